@@ -1,0 +1,29 @@
+"""The `mindbrush` command. Each command imports the engine when it runs, so that --help is quick."""
+
+import io
+import sys
+
+import typer
+
+from .. import __version__
+from ..errors import MindBrushError
+from .think import think
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(think)
+
+
+@app.callback(help=f"Mind-Brush {__version__}: think and research before a picture is drawn.")
+def _root() -> None:
+    pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a redirected stream on Windows cannot hold Chinese otherwise
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="mindbrush")
+    except MindBrushError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)

@@ -1,0 +1,26 @@
+"""Errors that a user can act on. Each message says what happened and what to do."""
+
+
+class MindBrushError(Exception):
+    """Base of every error that is shown to the user without a traceback."""
+
+
+class InputError(MindBrushError):
+    """A request, picture, option or stored state cannot be used."""
+
+
+class SettingsError(MindBrushError):
+    """The settings file or an environment variable cannot be used."""
+
+
+class ModelError(MindBrushError):
+    """The language model failed. This stops the run."""
+
+
+class SourceError(MindBrushError):
+    """A source, page or picture failed. This becomes a warning, and the others go on."""
+
+    def __init__(self, message: str, *, lasting: bool = False) -> None:
+        super().__init__(message)
+        self.lasting = lasting
+        """Asking again will not help, as with a missing page or an oversized picture."""

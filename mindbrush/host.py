@@ -1,0 +1,46 @@
+"""What the engine needs from the program around it, and what it notes while a stage runs."""
+
+import logging
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from .state import Step
+
+log = logging.getLogger("mindbrush")
+
+
+class Host:
+    """The plain host. ComfyUI's nodes and the command line override what they can do better.
+
+    There is no cancel method: a host cancels the asyncio task, and all that the engine awaits stops with it.
+    """
+
+    def progress(self, text: str) -> None:
+        log.debug(text)
+
+    def device(self) -> str:
+        """The torch device for an embedded model."""
+        import torch
+
+        return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+
+    def make_room(self, size: int, device: str) -> None:
+        """Free `size` bytes on the device, if this host holds models there."""
+
+
+@dataclass
+class Journal:
+    """The calls and warnings of one stage, until they are added to the state."""
+
+    stage: str = ""
+    steps: list[Step] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    incomplete: bool = False
+    """A source failed, so running again may find more."""
+
+    def record(self, started: float, **step: Any) -> None:
+        self.steps.append(Step(stage=self.stage, seconds=round(time.monotonic() - started, 3), **step))
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)

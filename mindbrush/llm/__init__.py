@@ -1,0 +1,32 @@
+"""Language models behind one interface that returns validated objects."""
+
+from ..errors import SettingsError
+from ..host import Host, Journal
+from ..settings import Settings
+from ..state import ModelChoice
+from . import embedded, server
+from .base import LanguageModel
+from .providers import PROVIDERS
+
+__all__ = ["PROVIDER_NAMES", "LanguageModel", "open_model", "release_models"]
+
+PROVIDER_NAMES = ("default", "embedded", *PROVIDERS)
+
+
+def open_model(choice: ModelChoice, settings: Settings, host: Host, journal: Journal) -> LanguageModel:
+    provider = settings.llm if choice.provider == "default" else choice.provider
+    provider = {"default": "embedded", "llamacpp": "llama.cpp"}.get(provider, provider)
+    configured, asked = settings.models.get(provider, ""), choice.model.strip()
+    if provider == "embedded":
+        if asked and asked != configured:
+            embedded.check_shareable(asked)
+        return embedded.EmbeddedModel(asked or configured, settings, host, journal)
+    if provider not in PROVIDERS:
+        raise SettingsError(f'There is no provider "{provider}". Choose one of: {", ".join(PROVIDER_NAMES[1:])}.')
+    return server.ServerModel(PROVIDERS[provider], asked or configured, settings, host, journal)
+
+
+async def release_models() -> None:
+    """Give back the memory of every local model in use, so that the image model can have it."""
+    embedded.release()
+    await server.release()

@@ -1,0 +1,144 @@
+"""What every language model does alike: fit the context, validate, retry, keep the trace."""
+
+import re
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..errors import ModelError
+from ..host import Host, Journal
+from ..prompts import Attachment, Evidence, Prompt
+from ..settings import Settings, settings_path
+from ..tasks import in_thread
+from ..text import shorten
+from .replies import InvalidReplyError, R, outline, parse_reply, strict_schema
+
+ATTEMPTS = 3
+_PATCH = 28  # pixels a side that vision models turn into one token, at the least
+
+
+@dataclass(frozen=True)
+class Call:
+    text: str
+    attachments: Sequence[Attachment]
+    schema: dict[str, Any]
+    max_tokens: int
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    tokens_in: int = 0
+    tokens_out: int = 0
+    cut_off: bool = False
+
+
+class ContextOverflowError(ModelError):
+    def __init__(self, message: str, context: int | None = None) -> None:
+        super().__init__(message)
+        self.context = context
+        """The real size, if the server gave it."""
+
+
+class LanguageModel(ABC):
+    def __init__(self, name: str, context: int, settings: Settings, host: Host, journal: Journal) -> None:
+        self.name = name
+        self.context = settings.context_tokens or context
+        self.settings = settings
+        self.host = host
+        self.journal = journal
+
+    @abstractmethod
+    async def prepare(self) -> None:
+        """Settle which model answers, and set `name`. Cheap after the first time."""
+
+    @abstractmethod
+    async def complete(self, call: Call) -> Completion: ...
+
+    async def is_small(self) -> bool:
+        """Whether the model must be asked one short question at a time."""
+        await self.prepare()
+        small = looks_small(self.name) if self.settings.small_model is None else self.settings.small_model
+        if small:
+            self.journal.warn(
+                f"{self.name} is a very small model: it misses gaps and reasons poorly. Set search or reasoning "
+                "to on when a request needs them, or choose a larger model."
+            )
+        return small
+
+    async def ask(self, prompt: Prompt, reply: type[R]) -> R:
+        """The model's answer as a `reply`. An invalid one is mended, then asked for again, then an error."""
+        await self.prepare()
+        schema, correction, fault = strict_schema(reply), "", ""
+        reply_share = 0.3
+        for _ in range(ATTEMPTS):
+            call = await in_thread(self._fit, prompt, schema, correction, reply_share)
+            started = time.monotonic()
+            try:
+                completion = await self.complete(call)
+            except ContextOverflowError as overflow:
+                known = overflow.context or self.context
+                self.context, fault = known if known < self.context else self.context // 2, str(overflow)
+                continue
+            self.journal.record(
+                started, kind="model", name=self.name, tokens_in=completion.tokens_in, tokens_out=completion.tokens_out
+            )
+            if completion.cut_off:
+                fault, reply_share = f"It was cut off after {call.max_tokens:,} tokens.", 0.5
+                correction = "Your last reply was too long and was cut off. Be brief."
+                continue
+            try:
+                return parse_reply(completion.text, reply)
+            except InvalidReplyError as error:
+                fault = f'{error} It began: "{shorten(completion.text, 120)}"'
+                correction = f"Your last reply could not be used. {error} Reply again, with the JSON object alone."
+        raise ModelError(
+            f"{self.name} gave no usable reply in {ATTEMPTS} attempts. {fault} "
+            "Choose a stronger model, or give it a longer context."
+        )
+
+    def _fit(self, prompt: Prompt, schema: dict[str, Any], correction: str, reply_share: float) -> Call:
+        """The call with as much of the evidence as the context holds."""
+        max_tokens = int(min(self.context, 32_000) * reply_share)
+        # A schema of one field follows from the question; spelling it out only confuses a small model.
+        form = f"Reply with one JSON object of this form:\n{outline(schema)}" if len(schema["properties"]) > 1 else ""
+        ending = "".join(f"\n\n{part}" for part in (form, correction) if part)
+        room = self.context - max_tokens - estimate_tokens(prompt.render([]) + ending)
+        room -= sum(map(_picture_tokens, prompt.attachments))
+        kept: list[Evidence] = []
+        for item in prompt.evidence:
+            cost = estimate_tokens(item.line) + (_picture_tokens(item.attachment) if item.attachment else 0)
+            if cost <= room:
+                kept.append(item)
+                room -= cost
+        if room < -max_tokens // 2 or (prompt.evidence and not kept):
+            raise ModelError(
+                f"The request does not fit the context of {self.name}, {self.context:,} tokens. Shorten it, or "
+                f'give the model a longer context and set "context_tokens" in {settings_path()}.'
+            )
+        if len(kept) < len(prompt.evidence):
+            self.host.progress(f"{len(kept)} of {len(prompt.evidence)} pieces of evidence fit the context")
+        attachments = [*prompt.attachments, *(item.attachment for item in kept if item.attachment)]
+        scaled = [Attachment(item.label, item.picture.within(item.side), item.side) for item in attachments]
+        return Call(prompt.render(kept) + ending, scaled, schema, max_tokens + min(room, 0))
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side for English, and a token a character for Chinese."""
+    return len(text.encode("utf-8", "replace")) // 3 + 1
+
+
+def _picture_tokens(attachment: Attachment) -> int:
+    picture = attachment.picture
+    scale = min(1.0, attachment.side / max(picture.width, picture.height))
+    return int(picture.width * picture.height * scale**2 / _PATCH**2) + 32
+
+
+def looks_small(name: str) -> bool:
+    """Whether the name gives a size under 2,000 million parameters, as "SmolVLM-500M" and "gemma3:1b" do."""
+    sizes = re.findall(r"(?<![a-z0-9.])(\d+(?:\.\d+)?)([mb])(?![a-z0-9])", re.split(r"[/\\]", name.lower())[-1])
+    # "1M" is a context length, not a size.
+    billions = [float(size) / (1000 if unit == "m" else 1) for size, unit in sizes if unit == "b" or float(size) > 50]
+    return bool(billions) and max(billions) < 2

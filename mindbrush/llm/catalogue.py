@@ -1,0 +1,83 @@
+"""The embedded models: which one fits this machine, and fetching it."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import ModelError
+from ..text import shorten
+
+GB = 10**9
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    download_gb: float
+    gpu_gb: float
+    """Total GPU memory that it wants. Free memory says nothing: the host makes room."""
+    cpu_gb: float | None
+    """Total RAM that it wants without a GPU. None where it would be too slow."""
+
+
+CATALOGUE = (
+    Entry("Qwen/Qwen3-VL-8B-Instruct", 17.5, gpu_gb=23, cpu_gb=None),
+    Entry("Qwen/Qwen3-VL-4B-Instruct", 8.9, gpu_gb=12, cpu_gb=None),
+    Entry("Qwen/Qwen3-VL-2B-Instruct", 4.3, gpu_gb=7.5, cpu_gb=16),
+    Entry("HuggingFaceTB/SmolVLM-500M-Instruct", 1.0, gpu_gb=3, cpu_gb=0),
+)
+
+# No code and no pickles.
+_FILES = ["*.safetensors", "*.json", "*.jinja", "merges.txt", "tokenizer.model"]
+
+
+def fitting(device: str, gpu_gb: float, ram_gb: float) -> list[tuple[Entry, str]]:
+    """The models that this machine can run, best first, each with the device to run it on."""
+    found = []
+    for entry in CATALOGUE:
+        if device != "cpu" and gpu_gb >= entry.gpu_gb:
+            found.append((entry, device))
+        elif entry.cpu_gb is not None and ram_gb >= entry.cpu_gb:
+            found.append((entry, "cpu"))
+    return found
+
+
+def total_memory(device: str) -> tuple[float, float]:
+    """GB of the device's memory and of RAM."""
+    import psutil
+    import torch
+
+    ram, kind = psutil.virtual_memory().total / GB, device.partition(":")[0]
+    if kind in ("cuda", "xpu"):
+        return getattr(torch, kind).get_device_properties(device).total_memory / GB, ram
+    return (ram / 2 if kind == "mps" else 0), ram  # Apple's GPU shares the RAM
+
+
+def on_disk(name: str) -> Path | None:
+    """The model's folder, if all of it is here. An interrupted download leaves a folder with parts missing."""
+    from huggingface_hub import snapshot_download
+
+    folder = Path(name).expanduser()
+    try:
+        if not folder.is_dir():
+            folder = Path(snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*", local_files_only=True))
+        index = folder / "model.safetensors.index.json"
+        weights = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else ["model.safetensors"]
+    except (OSError, ValueError, KeyError):
+        return None
+    return folder if all((folder / part).exists() for part in {"config.json", "tokenizer.json", *weights}) else None
+
+
+def download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    if not Path(name).expanduser().is_dir():
+        try:
+            snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*")
+        except Exception as error:  # the hub client lets the errors of its changing HTTP libraries through
+            reason = shorten(str(error).strip().partition("\n")[0], 160).rstrip(".") or type(error).__name__
+            raise ModelError(f"{name} could not be downloaded ({reason}).") from None
+    folder = on_disk(name)
+    if folder is None:
+        raise ModelError(f"{name} lacks config.json, tokenizer.json or safetensors weights. Pickles are never loaded.")
+    return folder

@@ -1,0 +1,75 @@
+"""The OpenAI-compatible providers, their default models, and how they differ. A new one is one more row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ..settings import Service
+
+
+@dataclass(frozen=True)
+class Provider:
+    service: Service
+    model: str = ""
+    """Empty means the first model that the server lists."""
+    context: int = 128_000
+    """Assumed size. Most servers refuse an overflow, and the evidence is then cut further."""
+    needs_key: bool = False
+    formats: tuple[Literal["json_schema", "json_object"], ...] = ("json_schema", "json_object")
+    """Tried in this order; after the last, the prompt alone asks for JSON."""
+    token_field: str = "max_tokens"
+    options: Mapping[str, Any] = field(default_factory=lambda: {"temperature": 0.2})
+    """Extra fields of the request. One that the server refuses by name is left out."""
+
+
+_ROWS = (
+    Provider(
+        Service("openai", "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"),
+        model="gpt-5.6-terra",
+        needs_key=True,
+        token_field="max_completion_tokens",
+        options={"reasoning_effort": "low"},
+    ),
+    Provider(
+        Service("ollama", "Ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY", "OLLAMA_HOST"),
+        model="qwen3-vl:8b-instruct",
+        context=4096,  # its default on most GPUs, and it drops the overflow without a word
+        options={"temperature": 0.2, "reasoning_effort": "none"},
+    ),
+    Provider(
+        Service("lmstudio", "LM Studio", "http://localhost:1234/v1", "LM_API_TOKEN"),
+        context=4096,
+        formats=("json_schema",),
+    ),
+    Provider(
+        Service("llama.cpp", "llama.cpp", "http://localhost:8080/v1", "LLAMA_API_KEY"),
+        context=32_000,
+        options={"temperature": 0.2, "reasoning_effort": "none"},
+    ),
+    Provider(
+        Service("vllm", "vLLM", "http://localhost:8000/v1", "VLLM_API_KEY"),
+        context=32_000,
+        options={"temperature": 0.2, "chat_template_kwargs": {"enable_thinking": False}},
+    ),
+    Provider(
+        Service("openrouter", "OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+        model="qwen/qwen3-vl-235b-a22b-instruct",
+        needs_key=True,
+    ),
+    Provider(
+        Service("gemini", "Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
+        model="gemini-flash-latest",
+        needs_key=True,
+        options={},
+    ),
+    Provider(
+        Service(
+            "dashscope", "DashScope", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY"
+        ),
+        model="qwen3-vl-plus",
+        needs_key=True,
+        formats=("json_object",),  # few of its models take a schema
+    ),
+)
+
+PROVIDERS = {row.service.name: row for row in _ROWS}

@@ -1,0 +1,1 @@
+"""Requests to the outside: guarded, bounded and cancellable."""

@@ -1,0 +1,178 @@
+"""The one HTTP client of all sources: address guard, size limit, deadline, retry and proxy."""
+
+import asyncio
+import json
+import urllib.request
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import aiohttp
+from yarl import URL
+
+from .. import __version__, limits
+from ..errors import SourceError
+from ..settings import Endpoint, Settings, is_loopback, origin
+from . import guard
+from .replies import error_text
+from .tls import tls_context
+
+_LONGEST_WAIT = 5.0
+"""A longer Retry-After is not waited out: another source can answer sooner."""
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+    @property
+    def text(self) -> str:
+        return self.body.decode("utf-8", "replace")
+
+
+class Web:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._trusted: set[str] = set()
+        self._sessions: dict[bool, aiohttp.ClientSession] = {}
+
+    def trust(self, endpoint: Endpoint) -> None:
+        """Exempt an address that the user configured from the guard. Other ports of its host stay guarded."""
+        self._trusted.add(origin(endpoint.url))
+
+    async def close(self) -> None:
+        while self._sessions:
+            await self._sessions.popitem()[1].close()
+
+    async def fetch(self, url: str, limit: int = limits.PAGE_BYTES) -> Response:
+        """A page or a picture from a search result."""
+        response = await self._request("GET", url, limit, {}, None)
+        if response.status != 200:
+            passing = response.status in (202, 408, 429) or response.status >= 500
+            raise SourceError(f"it answered {response.status}", lasting=not passing)
+        return response
+
+    async def call(
+        self,
+        endpoint: Endpoint,
+        path: str = "",
+        *,
+        params: Mapping[str, str | int | float] | None = None,
+        body: object = None,
+        headers: Mapping[str, str] | None = None,
+        advice: Mapping[int, str] | None = None,
+    ) -> dict[str, Any]:
+        """The JSON reply of a service. `advice` gives the remedy for a status that means something special there."""
+        self.trust(endpoint)
+        url = str(URL(endpoint.url + path).update_query(params or {}))
+        try:
+            response = await self._request("POST" if body else "GET", url, limits.PAGE_BYTES, headers or {}, body)
+        except SourceError as error:
+            raise SourceError(f"{endpoint.label} failed: {endpoint.redact(str(error))}.") from None
+        text, status = endpoint.redact(response.text), response.status
+        try:
+            data = json.loads(text)
+        except (ValueError, RecursionError):
+            data = None
+        if status == 200 and isinstance(data, dict) and not data.get("error"):
+            return data
+        fault = "is throttled" if status in (202, 429) else "sent a bad reply" if status == 200 else "failed"
+        remedy = {200: "Check its address, or run again later.", **(advice or {})}.get(status, "Run again later.")
+        raise SourceError(f"{endpoint.label} {fault} ({status}: {error_text(text)}). {remedy}")
+
+    async def _request(self, method: str, url: str, limit: int, headers: Mapping[str, str], body: object) -> Response:
+        async def with_one_retry() -> Response:
+            response = await self._follow(method, url, limit, headers, body)
+            wait = _retry_wait(response)
+            if wait is None:
+                return response
+            await asyncio.sleep(wait)
+            return await self._follow(method, url, limit, headers, body)
+
+        try:
+            return await asyncio.wait_for(with_one_retry(), self.settings.web_timeout)
+        except asyncio.TimeoutError:
+            raise SourceError(f"no full answer came within {self.settings.web_timeout:g} s") from None
+        except aiohttp.ClientConnectorError as error:
+            raise SourceError(f"cannot connect ({error.os_error.strerror or error.os_error})") from None
+        except ValueError:
+            raise SourceError("its address is malformed", lasting=True) from None
+        except (aiohttp.ClientError, OSError, zlib.error) as error:
+            raise SourceError(f"the reply broke off or was garbled ({type(error).__name__})") from None
+
+    async def _follow(self, method: str, url: str, limit: int, headers: Mapping[str, str], body: object) -> Response:
+        for _ in range(limits.REDIRECTS + 1):
+            session, proxy = await self._route(URL(url))
+            async with session.request(
+                method, URL(url), headers=headers, json=body, proxy=proxy, allow_redirects=False
+            ) as reply:
+                if reply.status not in (301, 302, 303, 307, 308) or "Location" not in reply.headers:
+                    return Response(url, reply.status, reply.headers, await _read(reply, limit))
+                target = str(reply.url.join(URL(reply.headers["Location"])))
+            if origin(target) != origin(url):
+                headers = {}  # they hold the key
+            url = target
+        raise SourceError(f"it redirects more than {limits.REDIRECTS} times", lasting=True)
+
+    async def _route(self, url: URL) -> tuple[aiohttp.ClientSession, str | None]:
+        """The session and the proxy for one hop, if the hop is allowed."""
+        if url.scheme not in ("http", "https") or not url.raw_host:
+            raise SourceError("only http and https addresses are fetched", lasting=True)
+        proxy, guarded = proxy_for(str(url)), origin(str(url)) not in self._trusted
+        if guarded:
+            guard.check_literal(url.raw_host)
+            if proxy:
+                await guard.check_for_proxy(url.raw_host, url.port or 80)
+        if proxy and not proxy.startswith(("http://", "https://")):
+            raise SourceError("the proxy is not an http(s) proxy; set HTTPS_PROXY to its HTTP port")
+        public_only = guarded and not proxy
+        if public_only not in self._sessions:
+            self._sessions[public_only] = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(resolver=guard.Resolver(public_only=public_only), ssl=tls_context()),
+                headers={"User-Agent": self._user_agent(), "Accept-Encoding": "gzip"},
+                auto_decompress=False,
+                cookie_jar=aiohttp.DummyCookieJar(),
+            )
+        return self._sessions[public_only], proxy
+
+    def _user_agent(self) -> str:
+        return f"Mind-Brush/{__version__} ({self.settings.contact or 'ComfyUI node pack'})"
+
+
+def proxy_for(url: str) -> str | None:
+    """The proxy that the environment or the system names for this address."""
+    address = URL(url)
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(address.scheme) or proxies.get("all")
+    if not proxy or is_loopback(url) or urllib.request.proxy_bypass(address.raw_host or ""):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _retry_wait(response: Response) -> float | None:
+    if response.status not in (429, 500, 502, 503, 504):
+        return None
+    try:
+        wait = float(response.headers.get("Retry-After", 0.5))
+    except ValueError:  # a date, which is never just a few seconds away
+        return None
+    return wait if 0 <= wait <= _LONGEST_WAIT else None
+
+
+async def _read(reply: aiohttp.ClientResponse, limit: int) -> bytes:
+    """The body, unpacked here so that a small download cannot swell past the limit."""
+    too_large = SourceError(f"it is over the limit of {limit // 10**6} MB", lasting=True)
+    if (reply.content_length or 0) > limit:
+        raise too_large
+    packed = reply.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip", "deflate")
+    unpacker, body, received = zlib.decompressobj(wbits=zlib.MAX_WBITS | 32), bytearray(), 0
+    async for chunk in reply.content.iter_chunked(1 << 16):
+        received += len(chunk)
+        body += unpacker.decompress(chunk, limit + 1 - len(body)) if packed else chunk
+        if max(len(body), received) > limit:
+            raise too_large
+    return bytes(body)

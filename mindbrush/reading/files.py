@@ -1,0 +1,38 @@
+"""The text of a note in the library."""
+
+import re
+from pathlib import Path
+
+from .. import limits
+from ..errors import SourceError
+from .encoding import decode_text
+from .pages import Page, read_fragment, read_pdf
+
+NOTE_SUFFIXES = {".md", ".markdown", ".txt", ".html", ".htm", ".pdf"}
+
+# A line break inside a paragraph: after a long line, and not before a list, a table, a heading or "Name: value".
+_SOFT_BREAK = re.compile(r"(?m)^(?![#|])(.{50,}[^\n.!?。])\n(?![\s#|>*+-]|\d+[.)] |[\w ]{1,24}[:：]|\Z)")
+
+
+def read_note(path: Path) -> Page:
+    suffix = path.suffix.lower()
+    limit = limits.PICTURE_BYTES if suffix == ".pdf" else limits.PAGE_BYTES  # most of a PDF is pictures
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise SourceError(error.strerror or "it cannot be opened") from None
+    if len(data) > limit:
+        raise SourceError(f"it is over the limit of {limit // 10**6} MB")
+    if suffix == ".pdf":
+        page = read_pdf(data)
+        if not page.text:
+            raise SourceError("the PDF holds no text, only scans")
+        return page
+    text = re.sub(r"\r\n?", "\n", decode_text(data))
+    if suffix in (".html", ".htm"):
+        text = read_fragment(text)
+    else:
+        text = _SOFT_BREAK.sub(r"\1 ", re.sub(r"(?m)(?<![ \t])[ \t]+$", "", text))
+    heading = re.search(r"(?m)^# +(.+)", text[:1000])
+    return Page(text.strip(), heading[1].strip() if heading else "")

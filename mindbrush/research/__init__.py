@@ -1,0 +1,1 @@
+"""Retrieval without a model: from a query to passages and to pictures."""

@@ -1,0 +1,53 @@
+"""The live things that a stage works with. They last for one run and never enter the state."""
+
+import functools
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, Concatenate, ParamSpec
+
+from .host import Host, Journal
+from .llm import LanguageModel, open_model
+from .net.client import Web
+from .settings import Settings
+from .state import ModelChoice, State
+
+P = ParamSpec("P")
+
+
+class Services:
+    """Use as `async with Services(...) as services`."""
+
+    def __init__(self, settings: Settings, llm: ModelChoice | None = None, host: Host | None = None) -> None:
+        self.settings = settings
+        self.host = host or Host()
+        self.journal = Journal()
+        self.web = Web(settings)
+        self._choice = llm or ModelChoice()
+
+    @functools.cached_property
+    def llm(self) -> LanguageModel:
+        """Opened on first use, so that a stage with nothing to do needs no model and no key."""
+        return open_model(self._choice, self.settings, self.host, self.journal)
+
+    async def __aenter__(self) -> "Services":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.web.close()
+
+
+def stage(
+    work: Callable[Concatenate[State, Services, P], Awaitable[State]],
+) -> Callable[Concatenate[State, Services, P], Coroutine[Any, Any, State]]:
+    """Make a stage: what its model and sources noted in the journal ends up in the state that it returns."""
+
+    @functools.wraps(work)
+    async def run(state: State, services: Services, /, *args: P.args, **kwargs: P.kwargs) -> State:
+        journal = services.journal
+        journal.stage = work.__name__
+        state = await work(state, services, *args, **kwargs)
+        if journal.steps or journal.warnings:
+            state = state.replace(trace=(*state.trace, *journal.steps)).warn(*journal.warnings)
+            journal.steps, journal.warnings = [], []
+        return state
+
+    return run

@@ -1,0 +1,189 @@
+"""The user's settings: a JSON file that ComfyUI does not serve, under the environment."""
+
+import hashlib
+import ipaddress
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, field_validator
+
+from .errors import SettingsError
+from .frozen import Frozen, describe
+
+FORMAT_VERSION = 1
+
+
+def settings_path() -> Path:
+    folder = os.environ.get("MINDBRUSH_HOME") or platformdirs.user_config_dir("mindbrush", appauthor=False)
+    return Path(folder).expanduser() / "settings.json"
+
+
+def cache_folder() -> Path:
+    home = os.environ.get("MINDBRUSH_HOME")
+    return Path(home).expanduser() / "cache" if home else platformdirs.user_cache_path("mindbrush", appauthor=False)
+
+
+@dataclass(frozen=True)
+class Service:
+    """An outside service, and where its address and key may be configured."""
+
+    name: str
+    label: str
+    url: str = ""
+    key_variable: str = ""
+    url_variable: str = ""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A service's address, with the key that was stored for that very address."""
+
+    service: Service
+    url: str
+    key: str = field(default="", repr=False)
+
+    @property
+    def label(self) -> str:
+        return f"{self.service.label} at {origin(self.url)}"
+
+    @property
+    def key_advice(self) -> str:
+        stored = f'"{origin(self.url)}" under "keys" in {settings_path()}'
+        return f"Set {self.service.key_variable}, or {stored}." if self.service.key_variable else f"Set {stored}."
+
+    def redact(self, text: str) -> str:
+        """Text from the service, without the key that it may have echoed."""
+        # Local servers are often given a word such as "none", which is no secret and occurs in answers.
+        return text.replace(self.key, "[key]") if len(self.key) >= 8 else text
+
+
+class Settings(Frozen):
+    version: int = FORMAT_VERSION
+    llm: str = "embedded"
+    models: dict[str, str] = Field(default_factory=dict)
+    """The model of each provider."""
+    context_tokens: int | None = Field(default=None, ge=1024)
+    small_model: bool | None = None
+    """Ask one short question at a time. None decides by the model's name."""
+    model_timeout: float = Field(default=300, gt=0)
+    web_timeout: float = Field(default=20, gt=0)
+    sources: tuple[str, ...] = ("library", "wikipedia")
+    library: tuple[Path, ...] = ()
+    contact: str = Field(default="", pattern=r"^[ -~]*$")
+    """An email address or URL for the User-Agent. Wikimedia allows more requests from clients that give one."""
+    endpoints: dict[str, str] = Field(default_factory=dict)
+    """The address of each service that is not at its usual one."""
+    keys: dict[str, SecretStr] = Field(default_factory=dict, repr=False)
+    """Keys by the address that they belong to, so that none can follow a changed endpoint."""
+
+    @field_validator("library", "sources", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
+    @classmethod
+    def load(cls) -> "Settings":
+        settings = _read_file(settings_path())
+        if llm := _variable("MINDBRUSH_LLM"):
+            settings = settings.replace(llm=llm)
+        settings = settings.replace(llm=settings.llm.lower())
+        if model := _variable("MINDBRUSH_LLM_MODEL"):
+            settings = settings.replace(models={**settings.models, settings.llm: model})
+        if library := _variable("MINDBRUSH_LIBRARY"):
+            settings = settings.replace(library=tuple(Path(part) for part in library.split(os.pathsep) if part))
+        return settings.replace(sources=split_names(_variable("MINDBRUSH_SOURCES") or ",".join(settings.sources)))
+
+    def endpoint(self, service: Service) -> Endpoint:
+        """Where a service is. A key of the environment goes only to the environment's address or the usual one."""
+        url_variable = f"MINDBRUSH_{service.name.upper().replace('.', '')}_URL"
+        from_environment = _variable(url_variable) or _variable(service.url_variable)
+        url = from_environment or self.endpoints.get(service.name) or service.url
+        if not url:
+            raise SettingsError(
+                f"{service.label} has no address. Set {service.url_variable or url_variable}, "
+                f'or "{service.name}" under "endpoints" in {settings_path()}.'
+            )
+        url = _checked_url(url, service)
+        usual = bool(service.url) and origin(url) == origin(service.url)
+        key = _variable(service.key_variable) if from_environment or usual else ""
+        for address, stored in self.keys.items():
+            if not key and origin(address) == origin(url):
+                key = stored.get_secret_value().strip()
+        if not (key.isascii() and key.isprintable()):
+            raise SettingsError(f"The key for {service.label} holds characters that no key has. Copy it again.")
+        return Endpoint(service, url, key)
+
+    def digest(self) -> str:
+        """Changes whenever a setting that shapes a result does. Keys have no part in it: it is saved in PNGs."""
+        addresses = sorted(
+            (name, value)
+            for name, value in os.environ.items()
+            if name.startswith(("MINDBRUSH_", "OPENAI_", "OLLAMA_", "SEARXNG_")) and name.endswith(("_URL", "_HOST"))
+        )
+        return hashlib.sha256(f"{self.model_dump_json(exclude={'keys'})}{addresses}".encode()).hexdigest()[:16]
+
+
+def split_names(text: str) -> tuple[str, ...]:
+    """The names in a comma list, as people type them."""
+    return tuple(dict.fromkeys(text.lower().translate(str.maketrans(",;，、", "    ")).split()))
+
+
+def origin(url: str) -> str:
+    """Scheme, host and port."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    host = parts.netloc.rpartition("@")[2].lower()
+    return f"{parts.scheme}://{host.removesuffix(':443' if parts.scheme == 'https' else ':80')}"
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _variable(name: str) -> str:
+    # cmd.exe keeps the quotes of `set NAME="value"`.
+    return os.environ.get(name, "").strip().strip('"') if name else ""
+
+
+def _checked_url(url: str, service: Service) -> str:
+    url = url.strip().rstrip("/")
+    url = url if "://" in url else f"http://{url}"
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and not parts.username
+    except ValueError:
+        usable = False
+    if not usable:
+        raise SettingsError(f"The address of {service.label} must look like http://host:port/path, with no password.")
+    return url
+
+
+def _read_file(path: Path) -> Settings:
+    try:
+        raw = path.read_bytes()
+    except FileNotFoundError:
+        return Settings()
+    except OSError as error:
+        raise SettingsError(f"Cannot read {path}: {error.strerror}.") from None
+    try:
+        settings = Settings.model_validate(json.loads(raw)) if raw.strip() else Settings()
+    except ValidationError as error:
+        raise SettingsError(f"{path} has a mistake. {describe(error)}") from None
+    except json.JSONDecodeError as error:
+        hint = " Write Windows paths with / or \\\\." if "escape" in error.msg else ""
+        raise SettingsError(f"{path} is not valid JSON: {error.msg}, line {error.lineno}.{hint}") from None
+    except (UnicodeDecodeError, RecursionError):
+        raise SettingsError(f"{path} cannot be read as JSON. Save it as UTF-8.") from None
+    if settings.version != FORMAT_VERSION:
+        raise SettingsError(f"{path} has format version {settings.version}, not {FORMAT_VERSION}. Update Mind-Brush.")
+    return settings.replace(library=tuple(path.parent / folder.expanduser() for folder in settings.library))

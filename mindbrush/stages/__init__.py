@@ -1,0 +1,8 @@
+"""The stages of the paper's Algorithm 1. Each is `async (state, services) -> state`."""
+
+from .intent import intent
+from .reason import reason
+from .review import review
+from .search import search
+
+__all__ = ["intent", "reason", "review", "search"]

@@ -1,0 +1,55 @@
+"""The state as the model is shown it, and the ids by which the model refers to its parts."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..prompts import Attachment, Evidence
+from ..state import Candidate, Gap, State, UserPicture
+from .replies import NewQueries
+
+_CANDIDATE_SIDE = 512
+
+
+def user_pictures(state: State) -> dict[str, UserPicture]:
+    return {f"U{number}": picture for number, picture in enumerate(state.pictures, 1)}
+
+
+def candidates(state: State) -> dict[str, Candidate]:
+    return {f"C{number}": candidate for number, candidate in enumerate(state.candidates, 1)}
+
+
+def tidy_id(text: str) -> str:
+    """An id as we wrote it, from forms such as "[c1]"."""
+    return text.strip("[]<>() ").upper()
+
+
+def common_values(state: State) -> dict[str, Any]:
+    return {"state": state, "today": f"{state.today:%A}, {state.today}", "pictures": user_pictures(state)}
+
+
+def user_attachments(state: State) -> list[Attachment]:
+    return [Attachment(label, user.picture) for label, user in user_pictures(state).items()]
+
+
+def fact_evidence(state: State) -> list[Evidence]:
+    return [
+        Evidence({"id": fact.id, "fact": fact.text, "source": fact.citation.title, "date": fact.citation.date})
+        for fact in state.facts
+    ]
+
+
+def candidate_evidence(state: State) -> list[Evidence]:
+    queries = {gap.id: gap.picture_query for gap in state.gaps}
+    return [
+        Evidence(
+            {"picture": label, "searched_for": queries.get(found.gap), "title": found.citation.title},
+            Attachment(label, found.picture, _CANDIDATE_SIDE),
+        )
+        for label, found in candidates(state).items()
+    ]
+
+
+def with_queries(gaps: Iterable[Gap], updates: Iterable[NewQueries]) -> list[Gap]:
+    """The gaps with their queries corrected. A field that the model left empty stays as it was."""
+    changes = {tidy_id(update.gap): update.model_dump(exclude={"gap"}) for update in updates}
+    return [gap.replace(**{name: new for name, new in changes.get(gap.id, {}).items() if new}) for gap in gaps]

@@ -1,0 +1,84 @@
+"""Intent Analyzer: read the request by 5W1H, and list what must be found out before drawing."""
+
+from collections.abc import Sequence
+
+from .. import limits
+from ..prompts import Prompt
+from ..services import Services, stage
+from ..state import SEARCH_KINDS, Gap, Reading, State, UserPicture
+from ..text import contains, shorten
+from . import briefing, small_model
+from .replies import Intent, NewGap, PictureRole
+
+
+@stage
+async def intent(state: State, services: Services) -> State:
+    services.host.progress("Reading the request")
+    if await services.llm.is_small():
+        reply = await small_model.read_request(state, services.llm)
+    else:
+        values = {**briefing.common_values(state), "most": limits.GAPS}
+        reply = await services.llm.ask(Prompt("intent", values, briefing.user_attachments(state)), Intent)
+
+    gaps = _numbered(reply.gaps)
+    forced = _forced(state, gaps)
+    room = limits.GAPS - len(forced)
+    if len(gaps) > room:
+        left_out = "; ".join(gap.question for gap in gaps[room:])
+        state = state.warn(f"The limit is {limits.GAPS} gaps. Split the request. Not looked into: {left_out}")
+    gaps = gaps[:room]
+    return state.replace(
+        reading=Reading(**reply.reading.model_dump()),
+        pictures=_with_roles(state, reply.pictures),
+        constraints=tuple(phrase for phrase in reply.constraints if contains(state.request, phrase)),
+        gaps=(*gaps, *(gap.replace(id=f"G{number}") for number, gap in enumerate(forced, len(gaps) + 1))),
+    )
+
+
+def _numbered(proposed: Sequence[NewGap]) -> list[Gap]:
+    """The gaps as G1 onward, each after those that it depends on. Cycles and unknown ids are cut."""
+    waiting = [gap for gap in proposed if gap.question]
+    ids: dict[str, str] = {}
+    gaps: list[Gap] = []
+    while waiting:
+        unplaced = {other.id for other in waiting}
+        gap = next((gap for gap in waiting if not unplaced.intersection(gap.depends_on) - {gap.id}), waiting[0])
+        waiting.remove(gap)
+        searched = gap.kind in SEARCH_KINDS
+        query = (gap.query or gap.picture_query or gap.question) if searched else ""
+        gaps.append(
+            Gap(
+                id=f"G{len(gaps) + 1}",
+                kind=gap.kind,
+                question=gap.question,
+                depends_on=tuple(dict.fromkeys(ids[other] for other in gap.depends_on if other in ids)),
+                query=query,
+                picture_query=(gap.picture_query or query) if gap.kind == "appearance" else "",
+            )
+        )
+        ids[gap.id] = gaps[-1].id
+    return gaps
+
+
+def _forced(state: State, gaps: Sequence[Gap]) -> list[Gap]:
+    """For a stage that is switched on and has no gap, the request itself is the question."""
+    kinds, forced = {gap.kind for gap in gaps}, []
+    if state.choices.search == "on" and not kinds.intersection(SEARCH_KINDS):
+        query = shorten(state.request, 300)
+        forced.append(Gap(id="", kind="appearance", question=state.request, query=query, picture_query=query))
+    if state.choices.reasoning == "on" and "reasoning" not in kinds:
+        forced.append(Gap(id="", kind="reasoning", question=state.request))
+    return forced
+
+
+def _with_roles(state: State, proposed: Sequence[PictureRole]) -> tuple[UserPicture, ...]:
+    """A role that the user gave stands, and there is at most one canvas."""
+    by_id = {briefing.tidy_id(item.id): item for item in proposed}
+    has_canvas = any(picture.role == "canvas" for picture in state.pictures)
+    pictures = []
+    for label, picture in briefing.user_pictures(state).items():
+        item = by_id.get(label, PictureRole(id=label, role="reference"))
+        role = picture.role or ("reference" if item.role == "canvas" and has_canvas else item.role)
+        has_canvas |= role == "canvas"
+        pictures.append(picture.replace(role=role, shows=item.shows))
+    return tuple(pictures)

@@ -1,0 +1,38 @@
+"""From the model's draft to the master prompt: what a model may forget is made sure of here."""
+
+import re
+from collections.abc import Mapping
+
+from ..state import Reference, State, Target
+from . import constraints
+
+_TAG = re.compile(r"\s?[\[(]([UC]\d{1,2})[\])]")
+
+
+def write_prompt(state: State, draft: str, references: Mapping[str, Reference], target: Target) -> str:
+    """In the draft, a tag such as [C1] follows the words that describe a picture's subject."""
+    options = state.choices.review_options
+    prompt = options.override if options.override.strip() else _complete(state, draft, references, target)
+    return f"{prompt}\n{options.style}" if options.style.strip() else prompt
+
+
+def _complete(state: State, draft: str, references: Mapping[str, Reference], target: Target) -> str:
+    pattern = {"qwen": "Picture {}", "qwen-2.1": "<image{}>"}.get(target)
+    names = {label: pattern.format(slot) for slot, label in enumerate(references, 1)} if pattern else {}
+
+    def name(tag: re.Match[str]) -> str:
+        if tag[0].strip() in state.request:
+            return tag[0]
+        return f" ({names[tag[1]]})" if tag[1] in names else ""
+
+    parts = [_TAG.sub(name, draft).strip()]
+    parts += [item.text for item in state.conclusions if not constraints.carries(parts[0], item.text)]
+    if missing := constraints.missing(state, " ".join(parts)):
+        parts.append(f"As requested: {'; '.join(missing)}")
+    for label, slot in names.items():
+        reference = references[label]
+        if reference.origin == "canvas":
+            parts.insert(0, f"Edit {slot}, keeping its framing and all that is not mentioned.")
+        elif f"({slot})" not in " ".join(parts):
+            parts.append(f"{slot} shows {reference.subject}; match its appearance.")
+    return " ".join(part if part.endswith((".", "!", "?", "。", "！", "？")) else f"{part}." for part in parts if part)

@@ -1,0 +1,84 @@
+"""What each stage asks the model for. The prompts explain the fields."""
+
+from pydantic import Field
+
+from .. import limits
+from ..llm.replies import Reply, chars, items
+from ..state import GapKind, Role
+
+
+class Answer(Reply):
+    answer: str = chars(200)
+
+
+class FiveWOneH(Reply):
+    who: str = chars(120, "")
+    what: str = chars(120, "")
+    when: str = chars(120, "")
+    where: str = chars(120, "")
+    why: str = chars(120, "")
+    how: str = chars(120, "")
+
+
+class PictureRole(Reply):
+    id: str = chars(4)
+    shows: str = chars(160, "")
+    role: Role
+
+
+class NewGap(Reply):
+    id: str = chars(4)
+    question: str = chars(300)
+    kind: GapKind
+    depends_on: list[str] = items(4, [])
+    query: str = chars(120, "")
+    picture_query: str = chars(120, "")
+
+
+class Intent(Reply):
+    reading: FiveWOneH
+    pictures: list[PictureRole] = items(limits.USER_PICTURES, [])
+    constraints: list[str] = items(16, [])
+    gaps: list[NewGap] = items(limits.GAPS + 4)  # room to see that the limit was passed
+
+
+class NewQueries(Reply):
+    """Better queries for a gap, now that more is known."""
+
+    gap: str = chars(4)
+    query: str = chars(120, "")
+    picture_query: str = chars(120, "")
+
+
+class Finding(Reply):
+    gap: str = chars(4)
+    passage: str = chars(5)
+    quote: str = chars(300)
+    fact: str = chars(400)
+
+
+class Findings(Reply):
+    findings: list[Finding] = items(30)
+    queries: list[NewQueries] = items(limits.GAPS, [])
+
+
+class Deduction(Reply):
+    gap: str = chars(4)
+    steps: list[str] = items(12, [])
+    conclusion: str = chars(500)
+
+
+class Reasoning(Reply):
+    deductions: list[Deduction] = items(limits.GAPS)
+    queries: list[NewQueries] = items(limits.GAPS, [])
+
+
+class Pick(Reply):
+    id: str = chars(4)
+    subject: str = chars(160, "")
+
+
+class Review(Reply):
+    facts: list[str] = items(30, [])
+    references: list[Pick] = items(10, [])
+    prompt: str = Field(min_length=1)

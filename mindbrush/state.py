@@ -1,0 +1,264 @@
+"""The one immutable value that travels through every stage: the paper's s_t.
+
+It names the model and the sources that were chosen, and never holds a key or a live client.
+"""
+
+import datetime
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from . import limits
+from .errors import InputError
+from .frozen import Frozen, describe
+from .pictures import Picture
+
+FORMAT_VERSION = 1
+
+Switch = Literal["auto", "on", "off"]
+GapKind = Literal["fact", "appearance", "weather", "reasoning"]
+Role = Literal["canvas", "reference", "question"]
+Mode = Literal["generate", "reference", "edit"]
+Target = Literal["qwen", "qwen-2.1", "text-only"]
+
+SEARCH_KINDS: tuple[GapKind, ...] = ("fact", "appearance", "weather")
+
+
+class ModelChoice(Frozen):
+    provider: str = "default"
+    model: str = ""
+
+
+class SearchOptions(Frozen):
+    sources: tuple[str, ...] = ()
+    """Empty means the sources of the user's settings."""
+    pages: int = 2
+    words: int = 2000
+    pictures: int = 5
+
+
+class ReviewOptions(Frozen):
+    target: Target = "qwen"
+    override: str = ""
+    style: str = ""
+
+
+class Choices(Frozen):
+    """What the user decided, kept so that later stages work the same way."""
+
+    llm: ModelChoice = ModelChoice()
+    search: Switch = "auto"
+    reasoning: Switch = "auto"
+    search_options: SearchOptions = SearchOptions()
+    review_options: ReviewOptions = ReviewOptions()
+
+
+class UserPicture(Frozen):
+    picture: Picture
+    role: Role | None = None
+    """None until the user or the Intent Analyzer decides."""
+    shows: str = ""
+
+
+class Reading(Frozen):
+    """The request by 5W1H. A part that the request leaves out is empty."""
+
+    who: str = ""
+    what: str = ""
+    when: str = ""
+    where: str = ""
+    why: str = ""
+    how: str = ""
+
+
+class Gap(Frozen):
+    """One atomic question that must be answered before the picture can be right."""
+
+    id: str
+    kind: GapKind
+    question: str
+    depends_on: tuple[str, ...] = ()
+    query: str = ""
+    picture_query: str = ""
+    answered: bool = False
+
+
+class Citation(Frozen):
+    """Where a fact or a picture came from."""
+
+    source: str
+    title: str
+    url: str
+    """The page, or for the library the file's path inside its folder."""
+    date: str = ""
+    author: str = ""
+    licence: str = ""
+
+
+class Fact(Frozen):
+    id: str
+    gap: str
+    text: str
+    quote: str
+    """The words of the source that bear the fact out."""
+    citation: Citation
+
+
+class Candidate(Frozen):
+    """A picture that search found. Concept Review decides whether to use it."""
+
+    gap: str
+    picture: Picture
+    citation: Citation
+
+
+class Conclusion(Frozen):
+    gap: str
+    steps: tuple[str, ...]
+    text: str
+
+
+class Reference(Frozen):
+    """A picture in one of the generator's slots."""
+
+    id: str
+    origin: Literal["canvas", "user", "found"]
+    picture: Picture
+    subject: str
+    citation: Citation | None = None
+
+
+class Brief(Frozen):
+    """All that a generator needs."""
+
+    prompt: str
+    """The master prompt."""
+    plain_prompt: str
+    """The same without any mention of pictures, for a generator that takes none."""
+    mode: Mode
+    references: tuple[Reference, ...] = ()
+    facts: tuple[str, ...] = ()
+    """Ids of the facts that were not noise."""
+
+
+class Step(Frozen):
+    """One call to a model or a source."""
+
+    stage: str
+    kind: Literal["model", "search"]
+    name: str
+    seconds: float
+    tokens_in: int = 0
+    tokens_out: int = 0
+
+
+class State(Frozen):
+    version: int = FORMAT_VERSION
+    request: str
+    today: datetime.date
+    choices: Choices = Choices()
+    pictures: tuple[UserPicture, ...] = ()
+    reading: Reading = Reading()
+    constraints: tuple[str, ...] = ()
+    """Phrases of the request that the master prompt must keep."""
+    gaps: tuple[Gap, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    conclusions: tuple[Conclusion, ...] = ()
+    brief: Brief | None = None
+    warnings: tuple[str, ...] = ()
+    trace: tuple[Step, ...] = ()
+
+    @classmethod
+    def start(cls, request: str, pictures: Sequence[UserPicture] = (), choices: Choices | None = None) -> "State":
+        if not request.strip():
+            raise InputError("The request is empty. Describe the picture that you want.")
+        if len(pictures) > limits.USER_PICTURES:
+            raise InputError(
+                f"The request has {len(pictures)} pictures; the limit is {limits.USER_PICTURES}. "
+                "Each frame of a batch or an animation counts as one."
+            )
+        if sum(picture.role == "canvas" for picture in pictures) > 1:
+            raise InputError("Only one picture can be the canvas. Give the others the role reference or question.")
+        return cls(
+            request=checked_text(request, "The request"),
+            today=datetime.date.today(),
+            pictures=tuple(pictures),
+            choices=choices or Choices(),
+        )
+
+    def open_gaps(self, *kinds: GapKind) -> tuple[Gap, ...]:
+        """The unanswered gaps of these kinds, or of every kind."""
+        return tuple(gap for gap in self.gaps if not gap.answered and (not kinds or gap.kind in kinds))
+
+    def prerequisites(self, gap: Gap) -> tuple[Gap, ...]:
+        """The unanswered gaps that `gap` waits for, directly or through others."""
+        wanted = set(gap.depends_on)
+        for earlier in reversed(self.gaps):  # a gap depends only on gaps before it
+            if earlier.id in wanted and not earlier.answered:
+                wanted.update(earlier.depends_on)
+        return tuple(other for other in self.open_gaps() if other.id in wanted)
+
+    def with_gaps(self, changed: Iterable[Gap]) -> "State":
+        by_id = {gap.id: gap for gap in changed}
+        return self.replace(gaps=tuple(by_id.get(gap.id, gap) for gap in self.gaps))
+
+    def mark_answered(self, ids: Iterable[str]) -> "State":
+        answered = set(ids)
+        return self.with_gaps(gap.replace(answered=True) for gap in self.gaps if gap.id in answered)
+
+    def warn(self, *messages: str) -> "State":
+        return self.replace(warnings=tuple(dict.fromkeys((*self.warnings, *messages))))
+
+    def choose(self, **changes: Any) -> "State":
+        return self.replace(choices=self.choices.replace(**changes))
+
+    def require_brief(self) -> Brief:
+        if self.brief is None:
+            raise InputError("The state has no master prompt yet. Pass it through Concept Review first.")
+        return self.brief
+
+    @property
+    def informed_request(self) -> str:
+        """The request with the facts injected: the paper's I'."""
+        return "\n".join([self.request, *dict.fromkeys(fact.text for fact in self.facts)])
+
+    @property
+    def route(self) -> str:
+        """Which of the five routes the gaps call for."""
+        searches = [gap for gap in self.gaps if gap.kind != "reasoning"]
+        reasons = {gap.id for gap in self.gaps if gap.kind == "reasoning"}
+        if searches and reasons:
+            reason_first = any(reasons.intersection(gap.depends_on) for gap in searches)
+            return "reason then search" if reason_first else "search then reason"
+        return "search" if searches else "reason" if reasons else "direct"
+
+    def to_dict(self, *, pixels: bool = True) -> dict[str, Any]:
+        """Plain JSON data. Without `pixels`, a picture keeps only its id and size."""
+        return self.model_dump(mode="json", context={"pixels": pixels})
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), ensure_ascii=False, indent=2)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "State":
+        try:
+            data = json.loads(text)
+            version = data["version"]
+        except (ValueError, RecursionError, TypeError, KeyError):
+            raise InputError("This is not a Mind-Brush state: it must be a JSON object with a version.") from None
+        if version != FORMAT_VERSION:
+            raise InputError(f"This state has format version {version!r}, not {FORMAT_VERSION}. Update Mind-Brush.")
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise InputError(f"This Mind-Brush state is damaged. {describe(error)}") from None
+
+
+def checked_text(text: str, name: str) -> str:
+    """Text that the user typed, within the limit and without half characters."""
+    if len(text) > limits.PROMPT_CHARS:
+        raise InputError(f"{name} has {len(text):,} characters; the limit is {limits.PROMPT_CHARS:,}. Shorten it.")
+    return text.encode("utf-8", "replace").decode()

@@ -1,0 +1,71 @@
+"""The state as plain text, a section for each stage."""
+
+from collections.abc import Iterable
+
+from .state import Citation, State
+
+
+def section(title: str, lines: Iterable[str]) -> str:
+    body = "\n".join(lines)
+    return f"{title}\n{body}" if body else ""
+
+
+def join(*sections: str) -> str:
+    return "\n\n".join(filter(None, sections))
+
+
+def credit(citation: Citation) -> str:
+    return ", ".join(filter(None, (citation.title, citation.date, citation.author, citation.licence, citation.url)))
+
+
+def intent_text(state: State) -> str:
+    gaps = [
+        f"{gap.id} {gap.kind}{' after ' + ', '.join(gap.depends_on) if gap.depends_on else ''}: {gap.question}"
+        for gap in state.gaps
+    ]
+    return join(
+        section("READING", (f"{part}: {text}" for part, text in state.reading if text)),
+        section(
+            "YOUR PICTURES", (f"{n}: {user.role} {user.shows}".strip() for n, user in enumerate(state.pictures, 1))
+        ),
+        section(f"GAPS (route: {state.route})", gaps or ["None."]),
+    )
+
+
+def search_text(state: State) -> str:
+    return join(
+        section("FACTS", (f"{fact.id} {fact.text}\n   {credit(fact.citation)}" for fact in state.facts)),
+        section("PICTURES FOUND", (f"{found.picture.id} {credit(found.citation)}" for found in state.candidates)),
+    )
+
+
+def reasoning_text(state: State) -> str:
+    lines = ["".join(f"- {step}\n" for step in item.steps) + f"{item.gap}: {item.text}" for item in state.conclusions]
+    return section("REASONING", lines)
+
+
+def brief_text(state: State) -> str:
+    if state.brief is None:
+        return ""
+    references = (
+        f"{slot}: {item.subject} ({credit(item.citation) if item.citation else item.origin})"
+        for slot, item in enumerate(state.brief.references, 1)
+    )
+    return join(
+        section(f"MASTER PROMPT (mode: {state.brief.mode})", [state.brief.prompt]), section("REFERENCES", references)
+    )
+
+
+def cost_text(state: State) -> str:
+    calls = [step for step in state.trace if step.kind == "model"]
+    models = ", ".join(dict.fromkeys(step.name for step in calls)) or "no model"
+    tokens, seconds = sum(step.tokens_in + step.tokens_out for step in calls), sum(step.seconds for step in calls)
+    searches = len(state.trace) - len(calls)
+    return section(
+        "COST", [f"{models}; calls: {len(calls)}, tokens: {tokens:,}, {seconds:.1f} s; searches: {searches}"]
+    )
+
+
+def full_text(state: State) -> str:
+    """Everything but the warnings, which each host shows in its own way."""
+    return join(intent_text(state), search_text(state), reasoning_text(state), brief_text(state), cost_text(state))
