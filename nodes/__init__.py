@@ -1,0 +1,25 @@
+"""Thin adapters between ComfyUI and the engine. This is the only code that imports ComfyUI."""
+
+from comfy_api.latest import ComfyExtension, io
+
+from .qwen import QwenImageEdit, QwenImageGenerate
+from .report import Report
+from .select import Select
+from .thinking import CognitionSearch, ConceptReview, IntentAnalyzer, KnowledgeReasoner, LanguageModel
+
+NODES: list[type[io.ComfyNode]] = [
+    LanguageModel,
+    IntentAnalyzer,
+    CognitionSearch,
+    KnowledgeReasoner,
+    ConceptReview,
+    QwenImageGenerate,
+    QwenImageEdit,
+    Select,
+    Report,
+]
+
+
+class MindBrushExtension(ComfyExtension):
+    async def get_node_list(self) -> list[type[io.ComfyNode]]:
+        return NODES

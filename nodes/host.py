@@ -1,0 +1,106 @@
+"""Running a stage inside ComfyUI: progress text, Cancel, the GPU, and the node's panel."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+import comfy.model_management as memory
+import torch
+from comfy_execution.utils import get_executing_context
+from server import PromptServer
+
+from ..mindbrush.host import Host, log
+from ..mindbrush.llm import release_models
+from ..mindbrush.services import Services
+from ..mindbrush.settings import Settings
+from ..mindbrush.state import ModelChoice, State
+
+_POLL_SECONDS = 0.1
+
+
+class Runs:
+    """What outlives a node's run."""
+
+    active = 0
+    """Stages under way. ComfyUI starts every item of a list at once."""
+    incomplete_searches = 0
+    """Part of Cognition Search's fingerprint, so that a result with a failed source is not kept."""
+
+
+class ComfyHost(Host):
+    def __init__(self) -> None:
+        self.node_id = get_executing_context().node_id
+
+    def progress(self, text: str) -> None:
+        server = PromptServer.instance
+        if server.client_id is not None:  # without one, every connected client would get the text
+            # The text may be a model's, and older editors show it as HTML.
+            harmless = text[:200].translate(str.maketrans('<>"', "‹›”"))
+            server.send_progress_text(harmless, self.node_id, server.client_id)
+
+    def device(self) -> str:
+        return str(memory.get_torch_device())
+
+    def make_room(self, size: int, device: str) -> None:
+        if device != "cpu":
+            memory.free_memory(size, torch.device(device))
+            memory.soft_empty_cache()
+
+
+async def run_stage(
+    stage: Callable[[State, Services], Awaitable[State]],
+    state: State,
+    llm: ModelChoice | None = None,
+    *,
+    release: bool = False,
+) -> State:
+    """Run a stage until it ends or the user cancels. The language model is released on request, and on failure."""
+    Runs.active += 1
+    try:
+        async with Services(Settings.load(), llm or state.choices.llm, ComfyHost()) as services:
+            state = await _until_cancelled(stage(state, services))
+            Runs.incomplete_searches += services.journal.incomplete
+            services.host.progress("Done")
+            return state
+    except BaseException:
+        release = True
+        raise
+    finally:
+        Runs.active -= 1
+        if release:
+            await release_when_idle()
+
+
+async def release_when_idle() -> None:
+    """Of a list of requests, only the last to finish releases the model, so that it is loaded once."""
+    if not Runs.active:
+        await release_models()
+
+
+async def _until_cancelled(work: Awaitable[State]) -> State:
+    task = asyncio.ensure_future(work)
+    try:
+        while not (await asyncio.wait([task], timeout=_POLL_SECONDS))[0]:
+            # Read, not cleared: the other items of a list must see it too.
+            if memory.processing_interrupted():
+                raise memory.InterruptProcessingException
+        return task.result()
+    finally:
+        if task.cancel():
+            await asyncio.wait([task], timeout=0.3)
+
+
+def panel(text: str, warnings: Sequence[str] = ()) -> dict[str, Any]:
+    """What a node shows on itself and puts in /history."""
+    return {"text": [text], "warnings": list(warnings)}
+
+
+def announce(warnings: Sequence[str]) -> Sequence[str]:
+    for warning in warnings:
+        log.warning("Mind-Brush: %s", warning)
+    return warnings
+
+
+def stage_panel(text: str, before: State, after: State) -> dict[str, Any]:
+    """A stage's panel, with the warnings that this stage added."""
+    return panel(text, announce(after.warnings[len(before.warnings) :]))

@@ -1,0 +1,193 @@
+"""The two generator nodes."""
+
+from typing import Any
+
+import comfy.samplers
+import torch
+from comfy_api.latest import io
+from comfy_execution.utils import get_executing_context
+
+from ..mindbrush.errors import InputError
+from ..mindbrush.pictures import Picture
+from ..mindbrush.state import State, checked_text
+from . import graph, sampling
+from .host import announce, panel
+from .images import to_pictures
+from .sampling import Job, Preset
+from .sockets import CATEGORY, StateType
+
+_LIGHTNING = Preset(steps=4, cfg=1.0)
+_GENERATE = {"quality": Preset(steps=50, cfg=4.0), "lightning": _LIGHTNING}
+_EDIT = {
+    "2511": {"quality": Preset(steps=40, cfg=4.0), "lightning": _LIGHTNING},
+    "2509": {"quality": Preset(steps=20, cfg=4.0, shift=3.0), "lightning": Preset(steps=4, cfg=1.0, shift=3.0)},
+}
+_EDIT_SLOTS = 3
+_USE_2509 = "Update ComfyUI to v0.5.0 or later, or load qwen_image_edit_2509_fp8_e4m3fn.safetensors."
+
+
+def _inputs(side: int, size_note: str = "") -> list[io.Input]:
+    samplers = comfy.samplers.KSampler
+    return [
+        io.Model.Input("model", tooltip="The diffusion model, with any LoRAs."),
+        io.Clip.Input("clip", tooltip="Qwen2.5-VL 7B, loaded with the type qwen_image."),
+        io.Vae.Input("vae", tooltip="The Qwen-Image VAE."),
+        io.String.Input(
+            "prompt",
+            multiline=True,
+            dynamic_prompts=False,
+            default="",
+            placeholder="prompt: only when no state is connected",
+            tooltip="What to draw when no state is connected.",
+        ),
+        io.String.Input(
+            "negative_prompt",
+            multiline=True,
+            dynamic_prompts=False,
+            default="",
+            tooltip="What to avoid. Idle at CFG 1.",
+        ),
+        io.Combo.Input("preset", options=list(_GENERATE), tooltip="lightning: 4 steps at CFG 1, for a Lightning LoRA."),
+        io.Int.Input(
+            "seed", default=0, min=0, max=2**64 - 1, control_after_generate=True, tooltip="Repeats no research."
+        ),
+        io.Int.Input("width", default=side, min=16, max=8192, step=16, tooltip=f"Width in pixels.{size_note}"),
+        io.Int.Input("height", default=side, min=16, max=8192, step=16, tooltip=f"Height in pixels.{size_note}"),
+        io.Int.Input("batch_size", default=1, min=1, max=64, tooltip="How many pictures to draw."),
+        io.Int.Input("steps", default=0, min=0, max=1000, tooltip="0: the preset's."),
+        io.Float.Input("cfg", default=0.0, min=0.0, max=100.0, step=0.1, tooltip="0: the preset's."),
+        io.Combo.Input("sampler_name", options=samplers.SAMPLERS, default="euler", tooltip="As on KSampler."),
+        io.Combo.Input("scheduler", options=samplers.SCHEDULERS, default="simple", tooltip="As on KSampler."),
+        io.Float.Input("denoise", default=1.0, min=0.0, max=1.0, step=0.01, tooltip="Below 1, an edit keeps more."),
+        StateType.Input("state", optional=True, tooltip="From Concept Review: the master prompt and the references."),
+    ]
+
+
+def _outputs() -> list[io.Output]:
+    return [io.Image.Output(display_name="image", tooltip="The finished pictures.")]
+
+
+class _Generator(io.ComfyNode):
+    """With a list of requests ComfyUI runs both branches on every item, so each skips the other's items."""
+
+    @classmethod
+    def fingerprint_inputs(cls, **_: Any) -> bool:
+        # Skipped items must not be served from the cache once the other branch is muted.
+        return graph.is_one_of_two_branches(graph.queued_graph(), get_executing_context().node_id)
+
+    @classmethod
+    def has_other_branch(cls) -> bool:
+        return cls.fingerprint_inputs()
+
+
+class QwenImageGenerate(_Generator):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushQwenImageGenerate",
+            display_name="Qwen Image Generate",
+            category=CATEGORY,
+            description="Draws with Qwen-Image from the master prompt, or from a plain prompt.",
+            inputs=_inputs(1328),
+            outputs=_outputs(),
+        )
+
+    @classmethod
+    def execute(cls, prompt: str, preset: str, state: State | None = None, **job: Any) -> io.NodeOutput:
+        brief = state.require_brief() if state else None
+        if brief and brief.mode != "generate" and cls.has_other_branch():
+            return io.NodeOutput(None)
+        warnings = _check_prompt(prompt, state)
+        if brief and brief.references:
+            warnings.append("Qwen Image Generate takes no pictures, so it drew from words alone.")
+        images = sampling.generate(Job(**job), _GENERATE[preset], brief.plain_prompt if brief else prompt)
+        return io.NodeOutput(images, ui=panel("", announce(warnings)))
+
+
+class QwenImageEdit(_Generator):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushQwenImageEdit",
+            display_name="Qwen Image Edit",
+            category=CATEGORY,
+            description="Edits a picture, or draws a new one from references, with Qwen-Image-Edit.",
+            inputs=[
+                *_inputs(1024, " An edit keeps the canvas's size; width × height is then the area to draw at."),
+                io.Combo.Input(
+                    "version",
+                    options=["auto", *_EDIT],
+                    optional=True,
+                    tooltip="Which Qwen-Image-Edit is loaded. auto: by its file name. 2511 needs ComfyUI v0.5.0.",
+                ),
+                io.Mask.Input("mask", optional=True, tooltip="Only this part of the canvas changes."),
+                io.Image.Input("canvas", optional=True, tooltip="The picture to edit when no state is connected."),
+                *(
+                    io.Image.Input(f"reference_{n}", optional=True, tooltip="A reference when no state is connected.")
+                    for n in range(1, _EDIT_SLOTS + 1)
+                ),
+            ],
+            outputs=_outputs(),
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        prompt: str,
+        preset: str,
+        state: State | None = None,
+        version: str = "auto",
+        mask: torch.Tensor | None = None,
+        **inputs: Any,
+    ) -> io.NodeOutput:
+        wired = [inputs.pop(name, None) for name in ("canvas", "reference_1", "reference_2", "reference_3")]
+        brief = state.require_brief() if state else None
+        if brief and brief.mode == "generate" and cls.has_other_branch():
+            return io.NodeOutput(None)
+        warnings = _check_prompt(prompt, state)
+        canvas, references = _pictures(state, wired)
+        if mask is not None and not mask.any():  # Load Image gives an empty mask when none was painted
+            mask = None
+        if mask is not None and canvas is None:
+            warnings.append("The mask was not used: there is no canvas to edit.")
+        version = _version(version, warnings)
+        method = "index_timestep_zero" if version == "2511" and sampling.supports_2511() else None
+        text = brief.prompt if brief else prompt
+        images = sampling.edit(Job(**inputs), _EDIT[version][preset], text, canvas, references, mask, method)
+        return io.NodeOutput(images, ui=panel("", announce(warnings)))
+
+
+def _check_prompt(prompt: str, state: State | None) -> list[str]:
+    if state is None and not checked_text(prompt, "The prompt").strip():
+        raise InputError("There is nothing to draw. Type a prompt, or connect the state of Concept Review.")
+    if state and prompt.strip() and prompt != state.require_brief().prompt:
+        return ["The prompt typed on this node was not used, as a state is connected. Use Concept Review's override."]
+    return []
+
+
+def _pictures(state: State | None, wired: list[torch.Tensor | None]) -> tuple[Picture | None, list[Picture]]:
+    """The canvas and the references."""
+    if state is None:
+        canvas = to_pictures(wired[0], most=1)
+        references = [picture for batch in wired[1:] for picture in to_pictures(batch)]
+    elif any(batch is not None for batch in wired):
+        raise InputError("With a state connected, give your pictures to Intent Analyzer, not to Qwen Image Edit.")
+    else:
+        slots = state.require_brief().references
+        canvas = [slot.picture for slot in slots if slot.origin == "canvas"]
+        references = [slot.picture for slot in slots if slot.origin != "canvas"]
+    if len(canvas) + len(references) > _EDIT_SLOTS:
+        remedy = "Set Concept Review's target to qwen." if state else "Disconnect some."
+        raise InputError(f"Qwen Image Edit takes {_EDIT_SLOTS} pictures, not {len(canvas) + len(references)}. {remedy}")
+    return (canvas[0] if canvas else None), references
+
+
+def _version(chosen: str, warnings: list[str]) -> str:
+    if chosen == "2511" and not sampling.supports_2511():
+        raise InputError(f"This ComfyUI cannot run Qwen-Image-Edit-2511 properly. {_USE_2509}")
+    if chosen != "auto":
+        return chosen
+    files = " ".join(graph.model_file_names(graph.queued_graph(), get_executing_context().node_id))
+    if "2511" in files and not sampling.supports_2511():
+        warnings.append(f"This ComfyUI lacks the reference method of Edit-2511, so colours may drift. {_USE_2509}")
+    return "2511" if "2511" in files or ("2509" not in files and sampling.supports_2511()) else "2509"

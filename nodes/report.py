@@ -1,0 +1,29 @@
+"""Report: the final state, on the node and in /history."""
+
+from comfy_api.latest import io
+
+from ..mindbrush import summary
+from ..mindbrush.state import State
+from .host import panel, release_when_idle
+from .sockets import CATEGORY, state_input
+
+
+class Report(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushReport",
+            display_name="Report",
+            category=CATEGORY,
+            description="Shows what was found, from where, and the master prompt. API users read it in /history.",
+            inputs=[state_input()],
+            outputs=[io.String.Output(display_name="text", tooltip="The report as plain text.")],
+            is_output_node=True,
+        )
+
+    @classmethod
+    async def execute(cls, state: State) -> io.NodeOutput:
+        await release_when_idle()  # a workflow may end before Concept Review
+        text = summary.full_text(state)
+        # Without pixels: ComfyUI keeps 10,000 history entries in memory.
+        return io.NodeOutput(text, ui={**panel(text, state.warnings), "state": [state.to_dict(pixels=False)]})
