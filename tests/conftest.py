@@ -1,0 +1,85 @@
+import ipaddress
+import os
+import socket
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from testbed import wiki as real_wiki
+from testbed.chat import ChatServer
+from testbed.http import Server
+
+settings.register_profile(
+    "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+# The test command downloads the one model that tests use. Nothing of the developer's own set-up takes part.
+os.environ["HF_HUB_OFFLINE"] = "1"
+for name in list(os.environ):
+    own = name.startswith(("MINDBRUSH_", "OPENAI_", "OLLAMA_", "SEARXNG_")) and name != "MINDBRUSH_TESTBED"
+    if own or name.upper().endswith(("_API_KEY", "_PROXY")):
+        del os.environ[name]
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name in ("host", "real"):
+            item.add_marker("slow")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    folder = tmp_path / "home 家"
+    folder.mkdir()
+    monkeypatch.setenv("MINDBRUSH_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    """A test that would look up or reach an outside host is stopped before it does, and fails."""
+    reached = []
+
+    def check(host):
+        try:
+            allowed = host == "localhost" or ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            allowed = False
+        if not allowed:
+            reached.append(host)
+            raise OSError(f"tests stay on loopback, not {host}")
+
+    connect, getaddrinfo = socket.socket.connect, socket.getaddrinfo
+
+    def guarded_connect(self, address):
+        if isinstance(address, tuple):
+            check(address[0])
+        return connect(self, address)
+
+    def guarded_lookup(host, *args, **options):
+        check(host.decode() if isinstance(host, bytes) else host)
+        return getaddrinfo(host, *args, **options)
+
+    monkeypatch.setattr(socket.socket, "connect", guarded_connect)
+    monkeypatch.setattr(socket, "getaddrinfo", guarded_lookup)
+    yield
+    assert not reached
+
+
+@pytest.fixture
+def chat():
+    with ChatServer() as server:
+        yield server
+
+
+@pytest.fixture
+def site():
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def wiki(tmp_path_factory):
+    with real_wiki.start(tmp_path_factory.mktemp("wiki")) as url:
+        yield url

@@ -1,0 +1,75 @@
+import json
+import os
+import re
+
+import pytest
+
+from mindbrush.errors import SettingsError
+from mindbrush.llm.providers import PROVIDERS
+from mindbrush.settings import Settings
+from testbed.processes import ROOT
+
+OPENAI = PROVIDERS["openai"].service
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_environment_wins_over_the_file(home, monkeypatch, encoding):
+    stored = {"llm": "ollama", "models": {"vllm": "a"}, "library": "笔记", "sources": "Wikipedia, library"}
+    (home / "settings.json").write_text(json.dumps(stored, ensure_ascii=False), encoding=encoding)
+    assert (Settings.load().library, Settings.load().sources) == ((home / "笔记",), ("wikipedia", "library"))
+
+    for name, value in {"LLM": "vLLM", "LLM_MODEL": '"b"', "SOURCES": "library", "LIBRARY": f"x{os.pathsep}y"}.items():
+        monkeypatch.setenv(f"MINDBRUSH_{name}", value)
+    settings = Settings.load()
+    assert (settings.llm, settings.models["vllm"], settings.sources, len(settings.library)) == (
+        "vllm",
+        "b",
+        ("library",),
+        2,
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"llm": ', "not valid JSON"),
+        ('{"library": "C:\\Users"}', "Windows paths"),
+        ('{"libary": "x"}', "libary"),
+        ('{"keys": "sk-misplaced"}', "keys"),
+        ('{"version": 9}', "format version 9"),
+    ],
+)
+def test_damaged_settings_are_reported_and_left_alone(home, text, message):
+    (home / "settings.json").write_text(text)
+    with pytest.raises(SettingsError, match=message) as raised:
+        Settings.load()
+    assert "sk-misplaced" not in str(raised.value)
+    assert (home / "settings.json").read_text() == text
+
+
+def test_a_key_goes_only_to_the_endpoint_that_it_was_stored_for(monkeypatch):
+    stored = Settings(keys={"https://api.openai.com/v1": "stored"})
+    assert stored.endpoint(OPENAI).key == "stored"
+    for elsewhere in ("https://other.example/v1", "http://api.openai.com/v1", "https://api.openai.com:8443/v1"):
+        assert stored.replace(endpoints={"openai": elsewhere}).endpoint(OPENAI).key == ""
+
+    monkeypatch.setenv("OPENAI_API_KEY", "from-environment")
+    assert Settings(endpoints={"openai": "https://other.example/v1"}).endpoint(OPENAI).key == ""
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://mine.example/v1")
+    assert stored.endpoint(OPENAI).key == "from-environment"
+    monkeypatch.delenv("OPENAI_API_KEY")
+    assert stored.endpoint(OPENAI).key == ""
+
+
+def test_a_key_is_not_printed_and_has_no_part_in_the_digest():
+    settings = Settings(keys={"https://api.openai.com": "sk-secret"})
+    assert "sk-secret" not in f"{settings!r} {settings.endpoint(OPENAI)!r} {settings.model_dump_json()}"
+    assert settings.digest() == Settings().digest() != Settings(llm="ollama").digest()
+
+
+def test_requirements_match_the_project_and_leave_comfyuis_packages_alone():
+    lines = (ROOT / "requirements.txt").read_text().splitlines()
+    required = {line for line in lines if not line.startswith("#")}
+    listed = re.search(r"The same as requirements.txt.\n(.*?)\n\]", (ROOT / "pyproject.toml").read_text(), re.DOTALL)
+    assert required == set(re.findall(r'"(.+)"', listed[1]))
+    assert not any(re.match("torch|transformers|numpy|pillow|pydantic|aiohttp", line) for line in required)

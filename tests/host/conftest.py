@@ -1,0 +1,23 @@
+import pytest
+
+from testbed import comfy as real_comfy
+from testbed.engine import settings_for
+
+
+@pytest.fixture(scope="session")
+def comfy(tmp_path_factory):
+    with real_comfy.start(tmp_path_factory.mktemp("comfy") / "base 画") as server:
+        yield server
+
+
+@pytest.fixture
+def scripted(comfy, chat):
+    """ComfyUI with the scripted model and the example library."""
+    comfy.configure(**settings_for(chat))
+    return comfy
+
+
+@pytest.fixture
+def graph():
+    """The default workflow, drawing 64 pixels in two steps."""
+    return real_comfy.Workflow.shipped("mind_brush").miniature().quick()

@@ -1,0 +1,63 @@
+"""The shipped workflows in a real browser."""
+
+import json
+
+import pytest
+
+from testbed import browser
+from testbed.chat import gap, plan
+from testbed.comfy import Workflow
+from testbed.processes import ROOT
+
+NAMES = sorted(path.stem for path in (ROOT / "workflows").glob("*.json"))
+
+
+def saved(name):
+    return json.loads((ROOT / "workflows" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture(scope="module")
+def page(comfy):
+    with browser.editor(comfy) as page:
+        yield page
+
+
+def test_every_workflow_has_both_forms():
+    assert "mind_brush" in NAMES
+    assert sorted(path.stem for path in (ROOT / "workflows" / "api").glob("*.json")) == NAMES
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_workflow_opens_whole_and_exports_to_its_api_form(page, name):
+    browser.open_workflow(page, saved(name))
+
+    assert page.evaluate("app.graph.nodes.filter(n => !LiteGraph.registered_node_types[n.type]).map(n => n.type)") == []
+    assert page.evaluate("app.graph.nodes.length") == len(saved(name)["nodes"])
+    exported, shipped = (
+        {key: (node["class_type"], node["inputs"]) for key, node in graph.items()}
+        for graph in (browser.export_api(page), Workflow.shipped(name))
+    )
+    assert exported == shipped
+    assert page.faults == []
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_loader_offers_its_download(name):
+    loaders = [node for node in saved(name)["nodes"] if "Loader" in node["type"]]
+    assert loaders
+    for node in loaders:
+        (model,) = node["properties"]["models"]
+        assert model["url"].endswith(f"/{node['widgets_values'][0]}")
+
+
+def test_a_run_shows_its_work_and_its_warnings_as_plain_text(page, scripted, chat, graph):
+    chat.script["intent"] = plan(gap(1, "fact", "<img src=x> unknown?", query="<img src=x>"))
+    page.evaluate("graph => app.loadApiJson(graph, 'run')", graph)
+    page.wait_for_timeout(500)
+    page.evaluate("app.queuePrompt(0)")
+
+    page.locator(".mindbrush-text", has_text="COST").wait_for(state="attached", timeout=60_000)
+    assert "<img src=x" in page.locator(".mindbrush-warning").last.text_content()
+    assert page.locator(".mindbrush-panel img").count() == 0
+    assert page.locator(".mindbrush-text", has_text="MASTER PROMPT").count() == 2
+    assert page.faults == []

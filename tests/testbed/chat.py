@@ -1,0 +1,152 @@
+"""A scripted chat server. It refuses what the real services refuse, and answers each stage from a script."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from .http import Response, Server
+
+# A stage is known by a field that only its reply has.
+STAGES = {"gaps": "intent", "findings": "search", "deductions": "reason", "references": "review", "answer": "answer"}
+COMMON_FIELDS = {"model", "messages", "response_format", "max_tokens", "temperature"}
+
+
+@dataclass
+class Call:
+    body: dict
+
+    @property
+    def parts(self):
+        content = self.body["messages"][-1]["content"]
+        return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+    @property
+    def text(self):
+        return self.parts[-1]["text"]
+
+    @property
+    def pictures(self):
+        return [part["image_url"]["url"] for part in self.parts if part["type"] == "image_url"]
+
+    @property
+    def stage(self):
+        form = self.body["messages"][0]["content"] + self.text.rpartition("of this form:")[2]
+        return next(stage for name, stage in STAGES.items() if f'"{name}":' in form)
+
+    @property
+    def request(self):
+        return re.search(r"<request>\n(.*?)\n</request>", self.text, re.DOTALL)[1]
+
+    @property
+    def evidence(self):
+        block = re.search(r"<evidence>\n(.*)\n</evidence>", self.text, re.DOTALL)
+        return [json.loads(line) for line in block[1].split("\n")] if block else []
+
+    def cite(self, gap, quote, fact=None, **more):
+        """A finding, if a passage that the model was shown holds the quote."""
+        passages = [item["id"] for item in self.evidence if quote in item.get("text", "")]
+        return [
+            {"gap": gap, "passage": passage, "quote": quote, "fact": fact or quote, **more} for passage in passages[:1]
+        ]
+
+
+def completion(content, finish="stop", **message):
+    choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
+    return Response({"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}})
+
+
+def error(status, message, **more):
+    return Response({"error": {"message": message, **more}}, status, {"Retry-After": "0.01"})
+
+
+def gap(number, kind, question, *after, **more):
+    return {"id": f"G{number}", "kind": kind, "question": question, "depends_on": [f"G{n}" for n in after], **more}
+
+
+def plan(*gaps, **more):
+    return {"reading": {"what": "a picture"}, "gaps": list(gaps), **more}
+
+
+def faithful_review(call):
+    """Keeps every fact that it is shown, and takes every picture."""
+    facts = [item for item in call.evidence if "fact" in item]
+    pictures = [item for item in call.evidence if "picture" in item]
+    words = [
+        call.request,
+        *(item["fact"] for item in facts),
+        *(f"{item['searched_for']} [{item['picture']}]" for item in pictures),
+    ]
+    references = [{"id": item["picture"], "subject": item["searched_for"]} for item in pictures]
+    return {"facts": [item["id"] for item in facts], "references": references, "prompt": " ".join(words)}
+
+
+class ChatServer(Server):
+    """`script` maps a stage to its reply: data, a Response, a function of the Call, or a list of these, in turn."""
+
+    def __init__(self, dialect="vllm", key=""):
+        super().__init__(self.chat)
+        self.dialect, self.key = dialect, key
+        self.script = {"intent": plan(), "search": {"findings": []}, "review": faithful_review}
+        self.calls = []
+
+    @property
+    def settings(self):
+        keys = {self.url: self.key} if self.key else {}
+        return {
+            "llm": self.dialect,
+            "models": {self.dialect: "big-32b"},
+            "endpoints": {self.dialect: f"{self.url}/v1"},
+            "keys": keys,
+        }
+
+    @property
+    def stages(self):
+        return [call.stage for call in self.calls]
+
+    def chat(self, request):
+        given = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        if self.key and given != self.key:
+            return error(401, f"Incorrect API key provided: {given}.", code="invalid_api_key")
+        if request.path == "/v1/models":
+            return Response({"data": [{"id": "text-embedding-tiny"}, {"id": "listed-32b"}]})
+        if request.path == "/api/generate" and self.dialect == "ollama":
+            return Response({"model": request.json["model"], "done": True, "done_reason": "unload"})
+        if request.path != "/v1/chat/completions":
+            return Response("404 page not found", 404)
+        if refusal := self.refusal(request.json):
+            return refusal
+        call = Call(request.json)
+        self.calls.append(call)
+        reply = self.script[call.stage]
+        if isinstance(reply, list):
+            reply = reply.pop(0) if len(reply) > 1 else reply[0]
+        reply = reply(call) if callable(reply) else reply
+        return reply if isinstance(reply, Response) else completion(json.dumps(reply))
+
+    def refusal(self, body):
+        form = body.get("response_format", {})
+        if any(not re.match("data:image/(png|jpeg);base64,", url) for url in Call(body).pictures):
+            return error(400, "Invalid image URL")
+        if self.dialect == "openai":
+            for name in ("max_tokens", "temperature"):
+                if name in body:
+                    return error(400, f"Unsupported parameter: '{name}'", code="unsupported_parameter")
+            if form.get("type") == "json_schema" and not is_strict(form["json_schema"]["schema"]):
+                return Response({"error": {"message": "not a strict one"}}, 418)
+        if self.dialect == "gemini" and (unknown := body.keys() - COMMON_FIELDS):
+            return Response([{"error": {"code": 400, "message": f'Unknown name "{min(unknown)}"'}}], 400)
+        if self.dialect == "lmstudio" and form.get("type") == "json_object":
+            return Response({"error": "'response_format.type' must be 'json_schema' or 'text'"}, 400)
+        if self.dialect == "dashscope" and form.get("type") == "json_schema":
+            return error(400, "This response_format type is unavailable now")
+        if self.dialect == "dashscope" and form and "json" not in json.dumps(body["messages"]).lower():
+            return error(400, "'messages' must contain the word 'json'")
+        return None
+
+
+def is_strict(schema):
+    children = [*schema.get("properties", {}).values(), *schema.get("anyOf", []), *filter(None, [schema.get("items")])]
+    closed = schema.get("additionalProperties") is False and schema.get("required") == list(
+        schema.get("properties", {})
+    )
+    return "default" not in schema and (schema.get("type") != "object" or closed) and all(map(is_strict, children))

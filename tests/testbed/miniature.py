@@ -1,0 +1,146 @@
+"""Test-only ComfyUI nodes: Qwen-Image built from ComfyUI's own classes, tiny and with random weights.
+
+They note what they are given, and GET /testbed/events hands the notes out.
+"""
+
+import functools
+import os
+import time
+import weakref
+from unittest import mock
+
+import comfy.ldm.wan.vae
+import comfy.model_patcher
+import comfy.sd
+import comfy.supported_models
+import comfy.supported_models_base
+import torch
+from aiohttp import web
+from comfy.text_encoders import llama, qwen_image, qwen_vl
+from server import PromptServer
+
+WIDTH = 128
+EVENTS = []
+ENCODED = {}
+
+
+def randomise(module, seed):
+    """At a scale that keeps the signal alive through the layers, so that the picture depends on the prompt."""
+    generator = torch.Generator().manual_seed(seed)
+    for name, parameter in module.named_parameters():
+        if parameter.ndim > 1 and "gamma" not in name:
+            parameter.copy_(torch.randn(parameter.shape, generator=generator) / parameter[0].numel() ** 0.5)
+        else:
+            parameter.fill_(0 if name.endswith("bias") else 1)
+
+
+def describe(pixels):
+    centre = pixels[0, pixels.shape[1] // 2, pixels.shape[2] // 2]
+    return {"size": [pixels.shape[2], pixels.shape[1]], "centre": (centre * 255).round().int().tolist()}
+
+
+class Loader:
+    FUNCTION = "load"
+    CATEGORY = "testbed"
+
+    @classmethod
+    def INPUT_TYPES(cls):  # noqa: N802
+        return {"required": {"name": ("STRING", {})}}
+
+
+class MiniatureUNET(Loader):
+    RETURN_TYPES = ("MODEL",)
+
+    def load(self, name):
+        EVENTS.append({"event": "load", "name": name})
+        sizes = {"num_layers": 2, "num_attention_heads": 1, "attention_head_dim": 16, "axes_dims_rope": (4, 6, 6)}
+        config = comfy.supported_models.QwenImage({"image_model": "qwen_image", "joint_attention_dim": WIDTH, **sizes})
+        config.set_inference_dtype(torch.float32, None)
+        model = config.get_model({})
+        randomise(model.diffusion_model, 1)
+        original, owner = type(model).extra_conds, weakref.ref(model)
+
+        def extra_conds(**given):
+            if given["prompt_type"] == "positive":
+                references = [ENCODED[float(latent.sum())] for latent in given.get("reference_latents", [])]
+                method = given.get("reference_latents_method")
+                EVENTS.append({"event": "sample", "name": name, "references": references, "method": method})
+            return original(owner(), **given)
+
+        model.extra_conds = extra_conds
+        cpu = torch.device("cpu")
+        return (comfy.model_patcher.ModelPatcher(model, load_device=cpu, offload_device=cpu),)
+
+
+class MiniatureCLIP(Loader):
+    RETURN_TYPES = ("CLIP",)
+
+    def load(self, name):
+        sizes = {"intermediate_size": WIDTH, "num_hidden_layers": 2, "num_attention_heads": 1, "num_key_value_heads": 1}
+        config = functools.partial(llama.Qwen25_7BVLI_Config, hidden_size=WIDTH, **sizes)
+        vision = functools.partial(qwen_vl.Qwen2VLVisionTransformer, num_layers=1, intermediate_size=WIDTH)
+        target = comfy.supported_models_base.ClipTarget(qwen_image.QwenImageTokenizer, qwen_image.te())
+        with (
+            mock.patch.object(llama, "Qwen25_7BVLI_Config", config),
+            mock.patch.object(qwen_vl, "Qwen2VLVisionTransformer", vision),
+        ):
+            clip = comfy.sd.CLIP(target, model_options={"dtype": torch.float32})
+        for module in clip.cond_stage_model.modules():  # newer hosts leave weights unallocated until they are loaded
+            if getattr(module, "weight", 0) is None and hasattr(module, "in_features"):
+                module.weight = torch.nn.Parameter(torch.empty(module.out_features, module.in_features))
+        randomise(clip.cond_stage_model, 2)
+        tokenize = clip.tokenizer.tokenize_with_weights
+
+        def noting(text, *args, **options):
+            EVENTS.append({"event": "text", "text": text})
+            return tokenize(text, *args, **options)
+
+        clip.tokenizer.tokenize_with_weights = noting
+        return (clip,)
+
+
+class MiniatureVAE(Loader):
+    RETURN_TYPES = ("VAE",)
+
+    def load(self, name):
+        network = comfy.ldm.wan.vae.WanVAE(dim=4, z_dim=16, temperal_downsample=[False, True, True])
+        randomise(network, 3)
+        vae = comfy.sd.VAE(sd=network.state_dict())
+        encode = vae.encode
+
+        def noting(pixels):
+            latent = encode(pixels)
+            ENCODED[float(latent.sum())] = describe(pixels)
+            return latent
+
+        vae.encode = noting
+        return (vae,)
+
+
+class TextList:
+    """Several requests at once, one a line."""
+
+    FUNCTION, CATEGORY, RETURN_TYPES, OUTPUT_IS_LIST = "split", "testbed", ("STRING",), (True,)
+
+    @classmethod
+    def INPUT_TYPES(cls):  # noqa: N802
+        return {"required": {"text": ("STRING", {})}}
+
+    def split(self, text):
+        return (text.splitlines(),)
+
+
+@PromptServer.instance.routes.get("/testbed/events")
+async def events(request):
+    taken, EVENTS[:] = list(EVENTS), []
+    return web.json_response(taken)
+
+
+@PromptServer.instance.routes.post("/testbed/timezone")
+async def timezone(request):
+    os.environ["TZ"] = (await request.json())["zone"]
+    time.tzset()
+    return web.json_response({})
+
+
+NODE_CLASS_MAPPINGS = {node.__name__: node for node in (MiniatureUNET, MiniatureCLIP, MiniatureVAE, TextList)}
