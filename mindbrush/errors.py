@@ -24,3 +24,7 @@ class SourceError(MindBrushError):
         super().__init__(message)
         self.lasting = lasting
         """Asking again will not help, as with a missing page or an oversized picture."""
+
+
+class NoAnswerError(SourceError):
+    """A source could not answer this query, but may answer others."""

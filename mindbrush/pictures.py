@@ -47,8 +47,21 @@ class Picture(Frozen):
             image.save(buffer, "PNG", compress_level=1)
         else:
             image.save(buffer, "JPEG", quality=92)
-        data = buffer.getvalue()
-        return cls(id=hashlib.sha256(data).hexdigest()[:10], width=image.width, height=image.height, data=data)
+        return cls._of(buffer.getvalue(), *image.size)
+
+    @classmethod
+    def from_download(cls, data: bytes, side: int) -> "Picture":
+        """As a JPEG no longer than `side`. One that is so already is checked and kept as it came."""
+        if data.startswith(b"\xff\xd8") and len(data) < side * side:
+            decode(data, "it", 64)
+            with Image.open(io.BytesIO(data)) as image:
+                if image.mode == "RGB" and max(image.size) <= side and not image.getexif():
+                    return cls._of(data, *image.size)
+        return cls.from_image(decode(data, "it", side), lossless=False)
+
+    @classmethod
+    def _of(cls, data: bytes, width: int, height: int) -> "Picture":
+        return cls(id=hashlib.sha256(data).hexdigest()[:10], width=width, height=height, data=data)
 
     @classmethod
     def from_file(cls, path: Path) -> "Picture":
@@ -58,16 +71,14 @@ class Picture(Frozen):
     def suffix(self) -> str:
         return "png" if self.data.startswith(b"\x89PNG") else "jpeg"
 
-    def image(self) -> Image.Image:
-        return decode(self.data, f"Picture {self.id}")
+    def image(self, side: int | None = None) -> Image.Image:
+        return decode(self.data, f"Picture {self.id}", side)
 
     def within(self, side: int) -> "Picture":
         """This picture, scaled down if its longer side exceeds `side`."""
         if max(self.width, self.height) <= side:
             return self
-        image = self.image()
-        image.thumbnail((side, side), Image.Resampling.LANCZOS)
-        return Picture.from_image(image, lossless=False)
+        return Picture.from_image(self.image(side), lossless=False)
 
     def data_url(self) -> str:
         return f"data:image/{self.suffix};base64,{base64.b64encode(self.data).decode()}"
@@ -94,15 +105,23 @@ def _too_many_pixels(name: str) -> InputError:
     return InputError(f"{name} is over the limit of {limits.PICTURE_PIXELS // 10**6} megapixels. Scale it down.")
 
 
-def decode(data: bytes, name: str) -> Image.Image:
-    """Open a picture as upright RGB on white. Of an animation, the first frame."""
+def decode(data: bytes, name: str, side: int | None = None) -> Image.Image:
+    """Open a picture as upright RGB on white, no longer than `side`. Of an animation, the first frame."""
     Image.init()
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)
             image = Image.open(io.BytesIO(data), formats=[known for known in _FORMATS if known in Image.OPEN])
         check_size(image.width, image.height, name)
-        return _rgb_on_white(ImageOps.exif_transpose(image))
+        side = side or max(image.size)
+        # A JPEG can be unpacked at a fraction of its size, which is many times faster.
+        image.draft(
+            None, (max(image.width * side // max(image.size), 1), max(image.height * side // max(image.size), 1))
+        )
+        ImageOps.exif_transpose(image, in_place=True)
+        upright = _rgb_on_white(image)
+        upright.thumbnail((side, side), Image.Resampling.LANCZOS)
+        return upright
     except Image.DecompressionBombError:
         raise _too_many_pixels(name) from None
     except (OSError, ValueError, SyntaxError, EOFError):
@@ -122,8 +141,7 @@ def contact_sheet(pictures: Sequence[Picture], cell: int = 384) -> Image.Image:
     columns, rows = min(max(len(pictures), 1), 3), max((len(pictures) + 2) // 3, 1)
     sheet = Image.new("RGB", (columns * cell, rows * cell), "white")
     for index, picture in enumerate(pictures):
-        tile = picture.image()
-        tile.thumbnail((cell - 16, cell - 16))
+        tile = picture.image(cell - 16)
         left, top = index % 3 * cell, index // 3 * cell
         sheet.paste(tile, (left + (cell - tile.width) // 2, top + (cell - tile.height) // 2))
     return sheet

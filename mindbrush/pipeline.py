@@ -1,15 +1,20 @@
-"""The thinking stages in the order of the default workflow."""
+"""The engine's whole jobs, for callers other than ComfyUI's graph."""
 
+from .errors import InputError
+from .frozen import Frozen
 from .host import Host
 from .llm import release_models
+from .research.finder import Finder
+from .research.references import find_candidates
+from .research.texts import Excerpt, find_excerpts
 from .services import Services
 from .settings import Settings
 from .stages import intent, reason, review, search
-from .state import State
+from .state import Candidate, Gap, SearchOptions, State, checked_text
 
 
 async def think(state: State, settings: Settings, host: Host | None = None) -> State:
-    """From a request to its brief."""
+    """From a request to its brief, in the order of the default workflow."""
     try:
         async with Services(settings, state.choices.llm, host) as services:
             state = await intent(state, services)
@@ -19,3 +24,32 @@ async def think(state: State, settings: Settings, host: Host | None = None) -> S
             return await review(state, services)
     finally:
         await release_models()
+
+
+class Retrieved(Frozen):
+    question: str
+    passages: tuple[Excerpt, ...]
+    pictures: tuple[Candidate, ...]
+    warnings: tuple[str, ...]
+    incomplete: bool
+    """A source failed."""
+
+
+async def retrieve(
+    question: str, settings: Settings, max_chars: int, pictures: int, *, recent: bool = False
+) -> Retrieved:
+    """What the sources give for a question, with no model."""
+    question = checked_text(question, "The question").strip()
+    if not question:
+        raise InputError("The question is empty.")
+    gap = Gap(id="G1", kind="appearance", question=question, query=question, picture_query=question, recent=recent)
+    async with Services(settings) as services:
+        finder = Finder(services, ())
+        passages = await find_excerpts(finder, "", question, SearchOptions(), recent=recent, max_chars=max_chars)
+        return Retrieved(
+            question=question,
+            passages=tuple(passages),
+            pictures=tuple(await find_candidates(finder, [gap], pictures)),
+            warnings=tuple(dict.fromkeys(services.journal.warnings)),
+            incomplete=services.journal.incomplete,
+        )

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, Concatenate, ParamSpec
 
+from .cache import Cache
 from .host import Host, Journal
 from .llm import LanguageModel, open_model
 from .net.client import Web
@@ -21,17 +22,19 @@ class Services:
         self.host = host or Host()
         self.journal = Journal()
         self.web = Web(settings)
+        self.cache = Cache(settings)
         self._choice = llm or ModelChoice()
 
     @functools.cached_property
     def llm(self) -> LanguageModel:
         """Opened on first use, so that a stage with nothing to do needs no model and no key."""
-        return open_model(self._choice, self.settings, self.host, self.journal)
+        return open_model(self._choice, self.settings, self.host, self.journal, self.cache)
 
     async def __aenter__(self) -> "Services":
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self.cache.close()
         await self.web.close()
 
 
@@ -44,6 +47,7 @@ def stage(
     async def run(state: State, services: Services, /, *args: P.args, **kwargs: P.kwargs) -> State:
         journal = services.journal
         journal.stage = work.__name__
+        services.cache.refresh = state.choices.search_options.refresh
         state = await work(state, services, *args, **kwargs)
         if journal.steps or journal.warnings:
             state = state.replace(trace=(*state.trace, *journal.steps)).warn(*journal.warnings)

@@ -13,6 +13,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 
 from .errors import SettingsError
 from .frozen import Frozen, describe
+from .text import fold
 
 FORMAT_VERSION = 1
 
@@ -71,8 +72,14 @@ class Settings(Frozen):
     """Ask one short question at a time. None decides by the model's name."""
     model_timeout: float = Field(default=300, gt=0)
     web_timeout: float = Field(default=20, gt=0)
-    sources: tuple[str, ...] = ("library", "wikipedia")
+    sources: tuple[str, ...] = ("library", "wikipedia", "ddgs", "weather")
     library: tuple[Path, ...] = ()
+    safe_search: bool = True
+    offline: bool = False
+    """Forbid every request that would leave this machine."""
+    cache_mb: int = Field(default=1000, ge=0)
+    trusted_sites: tuple[str, ...] = ()
+    """Private addresses, such as an intranet's, that search results may lead to."""
     contact: str = Field(default="", pattern=r"^[ -~]*$")
     """An email address or URL for the User-Agent. Wikimedia allows more requests from clients that give one."""
     endpoints: dict[str, str] = Field(default_factory=dict)
@@ -80,7 +87,7 @@ class Settings(Frozen):
     keys: dict[str, SecretStr] = Field(default_factory=dict, repr=False)
     """Keys by the address that they belong to, so that none can follow a changed endpoint."""
 
-    @field_validator("library", "sources", mode="before")
+    @field_validator("library", "sources", "trusted_sites", mode="before")
     @classmethod
     def _one_or_many(cls, value: object) -> object:
         return [value] if isinstance(value, str) else value
@@ -90,9 +97,11 @@ class Settings(Frozen):
         settings = _read_file(settings_path())
         if llm := _variable("MINDBRUSH_LLM"):
             settings = settings.replace(llm=llm)
-        settings = settings.replace(llm=settings.llm.lower())
+        settings = settings.replace(llm=fold(settings.llm).strip() or "embedded")
         if model := _variable("MINDBRUSH_LLM_MODEL"):
             settings = settings.replace(models={**settings.models, settings.llm: model})
+        if offline := _variable("MINDBRUSH_OFFLINE"):
+            settings = settings.replace(offline=offline.lower() not in ("0", "false", "no", "off"))
         if library := _variable("MINDBRUSH_LIBRARY"):
             settings = settings.replace(library=tuple(Path(part) for part in library.split(os.pathsep) if part))
         return settings.replace(sources=split_names(_variable("MINDBRUSH_SOURCES") or ",".join(settings.sources)))
@@ -129,7 +138,7 @@ class Settings(Frozen):
 
 def split_names(text: str) -> tuple[str, ...]:
     """The names in a comma list, as people type them."""
-    return tuple(dict.fromkeys(text.lower().translate(str.maketrans(",;，、", "    ")).split()))
+    return tuple(dict.fromkeys(fold(text).translate(str.maketrans(",;、", "   ")).split()))
 
 
 def origin(url: str) -> str:

@@ -37,6 +37,8 @@ class SearchOptions(Frozen):
     pages: int = 2
     words: int = 2000
     pictures: int = 5
+    refresh: int = 0
+    """A new number passes over all that is cached."""
 
 
 class ReviewOptions(Frozen):
@@ -82,6 +84,11 @@ class Gap(Frozen):
     depends_on: tuple[str, ...] = ()
     query: str = ""
     picture_query: str = ""
+    recent: bool = False
+    """It is about news: news sources are asked, and dates settle disagreements."""
+    place: str = ""
+    day: str = ""
+    """With the place, what a weather gap asks for."""
     answered: bool = False
 
 
@@ -104,6 +111,7 @@ class Fact(Frozen):
     quote: str
     """The words of the source that bear the fact out."""
     citation: Citation
+    standing: Literal["stands", "disputed", "superseded"] = "stands"
 
 
 class Candidate(Frozen):
@@ -128,6 +136,7 @@ class Reference(Frozen):
     picture: Picture
     subject: str
     citation: Citation | None = None
+    cropped: bool = False
 
 
 class Brief(Frozen):
@@ -152,6 +161,7 @@ class Step(Frozen):
     seconds: float
     tokens_in: int = 0
     tokens_out: int = 0
+    cached: bool = False
 
 
 class State(Frozen):
@@ -221,9 +231,13 @@ class State(Frozen):
         return self.brief
 
     @property
+    def current_facts(self) -> tuple[Fact, ...]:
+        return tuple(fact for fact in self.facts if fact.standing != "superseded")
+
+    @property
     def informed_request(self) -> str:
         """The request with the facts injected: the paper's I'."""
-        return "\n".join([self.request, *dict.fromkeys(fact.text for fact in self.facts)])
+        return "\n".join([self.request, *dict.fromkeys(fact.text for fact in self.current_facts)])
 
     @property
     def route(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .state import Citation, State
+from .state import Candidate, Citation, State
 
 
 def section(title: str, lines: Iterable[str]) -> str:
@@ -33,10 +33,15 @@ def intent_text(state: State) -> str:
 
 
 def search_text(state: State) -> str:
-    return join(
-        section("FACTS", (f"{fact.id} {fact.text}\n   {credit(fact.citation)}" for fact in state.facts)),
-        section("PICTURES FOUND", (f"{found.picture.id} {credit(found.citation)}" for found in state.candidates)),
+    facts = (
+        f"{fact.id} {'' if fact.standing == 'stands' else f'[{fact.standing}] '}{fact.text}\n   {credit(fact.citation)}"
+        for fact in state.facts
     )
+    return join(section("FACTS", facts), candidates_text(state.candidates))
+
+
+def candidates_text(candidates: Iterable[Candidate]) -> str:
+    return section("PICTURES FOUND", (f"{found.picture.id} {credit(found.citation)}" for found in candidates))
 
 
 def reasoning_text(state: State) -> str:
@@ -57,13 +62,12 @@ def brief_text(state: State) -> str:
 
 
 def cost_text(state: State) -> str:
-    calls = [step for step in state.trace if step.kind == "model"]
-    models = ", ".join(dict.fromkeys(step.name for step in calls)) or "no model"
+    models = ", ".join(dict.fromkeys(step.name for step in state.trace if step.kind == "model")) or "no model"
+    fresh = [step for step in state.trace if not step.cached]
+    calls = [step for step in fresh if step.kind == "model"]
     tokens, seconds = sum(step.tokens_in + step.tokens_out for step in calls), sum(step.seconds for step in calls)
-    searches = len(state.trace) - len(calls)
-    return section(
-        "COST", [f"{models}; calls: {len(calls)}, tokens: {tokens:,}, {seconds:.1f} s; searches: {searches}"]
-    )
+    rest = f"searches: {len(fresh) - len(calls)}; from the cache: {len(state.trace) - len(fresh)}"
+    return section("COST", [f"{models}; calls: {len(calls)}, tokens: {tokens:,}, {seconds:.1f} s; {rest}"])
 
 
 def full_text(state: State) -> str:

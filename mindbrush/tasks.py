@@ -2,6 +2,9 @@
 
 import asyncio
 import concurrent.futures
+import contextlib
+import importlib
+import sys
 import threading
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, TypeVar
@@ -22,6 +25,18 @@ async def in_thread(function: Callable[..., T], *args: Any) -> T:
 
     threading.Thread(target=work, name="mindbrush", daemon=True).start()
     return await asyncio.wrap_future(future)
+
+
+def preload(*modules: str) -> None:
+    """Import slow libraries in the background, while the network is awaited."""
+
+    def work() -> None:
+        for module in modules:
+            with contextlib.suppress(ImportError):  # reported where the library is used
+                importlib.import_module(module)
+
+    if not sys.modules.keys() >= set(modules):
+        threading.Thread(target=work, name="mindbrush", daemon=True).start()
 
 
 async def side_by_side(jobs: Iterable[Awaitable[T]]) -> list[T]:

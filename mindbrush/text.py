@@ -1,5 +1,6 @@
 """Words and sentences, in scripts with and without spaces."""
 
+import functools
 import itertools
 import re
 import unicodedata
@@ -11,7 +12,7 @@ T = TypeVar("T")
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 """Thai, kana, Han and Hangul, as a range for a regular expression. Their words are matched by character pairs."""
 
-_TOKEN = re.compile(rf"([{UNSPACED}]+)|((?:(?![{UNSPACED}])[^\W_])+)")
+_TOKEN = re.compile(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
 _SENTENCE_END = re.compile(
     r"(?:(?<=[.!?])|(?<=[.!?][\"'”’)\]]))(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs)\.)\s+(?![a-z\s])"
     r"|(?:(?<=[。！？])(?![”」』）])|(?<=[。！？][”」』）]))\s*"
@@ -26,6 +27,8 @@ _SUFFIX = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
 
 def fold(text: str) -> str:
     """Without case, width or Latin accents."""
+    if text.isascii():
+        return text.lower()
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
     return unicodedata.normalize("NFC", bare)
 
@@ -37,8 +40,20 @@ def terms(text: str) -> list[str]:
         if run:
             found += [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
         elif word not in _STOPWORDS:
-            found.append(_SUFFIX.sub("", word))
+            found.append(_stem(word))
     return found
+
+
+@functools.lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    return _SUFFIX.sub("", word)
+
+
+def keywords(text: str, most: int | None = None) -> str:
+    """The words without stopwords. If there are more than `most`, names come first and then long words."""
+    words = [word for word in re.findall(r"\w[\w'’.-]*\w|\w", text) if word.casefold() not in _STOPWORDS]
+    best = sorted(words, key=lambda word: (word[0].isupper(), len(word)), reverse=True)[:most]
+    return " ".join(word for word in words if word in best) or text
 
 
 def coverage(phrase: str, text: str) -> float:

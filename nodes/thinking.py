@@ -134,6 +134,14 @@ class CognitionSearch(io.ComfyNode):
                     "pictures", default=usual.pictures, min=0, max=12, tooltip="Pictures kept for each subject."
                 ),
                 model_override(),
+                io.Int.Input(
+                    "refresh",
+                    default=0,
+                    min=0,
+                    max=2**31,
+                    optional=True,
+                    tooltip="Raise it for fresh research, past everything cached.",
+                ),
             ],
             outputs=[state_output()],
         )

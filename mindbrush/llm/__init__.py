@@ -1,5 +1,6 @@
 """Language models behind one interface that returns validated objects."""
 
+from ..cache import Cache
 from ..errors import SettingsError
 from ..host import Host, Journal
 from ..settings import Settings
@@ -13,17 +14,17 @@ __all__ = ["PROVIDER_NAMES", "LanguageModel", "open_model", "release_models"]
 PROVIDER_NAMES = ("default", "embedded", *PROVIDERS)
 
 
-def open_model(choice: ModelChoice, settings: Settings, host: Host, journal: Journal) -> LanguageModel:
+def open_model(choice: ModelChoice, settings: Settings, host: Host, journal: Journal, cache: Cache) -> LanguageModel:
     provider = settings.llm if choice.provider == "default" else choice.provider
     provider = {"default": "embedded", "llamacpp": "llama.cpp"}.get(provider, provider)
     configured, asked = settings.models.get(provider, ""), choice.model.strip()
     if provider == "embedded":
         if asked and asked != configured:
             embedded.check_shareable(asked)
-        return embedded.EmbeddedModel(asked or configured, settings, host, journal)
+        return embedded.EmbeddedModel(asked or configured, settings, host, journal, cache)
     if provider not in PROVIDERS:
         raise SettingsError(f'There is no provider "{provider}". Choose one of: {", ".join(PROVIDER_NAMES[1:])}.')
-    return server.ServerModel(PROVIDERS[provider], asked or configured, settings, host, journal)
+    return server.ServerModel(PROVIDERS[provider], asked or configured, settings, host, journal, cache)
 
 
 async def release_models() -> None:

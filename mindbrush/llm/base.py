@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import TypeAdapter
+
+from ..cache import DAY, Cache
 from ..errors import ModelError
 from ..host import Host, Journal
 from ..prompts import Attachment, Evidence, Prompt
 from ..settings import Settings, settings_path
-from ..tasks import in_thread
+from ..tasks import in_thread, side_by_side
 from ..text import shorten
 from .replies import InvalidReplyError, R, outline, parse_reply, strict_schema
 
@@ -43,12 +46,13 @@ class ContextOverflowError(ModelError):
 
 
 class LanguageModel(ABC):
-    def __init__(self, name: str, context: int, settings: Settings, host: Host, journal: Journal) -> None:
+    def __init__(self, name: str, context: int, settings: Settings, host: Host, journal: Journal, cache: Cache) -> None:
         self.name = name
         self.context = settings.context_tokens or context
         self.settings = settings
         self.host = host
         self.journal = journal
+        self.cache = cache
 
     @abstractmethod
     async def prepare(self) -> None:
@@ -71,10 +75,21 @@ class LanguageModel(ABC):
     async def ask(self, prompt: Prompt, reply: type[R]) -> R:
         """The model's answer as a `reply`. An invalid one is mended, then asked for again, then an error."""
         await self.prepare()
-        schema, correction, fault = strict_schema(reply), "", ""
+        schema, kind = strict_schema(reply), TypeAdapter(reply)
+        key = (type(self).__name__, self.name, schema, prompt.identity())
+        answer = self.cache.get(key, kind)
+        if answer is None:
+            answer = await self._ask(prompt, reply, schema)
+            self.cache.put(key, kind, answer, DAY)
+        else:
+            self.journal.record(time.monotonic(), kind="model", name=self.name, cached=True)
+        return answer
+
+    async def _ask(self, prompt: Prompt, reply: type[R], schema: dict[str, Any]) -> R:
+        correction, fault = "", ""
         reply_share = 0.3
         for _ in range(ATTEMPTS):
-            call = await in_thread(self._fit, prompt, schema, correction, reply_share)
+            call = await self._fit(prompt, schema, correction, reply_share)
             started = time.monotonic()
             try:
                 completion = await self.complete(call)
@@ -99,7 +114,7 @@ class LanguageModel(ABC):
             "Choose a stronger model, or give it a longer context."
         )
 
-    def _fit(self, prompt: Prompt, schema: dict[str, Any], correction: str, reply_share: float) -> Call:
+    async def _fit(self, prompt: Prompt, schema: dict[str, Any], correction: str, reply_share: float) -> Call:
         """The call with as much of the evidence as the context holds."""
         max_tokens = int(min(self.context, 32_000) * reply_share)
         # A schema of one field follows from the question; spelling it out only confuses a small model.
@@ -121,7 +136,7 @@ class LanguageModel(ABC):
         if len(kept) < len(prompt.evidence):
             self.host.progress(f"{len(kept)} of {len(prompt.evidence)} pieces of evidence fit the context")
         attachments = [*prompt.attachments, *(item.attachment for item in kept if item.attachment)]
-        scaled = [Attachment(item.label, item.picture.within(item.side), item.side) for item in attachments]
+        scaled = await side_by_side(in_thread(item.scaled) for item in attachments)
         return Call(prompt.render(kept) + ending, scaled, schema, max_tokens + min(room, 0))
 
 

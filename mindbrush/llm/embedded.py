@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..cache import Cache
 from ..errors import InputError, ModelError
 from ..host import Host, Journal, log
 from ..settings import Settings
@@ -36,8 +37,8 @@ _failed_downloads: dict[str, tuple[float, str]] = {}
 
 
 class EmbeddedModel(LanguageModel):
-    def __init__(self, name: str, settings: Settings, host: Host, journal: Journal) -> None:
-        super().__init__(name, 12_000, settings, host, journal)
+    def __init__(self, name: str, settings: Settings, host: Host, journal: Journal, cache: Cache) -> None:
+        super().__init__(name, 12_000, settings, host, journal, cache)
         self._placement: _Placement | None = None
 
     async def prepare(self) -> None:
@@ -57,7 +58,8 @@ class EmbeddedModel(LanguageModel):
                     folder = self._fetch(entry.name, f"{entry.download_gb:g} GB, once")
                 except ModelError as error:
                     failure = str(error)
-                    _failed_downloads[entry.name] = time.monotonic(), failure
+                    if not self.settings.offline:
+                        _failed_downloads[entry.name] = time.monotonic(), failure
                 else:
                     self.name = entry.name
                     if failures:
@@ -69,6 +71,8 @@ class EmbeddedModel(LanguageModel):
 
     def _fetch(self, name: str, size: str) -> Path:
         folder = catalogue.on_disk(name)
+        if folder is None and self.settings.offline:
+            raise ModelError(f"{name} is not on disk, and the offline switch forbids its download.")
         if folder is None:
             self.host.progress(f"Downloading {name} ({size})")
             folder = catalogue.download(name)

@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
+from ..cache import Cache
 from ..errors import ModelError
 from ..host import Host, Journal, log
 from ..net.replies import error_text
@@ -36,15 +37,19 @@ class _RefusedError(Exception):
 
 
 class ServerModel(LanguageModel):
-    def __init__(self, provider: Provider, name: str, settings: Settings, host: Host, journal: Journal) -> None:
+    def __init__(
+        self, provider: Provider, name: str, settings: Settings, host: Host, journal: Journal, cache: Cache
+    ) -> None:
         endpoint = settings.endpoint(provider.service)
         self.endpoint = dataclasses.replace(endpoint, url=base_url(endpoint.url, provider))
+        if settings.offline and not is_loopback(self.endpoint.url):
+            raise ModelError(f"The offline switch forbids {endpoint.label}. Choose a model on this machine.")
         usual = origin(endpoint.url) == origin(provider.service.url)
         if provider.needs_key and usual and not endpoint.key:
             raise ModelError(f"{provider.service.label} needs a key. {endpoint.key_advice}")
         # "openai" at another address is some other server, which does not have OpenAI's models.
         default = provider.model if usual or provider.service.name != "openai" else ""
-        super().__init__(name or default, provider.context, settings, host, journal)
+        super().__init__(name or default, provider.context, settings, host, journal, cache)
         self.formats = list(provider.formats)
         self.token_field = provider.token_field
         self.options = dict(provider.options)

@@ -37,7 +37,7 @@ class Response:
 class Web:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._trusted: set[str] = set()
+        self._trusted = set(map(origin, settings.trusted_sites))
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
 
     def trust(self, endpoint: Endpoint) -> None:
@@ -122,6 +122,8 @@ class Web:
         """The session and the proxy for one hop, if the hop is allowed."""
         if url.scheme not in ("http", "https") or not url.raw_host:
             raise SourceError("only http and https addresses are fetched", lasting=True)
+        if self.settings.offline and not is_loopback(str(url)):
+            raise SourceError("the offline switch forbids it", lasting=True)
         proxy, guarded = proxy_for(str(url)), origin(str(url)) not in self._trusted
         if guarded:
             guard.check_literal(url.raw_host)

@@ -22,6 +22,9 @@ class Attachment:
     side: int = 1024
     """The longest side at which it is sent."""
 
+    def scaled(self) -> "Attachment":
+        return Attachment(self.label, self.picture.within(self.side), self.side)
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -46,6 +49,11 @@ class Prompt:
     def render(self, evidence: Sequence[Evidence]) -> str:
         template = _environment().get_template(f"{self.template}.txt")
         return template.render(evidence="\n".join(item.line for item in evidence), **self.values).strip()
+
+    def identity(self) -> tuple[str, ...]:
+        """All that the model could be shown."""
+        attachments = [*self.attachments, *(item.attachment for item in self.evidence if item.attachment)]
+        return self.render(self.evidence), *(f"{item.label} {item.picture.id} {item.side}" for item in attachments)
 
 
 def as_data(value: object) -> str:

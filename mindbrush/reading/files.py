@@ -29,7 +29,7 @@ def read_note(path: Path) -> Page:
         if not page.text:
             raise SourceError("the PDF holds no text, only scans")
         return page
-    text = re.sub(r"\r\n?", "\n", decode_text(data))
+    text = re.sub(r"\r\n?", "\n", decode_text(data)).replace("\xa0", " ")
     if suffix in (".html", ".htm"):
         text = read_fragment(text)
     else:

@@ -3,6 +3,7 @@
 import html
 import io
 import re
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,8 @@ from typing import Any
 from .. import limits
 from ..errors import SourceError
 from .encoding import decode_text
+
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # from trafilatura's downloader, which is not used
 
 _BLOCKS = ("p", "div", "li", "dd", "dt", "br", "tr", "table", "caption", "figcaption", "blockquote", "pre")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")

@@ -1,18 +1,21 @@
-"""Asking every chosen source at once, and merging what they find."""
+"""Asking every chosen source at once, through the cache, and merging what they find."""
 
+import datetime
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from typing import TypeVar
+from typing import TypeVar, cast
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from ..errors import SettingsError, SourceError
+from .. import cache
+from ..errors import NoAnswerError, SettingsError, SourceError
 from ..services import Services
 from ..sources import open_sources
-from ..sources.base import Hit, PictureHit, Query, Source
+from ..sources.base import Document, Hit, PictureHit, Query, Source
+from ..state import Gap
 from ..tasks import side_by_side
 from ..text import interleave, shorten
 
-H = TypeVar("H", Hit, PictureHit)
+T = TypeVar("T")
 
 
 class Finder:
@@ -26,48 +29,104 @@ class Finder:
         self._failed: set[str] = set()
 
     @property
-    def working(self) -> bool:
-        """Whether any source is left to ask."""
-        return len(self._failed) < len(self.sources)
+    def searchers(self) -> list[Source]:
+        """The sources that are left to search."""
+        return [source for source in self.sources if source.searches and source.name not in self._failed]
 
     async def pages(self, query: Query) -> list[tuple[Source, Hit]]:
-        return await self._merge(query, lambda source: source.search(query), lambda hit: hit.citation.url)
+        found = await self._ask(self.searchers, Hit, query, lambda source: source.search(query))
+        return _distinct(found, lambda hit: hit.citation.url)
 
     async def pictures(self, query: Query) -> list[tuple[Source, PictureHit]]:
-        return await self._merge(query, lambda source: source.pictures(query), lambda hit: hit.urls[0])
+        found = await self._ask(self.searchers, PictureHit, query, lambda source: source.pictures(query))
+        return _distinct(found, lambda hit: hit.urls[0])
 
-    def skip(self, what: str, error: SourceError) -> None:
-        """Note a page or a picture that could not be had."""
-        self.services.journal.warn(f"Skipped {shorten(what, 120)}: {str(error).rstrip('.')}.")
-        self.services.journal.incomplete |= not error.lasting
+    async def look_up(self, gap: Gap, today: datetime.date) -> list[Document]:
+        sources = [source for source in self.sources if source.name not in self._failed and source.can_look_up(gap)]
+        query = Query(text=f"{gap.place} {gap.day}".strip() or gap.query, count=1, recent=gap.kind == "weather")
+        return [
+            document
+            for _, document in await self._ask(sources, Document, query, lambda source: source.look_up(gap, today))
+        ]
 
-    async def _merge(
-        self, query: Query, ask: Callable[[Source], Awaitable[list[H]]], address: Callable[[H], str]
-    ) -> list[tuple[Source, H]]:
-        async def ask_one(source: Source) -> list[tuple[Source, H]]:
-            started = time.monotonic()
+    async def fetch(
+        self, source: Source, name: str, kind: type[T], work: Callable[[], Awaitable[T | None]], *, recent: bool = False
+    ) -> T | None:
+        """A page or a picture, or None with a warning. That one is gone for good is cached too."""
+
+        async def attempt() -> list[T]:
             try:
-                return [(source, hit) for hit in await ask(source)]
+                return list(filter(None, [await work()]))
+            except SourceError as error:
+                if not error.lasting:
+                    raise
+                skip(error)
+                return []
+
+        def skip(error: SourceError) -> None:
+            self._note(f"Skipped {shorten(name, 120)}: {str(error).rstrip('.')}.", lasting=error.lasting)
+
+        try:
+            return next(iter(await self._cached(source, name, kind, attempt, recent)), None)
+        except SourceError as error:
+            skip(error)
+        except (LookupError, TypeError):
+            skip(SourceError("the reply has an unknown shape"))
+        return None
+
+    async def _cached(
+        self, source: Source, key: object, kind: type[T], work: Callable[[], Awaitable[list[T]]], recent: bool
+    ) -> list[T]:
+        if source.local:
+            return await work()
+        adapter = cache.list_of(cast(type, kind))
+        life = cache.NEWS if recent else cache.DAY
+        return await self.services.cache.remember((kind.__name__, source.name, key), adapter, life, work)
+
+    async def _ask(
+        self, sources: Sequence[Source], kind: type[T], query: Query, ask: Callable[[Source], Awaitable[list[T]]]
+    ) -> list[tuple[Source, T]]:
+        async def ask_one(source: Source) -> list[tuple[Source, T]]:
+            started, asked = time.monotonic(), False
+
+            async def work() -> list[T]:
+                nonlocal asked
+                asked = True
+                return await ask(source)
+
+            try:
+                key = query, datetime.date.today()
+                return [(source, item) for item in await self._cached(source, key, kind, work, query.recent)]
+            except NoAnswerError as error:
+                self._note(str(error), lasting=error.lasting)
             except (SourceError, SettingsError) as error:
                 self._fail(source, str(error))
             except (LookupError, TypeError, ValueError, AttributeError):
                 self._fail(source, f"The source {source.name} sent a reply of an unknown shape. Check its address.")
             finally:
-                self.services.journal.record(started, kind="search", name=f"{source.name}: {query.text}")
+                self.services.journal.record(
+                    started, kind="search", name=f"{source.name}: {query.text}", cached=not asked
+                )
             return []
 
-        results = await side_by_side(ask_one(source) for source in self.sources if source.name not in self._failed)
-        merged: dict[str, tuple[Source, H]] = {}
-        for source, hit in interleave(results):
-            merged.setdefault(address(hit) if source.local else _identity(address(hit)), (source, hit))
-        return list(merged.values())
+        return interleave(await side_by_side(map(ask_one, sources)))
 
     def _fail(self, source: Source, message: str) -> None:
         """It is not asked again in this run: a throttled service should not be pressed."""
         if source.name not in self._failed:
             self._failed.add(source.name)
-            self.services.journal.warn(message)
-        self.services.journal.incomplete = True
+            self._note(message, lasting=False)
+
+    def _note(self, message: str, *, lasting: bool) -> None:
+        self.services.journal.warn(message)
+        self.services.journal.incomplete |= not lasting
+
+
+def _distinct(found: list[tuple[Source, T]], address: Callable[[T], str]) -> list[tuple[Source, T]]:
+    merged: dict[str, tuple[Source, T]] = {}
+    for source, hit in found:
+        merged.setdefault(address(hit) if source.local else _identity(address(hit)), (source, hit))
+    return list(merged.values())
 
 
 def _identity(url: str) -> str:

@@ -1,13 +1,12 @@
 """From picture queries to a shortlist of sound, distinct pictures."""
 
-import asyncio
 import math
 from collections.abc import Sequence
 
 from PIL import Image, ImageChops, ImageStat
 
 from ..errors import InputError, SourceError
-from ..pictures import Picture, decode
+from ..pictures import Picture
 from ..sources.base import PictureHit, Query, Source
 from ..state import Candidate, Gap
 from ..tasks import in_thread, side_by_side
@@ -29,53 +28,44 @@ async def find_candidates(finder: Finder, gaps: Sequence[Gap], per_query: int) -
 
 
 async def _for_subject(finder: Finder, gap: Gap, count: int) -> list[Candidate]:
-    hits = (await finder.pictures(Query(text=gap.picture_query, count=count + _SPARE_HITS)))[: count + _SPARE_HITS]
-    downloads = [asyncio.ensure_future(_download(finder, source, hit)) for source, hit in hits]
+    query = Query(text=gap.picture_query, count=count + _SPARE_HITS, recent=gap.recent)
+    hits = (await finder.pictures(query))[: query.count]
     found: list[Candidate] = []
     miniatures: list[Image.Image] = []
-    try:
-        for (_, hit), download in zip(hits, downloads, strict=True):
-            picture = await download
+    while hits and len(found) < count:
+        batch, hits = hits[: count - len(found)], hits[count - len(found) :]
+        pictures = await side_by_side(_download(finder, source, hit) for source, hit in batch)
+        for (_, hit), picture in zip(batch, pictures, strict=True):
             if picture is None:
                 continue
-            miniature = await in_thread(_miniature, picture)
+            miniature = (await in_thread(picture.image, 64)).resize((16, 16), Image.Resampling.BOX)
             if not any(_alike(miniature, other) for other in miniatures):
                 miniatures.append(miniature)
                 found.append(Candidate(gap=gap.id, picture=picture, citation=hit.citation))
-            if len(found) == count:
-                break
-    finally:
-        for download in downloads:
-            download.cancel()
     return found
 
 
 async def _download(finder: Finder, source: Source, hit: PictureHit) -> Picture | None:
-    failure = None
-    for url in hit.urls:
+    async def first_that_works(urls: Sequence[str] = hit.urls) -> Picture | None:
         try:
-            return await in_thread(_prepare, await source.download(url), source.local)
-        except SourceError as error:
-            failure = error
-    if failure:
-        finder.skip(f"the picture {hit.citation.url if source.local else hit.urls[0]}", failure)
-    return None
+            return await in_thread(_prepare, await source.download(urls[0]), source.local)
+        except SourceError:
+            if len(urls) == 1:
+                raise
+            return await first_that_works(urls[1:])
+
+    name = hit.citation.url if source.local else hit.urls[0]
+    return await finder.fetch(source, name, Picture, first_that_works)
 
 
 def _prepare(data: bytes, any_size: bool) -> Picture | None:
     """The picture as the state keeps it, or None if it is too tiny to draw from."""
     try:
-        image = decode(data, "it")
+        picture = Picture.from_download(data, _STORED_SIDE)
     except InputError as error:
         raise SourceError(str(error), lasting=True) from None
-    if not any_size and (min(image.size) < _SMALLEST_SIDE or image.width * image.height < _SMALLEST_AREA):
-        return None
-    image.thumbnail((_STORED_SIDE, _STORED_SIDE), Image.Resampling.LANCZOS)
-    return Picture.from_image(image, lossless=False)
-
-
-def _miniature(picture: Picture) -> Image.Image:
-    return picture.image().resize((16, 16), Image.Resampling.BOX)
+    tiny = min(picture.width, picture.height) < _SMALLEST_SIDE or picture.width * picture.height < _SMALLEST_AREA
+    return None if tiny and not any_size else picture
 
 
 def _alike(first: Image.Image, second: Image.Image) -> bool:

@@ -1,22 +1,27 @@
 """The interface of a source. A new source is one file with one subclass, and one line in __init__.py."""
 
-from abc import ABC, abstractmethod
-from typing import ClassVar
+import datetime
+from collections.abc import Iterable
+from typing import Any, ClassVar
 
 from .. import limits
+from ..dates import published
 from ..errors import SourceError
 from ..frozen import Frozen
 from ..host import Journal
 from ..net.client import Web
-from ..reading.pages import read_page
-from ..settings import Settings
-from ..state import Citation
+from ..reading.pages import read_page, strip_tags
+from ..settings import Endpoint, Service, Settings
+from ..state import Citation, Gap
 from ..tasks import in_thread
+from ..text import shorten
 
 
 class Query(Frozen):
     text: str
     count: int
+    recent: bool = False
+    """The question is about news."""
 
 
 class Hit(Frozen):
@@ -39,23 +44,37 @@ class Document(Frozen):
     text: str
 
 
-class Source(ABC):
+class Source:
     """Methods raise SourceError when the source fails, and return nothing when it has nothing."""
 
     name: ClassVar[str]
+    services: ClassVar[tuple[Service, ...]] = ()
     local: ClassVar[bool] = False
-    """The user's own files, which cost nothing to read."""
+    """The user's own files, which cost nothing to read and are never cached."""
+    searches: ClassVar[bool] = True
+    """False for a source that only looks things up."""
 
     def __init__(self, settings: Settings, web: Web, journal: Journal) -> None:
         self.settings = settings
         self.web = web
         self.journal = journal
 
-    @abstractmethod
-    async def search(self, query: Query) -> list[Hit]: ...
+    @property
+    def works_offline(self) -> bool:
+        return self.local
 
-    @abstractmethod
-    async def pictures(self, query: Query) -> list[PictureHit]: ...
+    async def search(self, query: Query) -> list[Hit]:
+        return []
+
+    async def pictures(self, query: Query) -> list[PictureHit]:
+        return []
+
+    def can_look_up(self, gap: Gap) -> bool:
+        return False
+
+    async def look_up(self, gap: Gap, today: datetime.date) -> list[Document]:
+        """Exact answers, which become facts without a model reading them."""
+        return []
 
     async def read(self, hit: Hit) -> Document:
         response = await self.web.fetch(hit.citation.url)
@@ -66,3 +85,36 @@ class Source(ABC):
 
     async def download(self, url: str) -> bytes:
         return (await self.web.fetch(url, limits.PICTURE_BYTES)).body
+
+    def keyed(self, service: Service) -> Endpoint:
+        endpoint = self.settings.endpoint(service)
+        if not endpoint.key:
+            raise SourceError(f"{service.label} needs a key. {endpoint.key_advice}")
+        return endpoint
+
+    def hits(self, rows: Iterable[Any] | None, *, url: str, snippet: str, date: str) -> list[Hit]:
+        """A search engine's rows of pages. The arguments name its fields; a row without an address is dropped."""
+        return [
+            Hit(citation=self._cite_row(row.get("title"), row[url], row.get(date)), snippet=_plain(row.get(snippet)))
+            for row in rows or ()
+            if _is_web(row.get(url))
+        ]
+
+    def picture_hits(self, rows: Iterable[tuple[Any, Any, Any, Any]]) -> list[PictureHit]:
+        """From each picture's title, page, address and thumbnail."""
+        return [
+            PictureHit(citation=self._cite_row(title, page if _is_web(page) else urls[0], None), urls=urls)
+            for title, page, *addresses in rows
+            if (urls := tuple(filter(_is_web, addresses)))
+        ]
+
+    def _cite_row(self, title: object, url: str, date: object) -> Citation:
+        return Citation(source=self.name, title=shorten(_plain(title) or url, 200), url=url, date=published(date))
+
+
+def _plain(text: object) -> str:
+    return strip_tags(text) if isinstance(text, str) else ""
+
+
+def _is_web(url: object) -> bool:
+    return isinstance(url, str) and url.lower().startswith(("http://", "https://")) and url.isprintable()

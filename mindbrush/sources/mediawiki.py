@@ -1,14 +1,18 @@
 """Wikipedia with Commons, or any other MediaWiki site."""
 
 import asyncio
+import datetime
 import re
 import weakref
 from typing import Any
 
+from ..errors import NoAnswerError
+from ..places import find_point
 from ..reading.pages import read_fragment, strip_tags
-from ..settings import Endpoint, Service, origin
-from ..state import Citation
+from ..settings import Endpoint, Service, is_loopback, origin
+from ..state import Citation, Gap
 from ..tasks import in_thread, side_by_side
+from ..text import keywords
 from .base import Document, Hit, PictureHit, Query, Source
 
 WIKIPEDIA = Service("wikipedia", "The wiki", "https://en.wikipedia.org/w/api.php")
@@ -32,6 +36,26 @@ _turns: "weakref.WeakValueDictionary[tuple[int, str], asyncio.Lock]" = weakref.W
 
 class MediaWiki(Source):
     name = "wikipedia"
+    services = (WIKIPEDIA, COMMONS)
+
+    @property
+    def works_offline(self) -> bool:
+        return is_loopback(self.settings.endpoint(WIKIPEDIA).url)
+
+    def can_look_up(self, gap: Gap) -> bool:
+        return find_point(gap.place or gap.query) is not None
+
+    async def look_up(self, gap: Gap, today: datetime.date) -> list[Document]:
+        """The named places near a pair of coordinates."""
+        point, site = find_point(gap.place or gap.query), self._site("")
+        assert point is not None
+        near = {"gscoord": f"{point.latitude}|{point.longitude}", "gsradius": "10000", "gslimit": "6"}
+        places = (await self._call(site, action="query", list="geosearch", **near)).get("query", {}).get("geosearch")
+        if not places:  # none within reach, or a wiki without the GeoData extension
+            raise NoAnswerError(f"The wiki knows no place within 10 km of {point.written}.", lasting=True)
+        names = "; ".join(f"{place['title']} ({round(place['dist']):,} m)" for place in places)
+        page = f"{site.url.removesuffix('api.php')}index.php?curid={int(places[0]['pageid'])}"
+        return [Document(citation=self._cite(places[0]["title"], page), text=f"Nearest to {point.written}: {names}.")]
 
     async def search(self, query: Query) -> list[Hit]:
         site = self._site(query.text)
@@ -62,12 +86,12 @@ class MediaWiki(Source):
         return [hit for hit in found if hit]
 
     async def _files(self, query: Query) -> list[PictureHit]:
-        site, commons, text = self._site(""), self.settings.endpoint(COMMONS), query.text
+        site, commons, only = self._site(""), self.settings.endpoint(COMMONS), ""
         if commons.url != COMMONS.url:
             site = commons
         elif origin(site.url).endswith(".wikipedia.org"):
-            site, text = commons, f"{text} filetype:bitmap|drawing"
-        pages = await self._search(site, text, query.count, gsrnamespace=6, **_FILE_DETAILS)
+            site, only = commons, " filetype:bitmap|drawing"
+        pages = await self._search(site, query.text, query.count, only, gsrnamespace=6, **_FILE_DETAILS)
         return [hit for hit in map(self._picture, pages) if hit]
 
     def _picture(self, page: dict[str, Any], prefix: str = "") -> PictureHit | None:
@@ -93,11 +117,17 @@ class MediaWiki(Source):
             url = url.replace("//en.", f"//{edition}.")
         return Endpoint(WIKIPEDIA, url)
 
-    async def _search(self, site: Endpoint, text: str, count: int, **more: str | int) -> list[dict[str, Any]]:
-        data = await self._call(
-            site, action="query", generator="search", gsrsearch=text[:300], gsrwhat="text", gsrlimit=count, **more
-        )
-        return sorted(data.get("query", {}).get("pages", []), key=lambda page: page["index"])
+    async def _search(
+        self, site: Endpoint, text: str, count: int, only: str = "", /, **more: str | int
+    ) -> list[dict[str, Any]]:
+        """A wiki finds only pages with every word, so a query that finds none is cut to its two main words."""
+        for words in dict.fromkeys((keywords(text)[:250], keywords(text, most=2)[:250])):
+            data = await self._call(
+                site, action="query", generator="search", gsrsearch=words + only, gsrwhat="text", gsrlimit=count, **more
+            )
+            if pages := data.get("query", {}).get("pages"):
+                return sorted(pages, key=lambda page: page["index"])
+        return []
 
     async def _call(self, site: Endpoint, **params: str | int) -> dict[str, Any]:
         advice = {

@@ -8,6 +8,7 @@ from ..state import Candidate, Gap, State, UserPicture
 from .replies import NewQueries
 
 _CANDIDATE_SIDE = 512
+_FIELDS = {"fact": ("query",), "appearance": ("query", "picture_query"), "weather": ("place", "day")}
 
 
 def user_pictures(state: State) -> dict[str, UserPicture]:
@@ -33,8 +34,16 @@ def user_attachments(state: State) -> list[Attachment]:
 
 def fact_evidence(state: State) -> list[Evidence]:
     return [
-        Evidence({"id": fact.id, "fact": fact.text, "source": fact.citation.title, "date": fact.citation.date})
-        for fact in state.facts
+        Evidence(
+            {
+                "id": fact.id,
+                "fact": fact.text,
+                "source": fact.citation.title,
+                "date": fact.citation.date,
+                "disputed": fact.standing == "disputed",
+            }
+        )
+        for fact in state.current_facts
     ]
 
 
@@ -52,4 +61,7 @@ def candidate_evidence(state: State) -> list[Evidence]:
 def with_queries(gaps: Iterable[Gap], updates: Iterable[NewQueries]) -> list[Gap]:
     """The gaps with their queries corrected. A field that the model left empty stays as it was."""
     changes = {tidy_id(update.gap): update.model_dump(exclude={"gap"}) for update in updates}
-    return [gap.replace(**{name: new for name, new in changes.get(gap.id, {}).items() if new}) for gap in gaps]
+    return [
+        gap.replace(**{name: new for name, new in changes.get(gap.id, {}).items() if new and name in _FIELDS[gap.kind]})
+        for gap in gaps
+    ]

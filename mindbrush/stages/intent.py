@@ -54,6 +54,9 @@ def _numbered(proposed: Sequence[NewGap]) -> list[Gap]:
                 depends_on=tuple(dict.fromkeys(ids[other] for other in gap.depends_on if other in ids)),
                 query=query,
                 picture_query=(gap.picture_query or query) if gap.kind == "appearance" else "",
+                recent=gap.recent,
+                place=(gap.place or gap.query) if gap.kind == "weather" else "",
+                day=gap.day if gap.kind == "weather" else "",
             )
         )
         ids[gap.id] = gaps[-1].id

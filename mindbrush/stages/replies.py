@@ -33,6 +33,9 @@ class NewGap(Reply):
     depends_on: list[str] = items(4, [])
     query: str = chars(120, "")
     picture_query: str = chars(120, "")
+    recent: bool = False
+    place: str = chars(80, "")
+    day: str = chars(40, "")
 
 
 class Intent(Reply):
@@ -48,6 +51,8 @@ class NewQueries(Reply):
     gap: str = chars(4)
     query: str = chars(120, "")
     picture_query: str = chars(120, "")
+    place: str = chars(80, "")
+    day: str = chars(40, "")
 
 
 class Finding(Reply):
@@ -55,6 +60,7 @@ class Finding(Reply):
     passage: str = chars(5)
     quote: str = chars(300)
     fact: str = chars(400)
+    dispute: str = chars(30, "")
 
 
 class Findings(Reply):
@@ -76,6 +82,7 @@ class Reasoning(Reply):
 class Pick(Reply):
     id: str = chars(4)
     subject: str = chars(160, "")
+    crop: list[float] = items(4, [])
 
 
 class Review(Reply):

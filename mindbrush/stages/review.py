@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..pictures import Picture
 from ..prompts import Prompt
 from ..services import Services, stage
 from ..state import Brief, Mode, Reference, State, Target
@@ -11,6 +12,8 @@ from .master_prompt import write_prompt
 from .replies import Pick, Review
 
 SLOTS: dict[Target, int] = {"qwen": 3, "qwen-2.1": 10, "text-only": 0}
+_MARGIN = 30  # thousandths: models draw boxes too tight
+_SMALLEST_CROP = 128
 
 
 @stage
@@ -82,12 +85,30 @@ def _found_references(state: State, picks: Sequence[Pick]) -> list[tuple[str, Re
         found = candidates.get(label)
         if found and found.picture.id not in used:
             used.add(found.picture.id)
+            picture = _cropped(found.picture, pick.crop)
             reference = Reference(
                 id=found.picture.id,
                 origin="found",
-                picture=found.picture,
+                picture=picture,
+                cropped=picture is not found.picture,
                 subject=pick.subject or queries[found.gap],
                 citation=found.citation,
             )
             by_subject.setdefault(found.gap, []).append((label, reference))
     return interleave(by_subject.values())
+
+
+def _cropped(picture: Picture, box: Sequence[float]) -> Picture:
+    """The box, given in thousandths, with a margin. One that makes no sense or leaves too little is ignored."""
+    if len(box) != 4 or not (0 <= box[0] < box[2] <= 1000 and 0 <= box[1] < box[3] <= 1000):
+        return picture
+    left, right = (
+        round(min(max(edge, 0), 1000) * picture.width / 1000) for edge in (box[0] - _MARGIN, box[2] + _MARGIN)
+    )
+    top, bottom = (
+        round(min(max(edge, 0), 1000) * picture.height / 1000) for edge in (box[1] - _MARGIN, box[3] + _MARGIN)
+    )
+    width, height = right - left, bottom - top
+    if min(width, height) < _SMALLEST_CROP or width * height > 0.8 * picture.width * picture.height:
+        return picture
+    return Picture.from_image(picture.image().crop((left, top, right, bottom)), lossless=False)

@@ -14,7 +14,7 @@ from ..llm.replies import Reply, chars
 from ..prompts import Attachment, Evidence, Prompt
 from ..research.texts import Excerpt
 from ..state import Gap, State
-from ..text import contains, coverage, sentences, shorten, terms
+from ..text import contains, coverage, keywords, sentences, shorten, terms
 from . import briefing
 from .constraints import QUOTED
 from .replies import (
@@ -81,8 +81,8 @@ async def find_facts(gaps: Sequence[Gap], excerpts: Mapping[str, Excerpt], llm: 
         about = [label for label, item in excerpts.items() if _is_about(gap.query, item.citation.title, item.text)][:3]
         options = [(label, sentence) for label in about for sentence in sentences(excerpts[label].text)]
         if not options:
-            keywords = sorted(re.findall(r"\w+", gap.query), key=len, reverse=True)[:2]
-            reply.queries.append(NewQueries(gap=gap.id, query=" ".join(keywords), picture_query=" ".join(keywords)))
+            shorter = keywords(gap.query, most=2)
+            reply.queries.append(NewQueries(gap=gap.id, query=shorter, picture_query=shorter))
             continue
         evidence = [Evidence({"text": excerpts[label].text}) for label in about]
         answer = await llm.ask(Prompt("small_answer", {"question": shorten(gap.question, 500)}, (), evidence), Answer)

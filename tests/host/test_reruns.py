@@ -60,6 +60,20 @@ def test_an_edited_library_is_searched_again(comfy, chat, graph, tmp_path):
     assert run.cached("IntentAnalyzer")
 
 
+def test_the_counter_forces_fresh_research(comfy, chat, graph, wiki):
+    chat.script["intent"] = plan(gap(1, "fact", "Its flag?", query="Veldoria"))
+    chat.script["search"] = lambda call: {"findings": call.cite("G1", "golden heron")}
+    comfy.configure(**settings_for(chat, sources=["wikipedia"], endpoints={"wikipedia": wiki}))
+
+    def cached_steps(**inputs):
+        trace = comfy.run(graph.set("CognitionSearch", **inputs)).state["trace"]
+        return [step["cached"] for step in trace if step["stage"] != "intent"]
+
+    assert cached_steps() == [False] * 3
+    assert cached_steps(pictures=4) == [True] * 3
+    assert cached_steps(refresh=1) == [False] * 3
+
+
 def test_a_failed_source_is_a_warning_and_is_tried_again(comfy, chat, graph, site):
     site.answer = lambda request: Response("Too many requests", 429, {"Retry-After": 600})
     comfy.configure(**settings_for(chat, sources=["wikipedia", "library"], endpoints={"wikipedia": site.url}))

@@ -1,0 +1,42 @@
+"""Seconds to index a library and to answer from it: python -m benchmarks.library [FILES]."""
+
+import asyncio
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from mindbrush.pipeline import retrieve
+from mindbrush.settings import Settings
+
+from .simulation import prose
+
+
+def main() -> None:
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["MINDBRUSH_HOME"] = home
+        library = Path(home, "notes")
+        for number in range(count):
+            note = library / f"shelf{number % 100}" / f"note{number}.md"
+            note.parent.mkdir(parents=True, exist_ok=True)
+            note.write_text("\n\n".join([*prose(number, 300), f"The crest of Town{number} is a silver heron."]))
+
+        def ask(number: int, answer: str = "silver heron") -> float:
+            started = time.perf_counter()
+            settings = Settings(sources=("library",), library=(library,))
+            found = asyncio.run(retrieve(f"What is the crest of Town{number}?", settings, 1500, 5))
+            assert f"Town{number} is a {answer}" in found.passages[0].text
+            return time.perf_counter() - started
+
+        print(f"Indexing {count:,} notes of 300 words: {ask(0):.1f} s")
+        times = [ask(number) for number in range(1, count, count // 20)]
+        print(f"A question: {statistics.median(times):.2f} s (slowest of {len(times)}: {max(times):.2f})")
+        (library / "shelf7" / "note7.md").write_text("The crest of Town7 is a golden eel.")
+        print(f"A question after one file was edited: {ask(7, 'golden eel'):.2f} s")
+
+
+if __name__ == "__main__":
+    main()

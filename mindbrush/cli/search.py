@@ -1,0 +1,34 @@
+"""`mindbrush search`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+
+def search(
+    question: Annotated[str, typer.Argument(help="What to look for.")],
+    max_chars: Annotated[int, typer.Option(min=1, help="The most text to select.")] = 3000,
+    pictures: Annotated[int, typer.Option(min=0, max=12, help="How many pictures to find.")] = 5,
+    news: Annotated[bool, typer.Option("--news", help="The question is about recent events.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+) -> None:
+    """Show what retrieval alone finds for a question. No language model is used."""
+    import asyncio
+
+    from .. import pipeline, summary
+    from ..settings import Settings
+    from .terminal import show, terminal_host
+
+    with terminal_host() as host:
+        host.progress("Searching")
+        found = asyncio.run(pipeline.retrieve(question, Settings.load(), max_chars, pictures, recent=news))
+    if as_json:
+        text = json.dumps(found.model_dump(mode="json", context={"pixels": False}), ensure_ascii=False, indent=2)
+    else:
+        passages = (f"{item.text}\n   {summary.credit(item.citation)}" for item in found.passages)
+        pictures_found = summary.candidates_text(found.pictures)
+        text = summary.join(summary.section("PASSAGES", passages), pictures_found) or "Nothing found."
+    show(text, found.warnings)
+    if found.incomplete and not (found.passages or found.pictures):
+        raise typer.Exit(1)
