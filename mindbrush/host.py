@@ -37,7 +37,7 @@ class Journal:
     steps: list[Step] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     incomplete: bool = False
-    """A source failed, so running again may find more."""
+    """A source or the judge failed, so running again may do better."""
 
     def record(self, started: float, **step: Any) -> None:
         self.steps.append(Step(stage=self.stage, seconds=round(time.monotonic() - started, 3), **step))

@@ -38,9 +38,9 @@ class Picture(Frozen):
         return base64.b64encode(value).decode() if wanted else ""
 
     @classmethod
-    def from_image(cls, image: Image.Image, *, lossless: bool = True) -> "Picture":
+    def from_image(cls, image: Image.Image, *, lossless: bool = True, keep_alpha: bool = False) -> "Picture":
         check_size(image.width, image.height, "The picture")
-        image = _rgb_on_white(image)
+        image = image.copy() if keep_alpha and image.mode == "RGBA" else _rgb_on_white(image)
         image.info.clear()
         buffer = io.BytesIO()
         if lossless:

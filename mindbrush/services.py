@@ -24,11 +24,17 @@ class Services:
         self.web = Web(settings)
         self.cache = Cache(settings)
         self._choice = llm or ModelChoice()
+        self._models: dict[ModelChoice, LanguageModel] = {}
 
-    @functools.cached_property
+    def use_model(self, choice: ModelChoice) -> None:
+        self._choice = choice
+
+    @property
     def llm(self) -> LanguageModel:
         """Opened on first use, so that a stage with nothing to do needs no model and no key."""
-        return open_model(self._choice, self.settings, self.host, self.journal, self.cache)
+        if self._choice not in self._models:
+            self._models[self._choice] = open_model(self._choice, self.settings, self.host, self.journal, self.cache)
+        return self._models[self._choice]
 
     async def __aenter__(self) -> "Services":
         return self

@@ -22,6 +22,10 @@ GapKind = Literal["fact", "appearance", "weather", "reasoning"]
 Role = Literal["canvas", "reference", "question"]
 Mode = Literal["generate", "reference", "edit"]
 Target = Literal["qwen", "qwen-2.1", "text-only"]
+ClaimKind = Literal["identity", "count", "position", "text", "fact", "result", "unchanged", "other"]
+Result = Literal["pass", "fail", "unsure"]
+Cause = Literal["none", "local", "composition", "fact", "reference"]
+Repair = Literal["edit", "rewrite", "research", "redraw"]
 
 SEARCH_KINDS: tuple[GapKind, ...] = ("fact", "appearance", "weather")
 
@@ -39,12 +43,17 @@ class SearchOptions(Frozen):
     pictures: int = 5
     refresh: int = 0
     """A new number passes over all that is cached."""
+    llm: ModelChoice | None = None
 
 
 class ReviewOptions(Frozen):
     target: Target = "qwen"
     override: str = ""
     style: str = ""
+    pinned: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()
+    """Ids of found pictures."""
+    llm: ModelChoice | None = None
 
 
 class Choices(Frozen):
@@ -128,11 +137,16 @@ class Conclusion(Frozen):
     text: str
 
 
+class Sketch(Frozen):
+    kind: str
+    picture: Picture
+
+
 class Reference(Frozen):
     """A picture in one of the generator's slots."""
 
     id: str
-    origin: Literal["canvas", "user", "found"]
+    origin: Literal["canvas", "sketch", "user", "pinned", "found"]
     picture: Picture
     subject: str
     citation: Citation | None = None
@@ -150,6 +164,48 @@ class Brief(Frozen):
     references: tuple[Reference, ...] = ()
     facts: tuple[str, ...] = ()
     """Ids of the facts that were not noise."""
+    repair: Repair | None = None
+    edit_of: int | None = None
+    """For an edit repair, the index of the attempt that it mends."""
+
+
+class Claim(Frozen):
+    id: str
+    kind: ClaimKind
+    text: str
+    reference: str = ""
+    """The id of the picture to compare with."""
+
+
+class Verdict(Frozen):
+    claim: str
+    result: Result
+    reason: str
+    cause: Cause = "none"
+    fix: str = ""
+
+
+class Attempt(Frozen):
+    picture: Picture
+    brief: Brief
+    verdicts: tuple[Verdict, ...] = ()
+
+    @property
+    def failures(self) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.result == "fail"]
+
+    @property
+    def status(self) -> Literal["passed", "failed", "unsure", "unverified"]:
+        results = {verdict.result for verdict in self.verdicts}
+        return (
+            "failed"
+            if "fail" in results
+            else "unsure"
+            if "unsure" in results
+            else "passed"
+            if results
+            else "unverified"
+        )
 
 
 class Step(Frozen):
@@ -177,7 +233,16 @@ class State(Frozen):
     facts: tuple[Fact, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     conclusions: tuple[Conclusion, ...] = ()
+    computed: tuple[str, ...] = ()
+    """Each calculation with its result."""
+    sketch: Sketch | None = None
     brief: Brief | None = None
+    checklist: tuple[Claim, ...] = ()
+    attempts: tuple[Attempt, ...] = ()
+    chosen: int | None = None
+    """The index of the attempt that Verify ended with."""
+    discarded: tuple[str, ...] = ()
+    """Ids of found pictures that proved wrong."""
     warnings: tuple[str, ...] = ()
     trace: tuple[Step, ...] = ()
 
@@ -229,6 +294,14 @@ class State(Frozen):
         if self.brief is None:
             raise InputError("The state has no master prompt yet. Pass it through Concept Review first.")
         return self.brief
+
+    def claim(self, claim_id: str) -> Claim:
+        return next(claim for claim in self.checklist if claim.id == claim_id)
+
+    def full_brief(self, attempt: int) -> Brief:
+        """The brief that describes an attempt's whole picture: for an edit repair, that of the picture it mended."""
+        brief = self.attempts[attempt].brief
+        return brief if brief.edit_of is None else self.full_brief(brief.edit_of)
 
     @property
     def current_facts(self) -> tuple[Fact, ...]:

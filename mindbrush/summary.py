@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from .state import Candidate, Citation, State
 
+_MARKS = {"pass": "✓", "fail": "✗", "unsure": "?"}
+
 
 def section(title: str, lines: Iterable[str]) -> str:
     body = "\n".join(lines)
@@ -46,7 +48,8 @@ def candidates_text(candidates: Iterable[Candidate]) -> str:
 
 def reasoning_text(state: State) -> str:
     lines = ["".join(f"- {step}\n" for step in item.steps) + f"{item.gap}: {item.text}" for item in state.conclusions]
-    return section("REASONING", lines)
+    sketch = f"SKETCH: {state.sketch.kind}" if state.sketch else ""
+    return join(section("COMPUTED", state.computed), section("REASONING", lines), sketch)
 
 
 def brief_text(state: State) -> str:
@@ -61,6 +64,18 @@ def brief_text(state: State) -> str:
     )
 
 
+def attempt_text(state: State, index: int) -> str:
+    attempt = state.attempts[index]
+    title = f"ATTEMPT {index + 1}{f' ({attempt.brief.repair})' if attempt.brief.repair else ''}: {attempt.status}"
+    lines = (f"{_MARKS[item.result]} {state.claim(item.claim).text}\n   {item.reason}" for item in attempt.verdicts)
+    return "\n".join([title + (", chosen" if index == state.chosen else ""), *lines])
+
+
+def verify_text(state: State) -> str:
+    attempts = [attempt_text(state, index) for index in range(len(state.attempts))]
+    return join(*attempts) or section("CHECKLIST", (claim.text for claim in state.checklist))
+
+
 def cost_text(state: State) -> str:
     models = ", ".join(dict.fromkeys(step.name for step in state.trace if step.kind == "model")) or "no model"
     fresh = [step for step in state.trace if not step.cached]
@@ -72,4 +87,11 @@ def cost_text(state: State) -> str:
 
 def full_text(state: State) -> str:
     """Everything but the warnings, which each host shows in its own way."""
-    return join(intent_text(state), search_text(state), reasoning_text(state), brief_text(state), cost_text(state))
+    return join(
+        intent_text(state),
+        search_text(state),
+        reasoning_text(state),
+        brief_text(state),
+        verify_text(state),
+        cost_text(state),
+    )

@@ -2,10 +2,12 @@
 
 from comfy_api.latest import ComfyExtension, io
 
+from .loop import ListItem, RevisedBrief
 from .qwen import QwenImageEdit, QwenImageGenerate
 from .report import Report
 from .select import Select
 from .thinking import CognitionSearch, ConceptReview, IntentAnalyzer, KnowledgeReasoner, LanguageModel
+from .verify import Attempts, Sketch, Verify
 
 NODES: list[type[io.ComfyNode]] = [
     LanguageModel,
@@ -16,7 +18,12 @@ NODES: list[type[io.ComfyNode]] = [
     QwenImageGenerate,
     QwenImageEdit,
     Select,
+    Verify,
+    Attempts,
+    Sketch,
     Report,
+    RevisedBrief,
+    ListItem,
 ]
 
 

@@ -1,8 +1,9 @@
 """Running a stage inside ComfyUI: progress text, Cancel, the GPU, and the node's panel."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import comfy.model_management as memory
 import torch
@@ -23,8 +24,8 @@ class Runs:
 
     active = 0
     """Stages under way. ComfyUI starts every item of a list at once."""
-    incomplete_searches = 0
-    """Part of Cognition Search's fingerprint, so that a result with a failed source is not kept."""
+    incomplete: ClassVar[Counter[str]] = Counter()
+    """By stage. Part of a node's fingerprint, so that a result with a failed source or judge is not kept."""
 
 
 class ComfyHost(Host):
@@ -48,6 +49,7 @@ class ComfyHost(Host):
 
 
 async def run_stage(
+    name: str,
     stage: Callable[[State, Services], Awaitable[State]],
     state: State,
     llm: ModelChoice | None = None,
@@ -59,7 +61,7 @@ async def run_stage(
     try:
         async with Services(Settings.load(), llm or state.choices.llm, ComfyHost()) as services:
             state = await _until_cancelled(stage(state, services))
-            Runs.incomplete_searches += services.journal.incomplete
+            Runs.incomplete[name] += services.journal.incomplete
             services.host.progress("Done")
             return state
     except BaseException:

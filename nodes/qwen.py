@@ -128,6 +128,7 @@ class QwenImageEdit(_Generator):
                 ),
             ],
             outputs=_outputs(),
+            hidden=[io.Hidden.dynprompt],
         )
 
     @classmethod
@@ -150,7 +151,9 @@ class QwenImageEdit(_Generator):
             mask = None
         if mask is not None and canvas is None:
             warnings.append("The mask was not used: there is no canvas to edit.")
-        version = _version(version, warnings)
+        # In a repair this node is a copy, shown on the one that the user wired.
+        original = cls.hidden.dynprompt.get_display_node_id(get_executing_context().node_id)
+        version = _version(version, original, warnings)
         method = "index_timestep_zero" if version == "2511" and sampling.supports_2511() else None
         text = brief.prompt if brief else prompt
         images = sampling.edit(Job(**inputs), _EDIT[version][preset], text, canvas, references, mask, method)
@@ -182,12 +185,12 @@ def _pictures(state: State | None, wired: list[torch.Tensor | None]) -> tuple[Pi
     return (canvas[0] if canvas else None), references
 
 
-def _version(chosen: str, warnings: list[str]) -> str:
+def _version(chosen: str, node_id: str, warnings: list[str]) -> str:
     if chosen == "2511" and not sampling.supports_2511():
         raise InputError(f"This ComfyUI cannot run Qwen-Image-Edit-2511 properly. {_USE_2509}")
     if chosen != "auto":
         return chosen
-    files = " ".join(graph.model_file_names(graph.queued_graph(), get_executing_context().node_id))
+    files = " ".join(graph.model_file_names(graph.queued_graph(), node_id))
     if "2511" in files and not sampling.supports_2511():
         warnings.append(f"This ComfyUI lacks the reference method of Edit-2511, so colours may drift. {_USE_2509}")
     return "2511" if "2511" in files or ("2509" not in files and sampling.supports_2511()) else "2509"

@@ -106,7 +106,7 @@ class IntentAnalyzer(io.ComfyNode):
             for picture in to_pictures(sockets.get(f"image_{n}"))
         ]
         before = State.start(prompt, pictures, Choices(llm=llm or ModelChoice(), search=search, reasoning=reasoning))
-        state = await run_stage(stages.intent, before)
+        state = await run_stage("intent", stages.intent, before)
         return io.NodeOutput(state, ui=stage_panel(summary.intent_text(state), before, state))
 
 
@@ -148,12 +148,12 @@ class CognitionSearch(io.ComfyNode):
 
     @classmethod
     def fingerprint_inputs(cls, **_: Any) -> str:
-        return f"{library_index.revision(Settings.load().library)} {Runs.incomplete_searches}"
+        return f"{library_index.revision(Settings.load().library)} {Runs.incomplete['search']}"
 
     @classmethod
     async def execute(cls, state: State, sources: str, llm: ModelChoice | None = None, **options: int) -> io.NodeOutput:
-        before = state.choose(search_options=SearchOptions(sources=split_names(sources), **options))
-        state = await run_stage(stages.search, before, llm)
+        before = state.choose(search_options=SearchOptions(sources=split_names(sources), llm=llm, **options))
+        state = await run_stage("search", stages.search, before, llm)
         idle = "Switched off." if state.choices.search == "off" else "Not needed."
         text = idle if state is before else summary.search_text(state) or "Nothing found."
         return io.NodeOutput(state, ui=stage_panel(text, before, state))
@@ -175,13 +175,18 @@ class KnowledgeReasoner(io.ComfyNode):
                     tooltip="before search: only what a search depends on. after search: everything that is left.",
                 ),
                 model_override(),
+                io.Boolean.Input(
+                    "exact", default=True, optional=True, tooltip="Compute sums, and draw exact sketches."
+                ),
             ],
             outputs=[state_output()],
         )
 
     @classmethod
-    async def execute(cls, state: State, when: When, llm: ModelChoice | None = None) -> io.NodeOutput:
-        after = await run_stage(functools.partial(stages.reason, when=when), state, llm)
+    async def execute(
+        cls, state: State, when: When, llm: ModelChoice | None = None, exact: bool = True
+    ) -> io.NodeOutput:
+        after = await run_stage("reason", functools.partial(stages.reason, when=when, exact=exact), state, llm)
         idle = "Switched off." if state.choices.reasoning == "off" else "Not needed."
         text = idle if after is state else summary.reasoning_text(after) or "No conclusion."
         return io.NodeOutput(after, ui=stage_panel(text, state, after))
@@ -220,17 +225,38 @@ class ConceptReview(io.ComfyNode):
                     tooltip="If not empty, this is the master prompt. The references stay.",
                 ),
                 model_override(),
+                io.String.Input(
+                    "pinned", default="", optional=True, tooltip="Ids of found pictures that must be used."
+                ),
+                io.String.Input(
+                    "rejected", default="", optional=True, tooltip="Ids of found pictures that must not be."
+                ),
             ],
             outputs=review_outputs(),
         )
 
     @classmethod
     async def execute(
-        cls, state: State, target: Target, style: str, override: str, llm: ModelChoice | None = None
+        cls,
+        state: State,
+        target: Target,
+        style: str,
+        override: str,
+        llm: ModelChoice | None = None,
+        pinned: str = "",
+        rejected: str = "",
     ) -> io.NodeOutput:
         style, override = checked_text(style, "The style"), checked_text(override, "The override")
-        before = state.choose(review_options=ReviewOptions(target=target, style=style, override=override))
-        state = await run_stage(stages.review, before, llm, release=True)
+        options = ReviewOptions(
+            target=target,
+            style=style,
+            override=override,
+            pinned=split_names(pinned),
+            rejected=split_names(rejected),
+            llm=llm,
+        )
+        before = state.choose(review_options=options)
+        state = await run_stage("review", stages.review, before, llm, release=True)
         return io.NodeOutput(*review_values(state), ui=stage_panel(summary.brief_text(state), before, state))
 
 

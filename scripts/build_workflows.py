@@ -25,7 +25,9 @@ LIGHTNING = (
     f"{HUB}/lightx2v/Qwen-Image-Edit-2511-Lightning/resolve/main/"
     "Qwen-Image-Edit-2511-Lightning-4steps-V1.0-bf16.safetensors"
 )
+CHECKPOINT = f"{HUB}/stabilityai/stable-diffusion-xl-base-1.0/resolve/main/sd_xl_base_1.0.safetensors"
 LOADERS = {
+    "CheckpointLoaderSimple": ("ckpt_name", "checkpoints"),
     "UNETLoader": ("unet_name", "diffusion_models"),
     "CLIPLoader": ("clip_name", "text_encoders"),
     "VAELoader": ("vae_name", "vae"),
@@ -53,7 +55,7 @@ Groups = dict[str, list[Column]]
 def loader(number: int, kind: str, url: str, title: str = "", **values: Any) -> Node:
     widget, directory = LOADERS[kind]
     name = url.rpartition("/")[2]
-    height = 110 if kind == "CLIPLoader" else 60 if kind == "VAELoader" else 85
+    height = {"CLIPLoader": 110, "CheckpointLoaderSimple": 100, "VAELoader": 60}.get(kind, 85)
     return Node(
         number, kind, height, {widget: name, **values}, {}, title, [{"name": name, "url": url, "directory": directory}]
     )
@@ -67,7 +69,8 @@ def note(text: str, loaders: Column) -> Node:
     files = "\n".join(
         f"- `{item['directory']}`: [{item['name']}]({item['url']})" for node in loaders for item in node.models
     )
-    more = "The first run also downloads a language model. Edit-2511 wants ComfyUI v0.5.0 or later."
+    more = "The first run also downloads a language model."
+    more += " Edit-2511 wants ComfyUI v0.5.0 or later." if EDITOR in files else ""
     return Node(
         30, "MarkdownNote", 300, {"text": f"{text}\n\n**Put in ComfyUI/models**\n\n{files}\n\n{more}"}, title="Read me"
     )
@@ -80,7 +83,7 @@ def thinking(request: str, picture: bool = False) -> Groups:
         intent.links["image_1"] = (12, 0)
     research = [
         Node(
-            3, "MindBrushKnowledgeReasoner", 200, {"when": "before search"}, {"state": (2, 0)}, "Reason before search"
+            3, "MindBrushKnowledgeReasoner", 210, {"when": "before search"}, {"state": (2, 0)}, "Reason before search"
         ),
         Node(4, "MindBrushCognitionSearch", 440, {}, {"state": (3, 0)}),
         Node(5, "MindBrushKnowledgeReasoner", 250, {}, {"state": (4, 0)}, "Reason after search"),
@@ -96,59 +99,119 @@ def generator(number: int, kind: str, model: int, **values: Any) -> Node:
     return Node(number, f"MindBrushQwenImage{kind}", 620 if kind == "Edit" else 500, {"seed": 1, **values}, links)
 
 
+def verify(image: tuple[int, int], state: tuple[int, int]) -> Groups:
+    return {
+        "Check": [[Node(13, "MindBrushVerify", 620, {}, {"image": image, "state": state})]],
+        **results((13, 0), (13, 1)),
+    }
+
+
 def results(image: tuple[int, int], state: tuple[int, int]) -> Groups:
     save = Node(10, "SaveImage", 440, {"filename_prefix": "MindBrush"}, {"images": image})
     return {"Result": [[save, Node(11, "MindBrushReport", 520, {}, {"state": state})]]}
 
 
-def default() -> Groups:
+def both_models(text: str, request: str) -> Groups:
     models = [
         loader(20, "UNETLoader", GENERATOR, "Model for generating"),
         loader(21, "UNETLoader", EDITOR, "Model for references and edits"),
         *encoders(),
     ]
-    text = (
-        "Type a request into **Intent Analyzer** and run. Mind-Brush looks up or works out what the image model "
-        "cannot know, and loads only the model that the request needs."
-    )
     select = Node(9, "MindBrushSelect", 80, {}, {"state": (6, 0), "generated": (7, 0), "edited": (8, 0)})
     return {
         "Models": [[note(text, models), *models]],
-        **thinking("The flag of Kiribati flying over a beach at sunrise"),
+        **thinking(request),
         "Draw": [[generator(7, "Generate", 20), select], [generator(8, "Edit", 21)]],
-        **results((9, 0), (9, 1)),
     }
 
 
-def edit() -> Groups:
+def edit_model(text: str, request: str, *, picture: bool) -> Groups:
     models = [loader(21, "UNETLoader", EDITOR), *encoders()]
+    return {
+        "Models": [[note(text, models), *models]],
+        **thinking(request, picture),
+        "Draw": [[generator(8, "Edit", 21)]],
+        **verify((8, 0), (6, 0)),
+    }
+
+
+def find(groups: Groups, number: int) -> Node:
+    return next(node for columns in groups.values() for column in columns for node in column if node.id == number)
+
+
+def default() -> Groups:
+    text = (
+        "Type a request into **Intent Analyzer** and run. Mind-Brush looks up or works out what the image model "
+        "cannot know, loads only the model that the request needs, and checks and repairs the picture."
+    )
+    return {**both_models(text, "The flag of Kiribati flying over a beach at sunrise"), **verify((9, 0), (9, 1))}
+
+
+def paper() -> Groups:
+    text = "The paper's method alone: search, reason, review, and draw once. Nothing is computed, sketched or checked."
+    groups = both_models(text, "The flag of Kiribati flying over a beach at sunrise")
+    groups["Research"][0].remove(find(groups, 3))
+    find(groups, 4).links["state"] = (2, 0)
+    find(groups, 5).values["exact"] = False
+    return {**groups, **results((9, 0), (9, 1))}
+
+
+def edit() -> Groups:
     text = (
         "Load a picture and say what to change. To change only a part, right-click the picture and paint it in "
         "the mask editor. The result keeps the picture's size and framing."
     )
-    groups = thinking("Add the national flower of Nepal to the foreground", picture=True)
-    groups["Ask"][1][1].values["role_1"] = "canvas"
-    draw = generator(8, "Edit", 21)
-    draw.links["mask"] = (12, 1)
-    return {"Models": [[note(text, models), *models]], **groups, "Draw": [[draw]], **results((8, 0), (6, 0))}
+    groups = edit_model(text, "Add the national flower of Nepal to the foreground", picture=True)
+    find(groups, 2).values["role_1"] = "canvas"
+    find(groups, 8).links["mask"] = (12, 1)
+    return groups
 
 
 def lightning() -> Groups:
-    lora = loader(24, "LoraLoaderModelOnly", LIGHTNING)
-    lora.links["model"] = (21, 0)
-    models = [loader(21, "UNETLoader", EDITOR), lora, *encoders()]
     text = (
         "Four steps, and one diffusion model on disk: the edit model draws every request, with references or without."
     )
-    return {
-        "Models": [[note(text, models), *models]],
-        **thinking("A shoebill standing in front of the Great Mosque of Djenné"),
-        "Draw": [[generator(8, "Edit", 24, preset="lightning")]],
-        **results((8, 0), (6, 0)),
-    }
+    groups = edit_model(text, "A shoebill standing in front of the Great Mosque of Djenné", picture=False)
+    lora = loader(24, "LoraLoaderModelOnly", LIGHTNING)
+    lora.links["model"] = (21, 0)
+    models = [find(groups, 21), lora, *encoders()]
+    groups["Models"] = [[note(text, models), *models]]
+    find(groups, 8).links["model"] = (24, 0)
+    find(groups, 8).values["preset"] = "lightning"
+    return groups
 
 
-WORKFLOWS = {"mind_brush": default, "mind_brush_edit": edit, "mind_brush_lightning": lightning}
+def maths() -> Groups:
+    text = (
+        "Load a picture of a problem, such as the pack's `examples/triangle.png`. The reasoner computes the answer and "
+        "draws an exact sketch, which the edit model follows. This needs a capable language model."
+    )
+    groups = edit_model(text, "Solve the problem in the picture, and mark the answer on the figure", picture=True)
+    find(groups, 2).values["reasoning"] = "on"
+    groups["Check"][0].append(Node(14, "MindBrushSketch", 50, {}, {"state": (6, 0)}))
+    groups["Check"][0].append(Node(15, "PreviewImage", 300, {}, {"images": (14, 0)}, "Exact sketch"))
+    return groups
+
+
+def checkpoint() -> Groups:
+    model = loader(20, "CheckpointLoaderSimple", CHECKPOINT)
+    text = "Any ordinary checkpoint, with core nodes. Subjects are described in words, and Verify repairs by redrawing."
+    groups = thinking("A shoebill standing in a papyrus swamp")
+    find(groups, 6).values["target"] = "text-only"
+    sampler = {"model": (20, 0), "positive": (16, 0), "negative": (17, 0), "latent_image": (18, 0)}
+    draw = [
+        Node(16, "CLIPTextEncode", 90, {}, {"clip": (20, 1), "text": (6, 1)}, "Master prompt"),
+        Node(17, "CLIPTextEncode", 90, {"text": "blurry, watermark"}, {"clip": (20, 1)}, "Negative prompt"),
+        Node(18, "EmptyLatentImage", 110, {"width": 1024, "height": 1024}),
+        Node(7, "KSampler", 270, {"seed": 1, "steps": 25, "cfg": 7}, sampler),
+        Node(19, "VAEDecode", 50, {}, {"samples": (7, 0), "vae": (20, 2)}),
+    ]
+    return {"Models": [[note(text, [model]), model]], **groups, "Draw": [draw], **verify((19, 0), (6, 0))}
+
+
+WORKFLOWS = {"mind_brush": default} | {
+    f"mind_brush_{build.__name__}": build for build in (edit, lightning, paper, checkpoint, maths)
+}
 
 
 def lay_out(groups: Groups) -> dict[str, Any]:

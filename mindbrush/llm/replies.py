@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -16,8 +16,15 @@ class Reply(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_nulls(cls, data: Any) -> Any:
-        return {name: value for name, value in data.items() if value is not None} if isinstance(data, dict) else data
+    def _forgive(cls, data: Any) -> Any:
+        """Nulls, and choices that are empty or in capitals."""
+        if not isinstance(data, dict):
+            return data
+        tidy = {name: value for name, value in data.items() if value is not None}
+        for name, field in cls.model_fields.items():
+            if get_origin(field.annotation) is Literal and isinstance(tidy.get(name), str):
+                tidy[name] = tidy[name].strip().lower() or field.default
+        return tidy
 
 
 R = TypeVar("R", bound=Reply)

@@ -1,5 +1,6 @@
 """Choosing the passages of some pages that bear on a question."""
 
+import logging
 import re
 import textwrap
 from collections import Counter
@@ -88,6 +89,7 @@ def _scores(question: list[str], found: list[_Sentence]) -> list[float]:
 def _bm25(question: list[str], units: list[list[str]]) -> list[float]:
     import bm25s
 
+    logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets itself to debug
     wanted = set(question)
     present = sorted(wanted.intersection(term for unit in units for term in unit))
     if not present:

@@ -4,5 +4,6 @@ from .intent import intent
 from .reason import reason
 from .review import review
 from .search import search
+from .verify import verify
 
-__all__ = ["intent", "reason", "review", "search"]
+__all__ = ["intent", "reason", "review", "search", "verify"]

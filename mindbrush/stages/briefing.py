@@ -16,7 +16,9 @@ def user_pictures(state: State) -> dict[str, UserPicture]:
 
 
 def candidates(state: State) -> dict[str, Candidate]:
-    return {f"C{number}": candidate for number, candidate in enumerate(state.candidates, 1)}
+    """The found pictures that neither the user nor the judge has ruled out."""
+    out = {*state.choices.review_options.rejected, *state.discarded}
+    return {f"C{number}": found for number, found in enumerate(state.candidates, 1) if found.picture.id not in out}
 
 
 def tidy_id(text: str) -> str:

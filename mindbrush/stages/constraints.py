@@ -26,17 +26,25 @@ _CLAUSE = re.compile(rf"(?:{QUOTED.pattern}|[^,.;!?\n，。；！？]|(?<=\d)[.,
 _SLACK = 3  # other words that may stand between two words of a phrase
 
 
+def clauses(text: str) -> list[str]:
+    return [match[0].strip() for match in _CLAUSE.finditer(text) if match[0].strip()]
+
+
+def quotes_in(text: str) -> list[str]:
+    return [quote for groups in QUOTED.findall(text) for quote in groups if quote]
+
+
 def missing(state: State, prompt: str) -> list[str]:
     """The parts of the request, in the user's words, that the prompt has lost."""
     words = _words(prompt)
     # The numbers and colours of a puzzle are its givens, not things to draw.
     is_puzzle = any(gap.kind == "reasoning" for gap in state.gaps)
     lost = []
-    for match in _CLAUSE.finditer(state.request):
-        clause = match[0].strip()
-        quotes = (text for groups in QUOTED.findall(clause) for text in groups if text)
+    for clause in clauses(state.request):
         cues = [] if is_puzzle else _CUE.findall(QUOTED.sub("", clause))
-        if any(text not in prompt for text in quotes) or any(not _in_order(_words(cue), words) for cue in cues):
+        if any(text not in prompt for text in quotes_in(clause)) or any(
+            not _in_order(_words(cue), words) for cue in cues
+        ):
             lost.append(clause)
     words += _words(" ".join(lost))
     return [*dict.fromkeys(lost), *(phrase for phrase in state.constraints if not _in_order(_words(phrase), words))]

@@ -33,6 +33,8 @@ def _complete(state: State, draft: str, references: Mapping[str, Reference], tar
         reference = references[label]
         if reference.origin == "canvas":
             parts.insert(0, f"Edit {slot}, keeping its framing and all that is not mentioned.")
+        elif reference.origin == "sketch":
+            parts.append(f"{slot} is an exact sketch: follow its layout, counts, proportions and lettering.")
         elif f"({slot})" not in " ".join(parts):
             parts.append(f"{slot} shows {reference.subject}; match its appearance.")
     return " ".join(part if part.endswith((".", "!", "?", "。", "！", "？")) else f"{part}." for part in parts if part)

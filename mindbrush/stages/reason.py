@@ -1,18 +1,35 @@
-"""Knowledge Reasoner: work out step by step what the request only implies."""
+"""Knowledge Reasoner: work out step by step what the request only implies, computing what can be computed."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
+from ..exact.calculator import Calculator
+from ..exact.expressions import ExactError
+from ..exact.sketch_spec import read_spec
 from ..prompts import Prompt
 from ..services import Services, stage
-from ..state import SEARCH_KINDS, Conclusion, Gap, State
+from ..state import SEARCH_KINDS, Conclusion, Gap, Sketch, State
+from ..tasks import in_thread
 from . import briefing, small_model
-from .replies import Reasoning
+from .replies import ExactReasoning, NewQueries, Reasoning
 
 When = Literal["after search", "before search"]
 
 
+@dataclass
+class _Outcome:
+    """A reply with its calculations done and its sketch drawn."""
+
+    conclusions: list[Conclusion] = field(default_factory=list)
+    queries: list[NewQueries] = field(default_factory=list)
+    computed: list[str] = field(default_factory=list)
+    sketch: Sketch | None = None
+    faults: list[str] = field(default_factory=list)
+
+
 @stage
-async def reason(state: State, services: Services, when: When = "after search") -> State:
+async def reason(state: State, services: Services, when: When = "after search", exact: bool = True) -> State:
     """Before search, answer only what a search depends on. After it, answer every reasoning gap left."""
     gaps = _needed_by_search(state) if when == "before search" else list(state.open_gaps("reasoning"))
     if not gaps or state.choices.reasoning == "off":
@@ -20,20 +37,16 @@ async def reason(state: State, services: Services, when: When = "after search") 
     services.host.progress("Reasoning")
     searches = state.open_gaps(*SEARCH_KINDS) if when == "before search" else ()
     if await services.llm.is_small():
-        reply = await small_model.deduce(state, gaps, services.llm)
+        outcome = await in_thread(_work_out, state, gaps, await small_model.deduce(state, gaps, services.llm, exact))
     else:
-        values = {**briefing.common_values(state), "gaps": gaps, "later": searches}
-        evidence = briefing.fact_evidence(state) + briefing.candidate_evidence(state)
-        reply = await services.llm.ask(Prompt("reason", values, briefing.user_attachments(state), evidence), Reasoning)
+        outcome = await _ask(state, services, gaps, searches, exact)
 
-    by_gap = {briefing.tidy_id(item.gap): item for item in reply.deductions if item.conclusion}
-    conclusions = [
-        Conclusion(gap=gap.id, steps=tuple(item.steps), text=item.conclusion)
-        for gap in gaps
-        if (item := by_gap.get(gap.id))
-    ]
-    state = state.with_gaps(briefing.with_queries(searches, reply.queries))
-    return state.replace(conclusions=(*state.conclusions, *conclusions)).mark_answered(item.gap for item in conclusions)
+    state = state.with_gaps(briefing.with_queries(searches, outcome.queries)).warn(*outcome.faults)
+    return state.mark_answered(item.gap for item in outcome.conclusions).replace(
+        conclusions=(*state.conclusions, *outcome.conclusions),
+        computed=(*state.computed, *outcome.computed),
+        sketch=outcome.sketch or state.sketch,
+    )
 
 
 def _needed_by_search(state: State) -> list[Gap]:
@@ -43,3 +56,53 @@ def _needed_by_search(state: State) -> list[Gap]:
         for gap in state.open_gaps("reasoning")
         if gap.id in needed and all(other.kind == "reasoning" for other in state.prerequisites(gap))
     ]
+
+
+async def _ask(state: State, services: Services, gaps: Sequence[Gap], searches: Sequence[Gap], exact: bool) -> _Outcome:
+    """One call; and a second if a calculation or the sketch was invalid, or the model must see its results."""
+    evidence = briefing.fact_evidence(state) + briefing.candidate_evidence(state)
+    outcome = _Outcome()
+    for _ in range(2):
+        values = {**briefing.common_values(state), "gaps": gaps, "later": searches, "exact": exact, "last": outcome}
+        prompt = Prompt("reason", values, briefing.user_attachments(state), evidence)
+        reply = await services.llm.ask(prompt, ExactReasoning if exact else Reasoning)
+        outcome = await in_thread(_work_out, state, gaps, reply)
+        if not outcome.faults and not (isinstance(reply, ExactReasoning) and reply.needs_results and outcome.computed):
+            break
+    return outcome
+
+
+def _work_out(state: State, gaps: Sequence[Gap], reply: Reasoning | ExactReasoning) -> _Outcome:
+    outcome, calculator = _Outcome(), Calculator(state.today)
+    for item in reply.calculations if isinstance(reply, ExactReasoning) else ():
+        try:
+            outcome.computed.append(calculator.define(item.name, item.expression))
+        except ExactError as error:
+            outcome.faults.append(f'The calculation "{item.expression[:300]}" failed: {error}.')
+
+    by_gap = {briefing.tidy_id(item.gap): item for item in reply.deductions if item.conclusion}
+    for gap in gaps:
+        if deduction := by_gap.get(gap.id):
+            try:
+                steps = tuple(map(calculator.fill, deduction.steps))
+                outcome.conclusions.append(
+                    Conclusion(gap=gap.id, steps=steps, text=calculator.fill(deduction.conclusion))
+                )
+            except ExactError as error:
+                outcome.faults.append(f"The conclusion of {gap.id} was dropped: {error}.")
+    for update in reply.queries:
+        try:
+            outcome.queries.append(NewQueries(**{name: calculator.fill(text) for name, text in update}))
+        except ExactError as error:
+            outcome.faults.append(f"The query of {update.gap} was not corrected: {error}.")
+
+    if isinstance(reply, ExactReasoning) and reply.sketch:
+        from ..exact.sketches import render
+
+        try:
+            spec = read_spec(reply.sketch)
+            pictures = {label: user.picture for label, user in briefing.user_pictures(state).items()}
+            outcome.sketch = Sketch(kind=spec.kind, picture=render(spec, calculator, pictures))
+        except ExactError as error:
+            outcome.faults.append(f"The sketch was dropped: {error}.")
+    return outcome

@@ -1,10 +1,13 @@
 """What each stage asks the model for. The prompts explain the fields."""
 
-from pydantic import Field
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, WithJsonSchema, field_validator
 
 from .. import limits
-from ..llm.replies import Reply, chars, items
-from ..state import GapKind, Role
+from ..exact.sketch_spec import SketchField
+from ..llm.replies import Reply, chars, items, strict_schema
+from ..state import Cause, ClaimKind, GapKind, Result, Role
 
 
 class Answer(Reply):
@@ -79,13 +82,55 @@ class Reasoning(Reply):
     queries: list[NewQueries] = items(limits.GAPS, [])
 
 
+class Calculation(Reply):
+    name: str = chars(20)
+    expression: str = chars(300)
+
+
+class ExactReasoning(Reply):
+    calculations: list[Calculation] = items(16, [])
+    needs_results: bool = False
+    deductions: list[Deduction] = items(limits.GAPS)
+    # Validated when it is drawn, so that a bad sketch does not cost the conclusions.
+    sketch: Annotated[Any, WithJsonSchema(strict_schema(SketchField)["properties"]["sketch"])] = None
+    queries: list[NewQueries] = items(limits.GAPS, [])
+
+    @field_validator("calculations")
+    @classmethod
+    def _bounded(cls, calculations: list[Calculation]) -> list[Calculation]:
+        return calculations[:32]
+
+
 class Pick(Reply):
     id: str = chars(4)
     subject: str = chars(160, "")
     crop: list[float] = items(4, [])
 
 
+class NewClaim(Reply):
+    kind: ClaimKind = "other"
+    text: str = chars(200)
+    reference: str = chars(4, "")
+
+
 class Review(Reply):
     facts: list[str] = items(30, [])
     references: list[Pick] = items(10, [])
     prompt: str = Field(min_length=1)
+    checklist: list[NewClaim] = items(limits.CLAIMS, [])
+
+
+class ClaimVerdict(Reply):
+    claim: str = chars(4)
+    reason: str = chars(240, "")
+    result: Result
+    cause: Cause = "none"
+    fix: str = chars(200, "")
+
+
+class Judgement(Reply):
+    verdicts: list[ClaimVerdict] = items(40)
+
+
+class YesOrNo(Reply):
+    answer: Literal["yes", "no"]

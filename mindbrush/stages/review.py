@@ -2,33 +2,38 @@
 
 from collections.abc import Sequence
 
+from .. import limits
 from ..pictures import Picture
-from ..prompts import Prompt
+from ..prompts import Attachment, Prompt
 from ..services import Services, stage
-from ..state import Brief, Mode, Reference, State, Target
+from ..state import Attempt, Brief, Candidate, Mode, Reference, State, Target
 from ..text import interleave, shorten
-from . import briefing, small_model
+from . import briefing, checklist, small_model
 from .master_prompt import write_prompt
 from .replies import Pick, Review
 
 SLOTS: dict[Target, int] = {"qwen": 3, "qwen-2.1": 10, "text-only": 0}
+_ORDER = ("canvas", "sketch", "user", "pinned", "found")
 _MARGIN = 30  # thousandths: models draw boxes too tight
 _SMALLEST_CROP = 128
 
 
 @stage
-async def review(state: State, services: Services) -> State:
+async def review(state: State, services: Services, failed: Attempt | None = None) -> State:
+    """`failed` is the attempt that a new prompt should improve on."""
     services.host.progress("Writing the master prompt")
     options = state.choices.review_options
     if await services.llm.is_small():
-        reply = small_model.compose(state)
+        reply = small_model.compose(state, failed)
     else:
-        reply = await services.llm.ask(_prompt(state), Review)
+        reply = await services.llm.ask(_prompt(state, failed), Review)
 
     references, overflow = _fill_slots(state, reply.references)
     if overflow and options.target != "text-only":
         left_out = "; ".join(reference.subject for reference in overflow)
         state = state.warn(f"The generator takes {SLOTS[options.target]} pictures. Left out: {left_out}.")
+    if unknown := set(options.pinned) - {found.picture.id for found in briefing.candidates(state).values()}:
+        state = state.warn(f"Pinned, but not among the pictures found for this request: {', '.join(sorted(unknown))}.")
     for gap in state.open_gaps():
         switch = state.choices.reasoning if gap.kind == "reasoning" else state.choices.search
         cause = " (its stage is switched off)" if switch == "off" else ""
@@ -44,20 +49,32 @@ async def review(state: State, services: Services) -> State:
         references=tuple(references.values()),
         facts=tuple(fact.id for fact in state.facts if fact.id in kept),
     )
-    return state.replace(brief=brief)
+    return state.replace(brief=brief, checklist=checklist.extend(state, reply.checklist, references))
 
 
-def _prompt(state: State) -> Prompt:
+def _prompt(state: State, failed: Attempt | None) -> Prompt:
     slots = SLOTS[state.choices.review_options.target]
-    taken = sum(picture.role != "question" for picture in state.pictures)
-    values = {**briefing.common_values(state), "free_slots": max(slots - taken, 0), "text_only": not slots}
+    taken = sum(picture.role != "question" for picture in state.pictures) + bool(state.sketch) + len(_pinned(state))
+    values = {
+        **briefing.common_values(state),
+        "free_slots": max(slots - taken, 0),
+        "text_only": not slots,
+        "pinned": list(_pinned(state)),
+        "failed": failed,
+        "most_claims": limits.CLAIMS,
+    }
     evidence = briefing.fact_evidence(state) + briefing.candidate_evidence(state)
-    return Prompt("review", values, briefing.user_attachments(state), evidence)
+    sketch = [Attachment("SKETCH", state.sketch.picture, 512)] if state.sketch else []
+    return Prompt("review", values, briefing.user_attachments(state) + sketch, evidence)
+
+
+def _pinned(state: State) -> dict[str, Candidate]:
+    by_id = {found.picture.id: (label, found) for label, found in briefing.candidates(state).items()}
+    return dict(by_id[picture] for picture in state.choices.review_options.pinned if picture in by_id)
 
 
 def _fill_slots(state: State, picks: Sequence[Pick]) -> tuple[dict[str, Reference], list[Reference]]:
-    """The references by label, in slot order: canvas, the user's pictures, found ones. And those that do not fit."""
-    users = sorted(briefing.user_pictures(state).items(), key=lambda item: item[1].role != "canvas")
+    """The references by label, in slot order: canvas, sketch, the user's, pinned, found. And those left over."""
     wanted = {
         label: Reference(
             id=user.picture.id,
@@ -65,13 +82,17 @@ def _fill_slots(state: State, picks: Sequence[Pick]) -> tuple[dict[str, Referenc
             picture=user.picture,
             subject=user.shows or f"the user's picture {label[1:]}",
         )
-        for label, user in users
+        for label, user in briefing.user_pictures(state).items()
         if user.role != "question"
     }
+    if state.sketch:
+        picture = state.sketch.picture
+        wanted["SKETCH"] = Reference(id=picture.id, origin="sketch", picture=picture, subject="the exact layout")
     wanted.update(_found_references(state, picks))
+    ordered = sorted(wanted.items(), key=lambda item: _ORDER.index(item[1].origin))
     # A text-only model still gets the canvas, for image-to-image.
     slots = SLOTS[state.choices.review_options.target] or sum(user.role == "canvas" for user in state.pictures)
-    return dict(list(wanted.items())[:slots]), list(wanted.values())[slots:]
+    return dict(ordered[:slots]), [reference for _, reference in ordered[slots:]]
 
 
 def _found_references(state: State, picks: Sequence[Pick]) -> list[tuple[str, Reference]]:
@@ -79,8 +100,8 @@ def _found_references(state: State, picks: Sequence[Pick]) -> list[tuple[str, Re
     candidates = briefing.candidates(state)
     queries = {gap.id: gap.picture_query for gap in state.gaps}
     by_subject: dict[str, list[tuple[str, Reference]]] = {}
-    used = set()
-    for pick in picks:
+    pinned, used = _pinned(state), set()
+    for pick in [*(Pick(id=label) for label in pinned), *picks]:
         label = briefing.tidy_id(pick.id)
         found = candidates.get(label)
         if found and found.picture.id not in used:
@@ -88,7 +109,7 @@ def _found_references(state: State, picks: Sequence[Pick]) -> list[tuple[str, Re
             picture = _cropped(found.picture, pick.crop)
             reference = Reference(
                 id=found.picture.id,
-                origin="found",
+                origin="pinned" if label in pinned else "found",
                 picture=picture,
                 cropped=picture is not found.picture,
                 subject=pick.subject or queries[found.gap],

@@ -21,9 +21,9 @@ Tried = Mapping[str, list[tuple[str, ...]]]
 
 
 @stage
-async def search(state: State, services: Services) -> State:
-    """Answer the open search gaps in rounds, so that a gap can use the answers of those that it depends on."""
-    gaps = state.open_gaps(*SEARCH_KINDS)
+async def search(state: State, services: Services, only: Sequence[Gap] = ()) -> State:
+    """Answer the open search gaps, or `only` these, in rounds: a gap can use the answers that it depends on."""
+    gaps = only or state.open_gaps(*SEARCH_KINDS)
     if not gaps or state.choices.search == "off":
         return state
     finder = Finder(services, state.choices.search_options.sources)
@@ -48,7 +48,7 @@ async def search(state: State, services: Services) -> State:
     if subjects:
         services.host.progress(f"Finding pictures: {'; '.join(gap.picture_query for gap in subjects)}")
     found = await find_candidates(finder, subjects, state.choices.search_options.pictures)
-    state = state.replace(candidates=(*state.candidates, *found))
+    state = state.replace(candidates=(*state.candidates, *(item for item in found if item not in state.candidates)))
     return state.mark_answered(picture.gap for picture in found)
 
 
@@ -60,8 +60,8 @@ def _ready(state: State, tried: Tried, *, last_round: bool) -> list[Gap]:
     """The gaps to search now. One waits only for what search can still answer."""
     due = [
         gap
-        for gap in state.open_gaps(*SEARCH_KINDS)
-        if _wording(gap) not in tried[gap.id] and len(tried[gap.id]) < _TRIES
+        for gap in state.open_gaps()
+        if gap.id in tried and _wording(gap) not in tried[gap.id] and len(tried[gap.id]) < _TRIES
     ]
     return [gap for gap in due if last_round or not any(other in due for other in state.prerequisites(gap))]
 

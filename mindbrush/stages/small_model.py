@@ -11,25 +11,31 @@ from collections.abc import Mapping, Sequence
 from .. import limits
 from ..llm import LanguageModel
 from ..llm.replies import Reply, chars
+from ..pictures import Picture
 from ..prompts import Attachment, Evidence, Prompt
 from ..research.texts import Excerpt
-from ..state import Gap, State
+from ..state import Attempt, Claim, Gap, State
 from ..text import contains, coverage, keywords, sentences, shorten, terms
 from . import briefing
-from .constraints import QUOTED
+from .constraints import QUOTED, clauses
 from .replies import (
     Answer,
+    Calculation,
+    ClaimVerdict,
     Deduction,
+    ExactReasoning,
     Finding,
     Findings,
     FiveWOneH,
     Intent,
+    Judgement,
+    NewClaim,
     NewGap,
     NewQueries,
     Pick,
     PictureRole,
-    Reasoning,
     Review,
+    YesOrNo,
 )
 
 _CAPITALISED = r"[A-ZÀ-Þ][^\W\d_]+"
@@ -39,6 +45,15 @@ _NOT_NAMES = re.compile(
     r"|(Septem|Octo|Novem|Decem)ber|Picture|Image|[A-Z]{2,4}"
 )
 _SUM = re.compile(r"\d\s*(?:[+×*÷=^]| [-/] |plus|minus|times|divided by)\s*\d|\bsolve\b|\bhow many\b", re.IGNORECASE)
+_OPERATORS = {"plus": "+", "minus": "-", "times": "*", "divided by": "/"}
+_NUMBER = r"\d{1,15}(?:\.\d{1,15})?"
+_SIGN = f" ?[+×*÷^] ?| (?:[-/]|{'|'.join(_OPERATORS)}) "
+# The whole sum, not a part of a formula with brackets or unknowns.
+_PLAIN_SUM = re.compile(
+    rf"(?<![\w.,(^])(?<![-+*/×÷^=] )(?<![-+*/×÷^=]){_NUMBER}(?:(?:{_SIGN}){_NUMBER})+"
+    r"(?![\w)]|[.,]\d| ?[-+*/×÷^=(])"
+)
+_MOST_CLAIMS = 4
 _EDIT = re.compile(r"\b(?:change|make|turn|add|remove|replace|edit|put|colou?r|erase)\b|[改换把删加]", re.IGNORECASE)
 
 
@@ -93,27 +108,56 @@ async def find_facts(gaps: Sequence[Gap], excerpts: Mapping[str, Excerpt], llm: 
     return reply
 
 
-async def deduce(state: State, gaps: Sequence[Gap], llm: LanguageModel) -> Reasoning:
+async def deduce(state: State, gaps: Sequence[Gap], llm: LanguageModel, exact: bool) -> ExactReasoning:
+    """A plain sum in the question is computed. Anything else is the model's own answer."""
     pictures = [Attachment("", user.picture, 512) for user in state.pictures[:1]]
     evidence = [Evidence({"text": fact.text}) for fact in state.facts[: limits.GAPS]]
-    deductions = []
+    reply = ExactReasoning(deductions=[])
     for gap in gaps:
-        question = f"{shorten(gap.question, 500)}\nWhat should the picture show?"
-        answer = await llm.ask(Prompt("small_answer", {"question": question}, pictures, evidence), Answer)
-        deductions.append(Deduction(gap=gap.id, conclusion=answer.answer))
-    return Reasoning(deductions=deductions)
+        if exact and (found := _PLAIN_SUM.search(gap.question)):
+            expression = re.sub("|".join(_OPERATORS), lambda word: _OPERATORS[word[0]], found[0])
+            reply.calculations.append(Calculation(name=gap.id, expression=expression))
+            conclusion = f"{found[0]} is exactly <<{gap.id}>>."
+        else:
+            question = f"{shorten(gap.question, 500)}\nWhat should the picture show?"
+            conclusion = (
+                await llm.ask(Prompt("small_answer", {"question": question}, pictures, evidence), Answer)
+            ).answer
+        reply.deductions.append(Deduction(gap=gap.id, conclusion=conclusion))
+    return reply
 
 
-def compose(state: State) -> Review:
+def compose(state: State, failed: Attempt | None) -> Review:
     """The model cannot tell a stranger's face or logo, so a subject gets the first picture whose title names it."""
     queries = {gap.id: gap.picture_query for gap in state.gaps}
     picks: dict[str, Pick] = {}
     for label, found in briefing.candidates(state).items():
         if _is_about(queries[found.gap], found.citation.title, found.citation.url):
             picks.setdefault(found.gap, Pick(id=label, subject=queries[found.gap]))
+    stressed = [f"Above all: {state.claim(verdict.claim).text}" for verdict in failed.failures] if failed else []
+    wanted = state.choices.review_options.override.strip() or state.request
     return Review(
-        facts=[fact.id for fact in state.facts], references=list(picks.values()), prompt=state.informed_request
+        facts=[fact.id for fact in state.facts],
+        references=list(picks.values()),
+        prompt="\n".join([state.informed_request, *stressed]),
+        checklist=[NewClaim(text=f"It shows {shorten(clause, 180)}.") for clause in clauses(wanted)[:_MOST_CLAIMS]],
     )
+
+
+async def judge(claims: Sequence[Claim], picture: Picture, llm: LanguageModel) -> Judgement:
+    """One yes or no a claim. The model cannot name a cause, so a failure leads to a redraw."""
+    verdicts = []
+    for claim in claims:
+        if claim.kind in ("identity", "unchanged"):
+            verdicts.append(ClaimVerdict(claim=claim.id, result="unsure", reason="This model cannot compare pictures."))
+            continue
+        reply = await llm.ask(Prompt("small_verify", {"claim": claim.text}, [Attachment("", picture, 512)]), YesOrNo)
+        reason = f"Asked whether this is true, the model said {reply.answer}."
+        if reply.answer == "yes":
+            verdicts.append(ClaimVerdict(claim=claim.id, result="pass", reason=reason))
+        else:
+            verdicts.append(ClaimVerdict(claim=claim.id, result="fail", reason=reason, cause="composition"))
+    return Judgement(verdicts=verdicts)
 
 
 def _is_about(query: str, *texts: str) -> bool:

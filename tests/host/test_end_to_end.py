@@ -1,5 +1,7 @@
 """The shipped workflow, with nothing scripted."""
 
+import itertools
+import re
 import time
 
 import numpy as np
@@ -26,7 +28,7 @@ def test_a_fact_and_a_picture_of_the_wiki_reach_the_sampler(embedded):
     assert all(
         "title=Veldoria" in fact["citation"]["url"] or "/Veldoria" in fact["citation"]["url"] for fact in state["facts"]
     )
-    (sample,) = run.noted("sample")
+    sample = run.noted("sample")[0]
     assert sample["references"][0]["centre"] == pytest.approx(FLAG_CENTRE, abs=4)
     assert {step["name"] for step in state["trace"] if step["kind"] == "model"} == {SMOLVLM}
     assert any("misses gaps" in warning for warning in state["warnings"])
@@ -35,18 +37,24 @@ def test_a_fact_and_a_picture_of_the_wiki_reach_the_sampler(embedded):
     assert np.asarray(image).std() > 1
     assert list((embedded.folder / "output").glob("MindBrush_*.png"))
 
+    # The miniature draws noise, and the real judge sees that this is no flag.
+    assert [attempt["brief"]["repair"] for attempt in state["attempts"]] == [None, "rewrite"]
+    assert state["attempts"][0]["verdicts"][0]["result"] == "fail"
+
 
 def test_a_list_loads_the_model_once_and_releases_it_before_drawing(embedded, graph):
     graph.set("IntentAnalyzer", prompt=graph.add("TextList", text="a cat\nas many pears as 3 plus 4"))
     start = len(embedded.log)
-    run = embedded.run(graph)
+    run = embedded.run(graph.set("Verify", repairs=0))
 
     plain, puzzle = run.output("Report")["state"]
     assert plain["gaps"] == []
-    assert len(puzzle["conclusions"]) == 1
-    log = embedded.log[start:]
-    assert log.count("Mind-Brush is loading") == log.count("Mind-Brush released") == 1
-    assert log.index("Mind-Brush released") < log.index("Requested to load QwenImage")
+    assert "3 plus 4 is exactly 7." in puzzle["brief"]["prompt"]
+    # Once to think and once to judge.
+    notes = re.findall(r"Mind-Brush (is loading|released)|(100%\|.*\| 2/2)", embedded.log[start:])
+    order = [name for name, _ in itertools.groupby(note[0] or "draws" for note in notes)]
+    assert order == ["is loading", "released", "draws", "is loading", "released"]
+    assert [note[0] for note in notes].count("is loading") == 2
 
 
 def test_cancel_stops_the_embedded_model_within_a_second(embedded, graph):

@@ -24,7 +24,7 @@ def assert_cancels(comfy, graph, is_stalled):
     assert comfy.finish(graph, prompt_id).message("execution_interrupted")["timestamp"] / 1000 - cancelled < 1
 
 
-@pytest.mark.parametrize("stage", ["intent", "search", "reason", "review"])
+@pytest.mark.parametrize("stage", ["intent", "search", "reason", "review", "verify"])
 def test_cancel_stops_a_stage_whose_model_never_answers(scripted, chat, graph, stage):
     chat.script |= {"intent": BOTH, "reason": {"deductions": []}}
     answer, chat.script[stage] = chat.script[stage], STALL

@@ -74,6 +74,7 @@ def test_the_edit_workflow_changes_only_what_is_masked(scripted):
     photo = emblem("grey", "blue", (330, 170)).convert("RGBA")
     photo.paste((128, 128, 128, 0), (0, 0, 100, 170))  # Load Image makes the mask of what is transparent
     graph = Workflow.shipped("mind_brush_edit").miniature().quick().set("QwenImageEdit", batch_size=2)
+    graph.set("SaveImage", images=[graph.id("QwenImageEdit"), 0])
     results = pixels(scripted, graph.set("LoadImage", image=scripted.upload("masked.png", photo)))
 
     original = np.asarray(photo.convert("RGB"), int)

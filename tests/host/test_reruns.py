@@ -19,15 +19,15 @@ def needs_search(chat):
 
 def test_a_new_seed_repeats_no_thinking_and_no_search(scripted, chat, graph):
     first = scripted.run(graph)
-    assert chat.stages == ["intent", "search", "review"]
+    assert chat.stages == ["intent", "search", "review", "verify"]
     assert scripted.run(graph).noted("sample") == []
 
     second = scripted.run(graph.set("QwenImageGenerate", seed=99))
-    assert len(chat.calls) == 3
+    assert len(chat.thinking) == 3
     assert all(second.cached(kind) for kind in THINKING)
     assert second.noted("text") == []
     assert second.images[0].tobytes() != first.images[0].tobytes()
-    assert second.state == first.state
+    assert second.state["brief"] == first.state["brief"]
 
 
 def test_a_new_day_thinks_again(scripted, chat, graph):
@@ -37,15 +37,15 @@ def test_a_new_day_thinks_again(scripted, chat, graph):
     second = scripted.run(graph)
 
     assert first.state["today"] < second.state["today"]
-    assert chat.stages == ["intent", "search", "review"] * 2
-    assert second.state["today"] in chat.calls[3].text
+    assert [call.stage for call in chat.thinking] == ["intent", "search", "review"] * 2
+    assert second.state["today"] in chat.thinking[3].text
 
 
 def test_changed_settings_think_again(scripted, chat, graph):
     scripted.run(graph)
     scripted.configure(**settings_for(chat, models={"vllm": "other-32b"}))
     scripted.run(graph)
-    assert [call.body["model"] for call in chat.calls] == ["big-32b"] * 3 + ["other-32b"] * 3
+    assert [call.body["model"] for call in chat.thinking] == ["big-32b"] * 3 + ["other-32b"] * 3
 
 
 def test_an_edited_library_is_searched_again(comfy, chat, graph, tmp_path):
@@ -67,7 +67,7 @@ def test_the_counter_forces_fresh_research(comfy, chat, graph, wiki):
 
     def cached_steps(**inputs):
         trace = comfy.run(graph.set("CognitionSearch", **inputs)).state["trace"]
-        return [step["cached"] for step in trace if step["stage"] != "intent"]
+        return [step["cached"] for step in trace if step["stage"] in ("search", "review")]
 
     assert cached_steps() == [False] * 3
     assert cached_steps(pictures=4) == [True] * 3

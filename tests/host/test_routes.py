@@ -64,7 +64,7 @@ def test_route(scripted, chat, graph, route):
     chat.script |= script
     run = scripted.run(with_fresh_loaders(graph, route).set("IntentAnalyzer", prompt="a picture"))
 
-    assert chat.stages == stages
+    assert chat.stages == [*stages, "verify"]
     assert f"route: {route})" in run.output("Report")["text"][0]
     assert run.state["brief"]["mode"] == mode
     assert run.state["warnings"] == []
@@ -102,7 +102,7 @@ def test_a_bypassed_stage_leaves_its_gap_open(scripted, chat, graph, bypassed, s
     chat.script |= ROUTES["search then reason"][0]
     run = scripted.run(graph.bypass(bypassed))
 
-    assert chat.stages == ["intent", *stages, "review"]
+    assert chat.stages == ["intent", *stages, "review", "verify"]
     (warning,) = run.state["warnings"]
     assert open_gap in warning
     assert len(run.images) == 1
@@ -155,4 +155,4 @@ def test_the_lightning_workflow_draws_a_plain_request_with_its_one_model(scripte
 def test_a_later_stage_can_use_another_model(scripted, chat, graph):
     graph.set("ConceptReview", llm=graph.add("MindBrushLanguageModel", provider="vllm", model="unlisted/writer"))
     scripted.run(graph)
-    assert [call.body["model"] for call in chat.calls] == ["big-32b", "unlisted/writer"]
+    assert [call.body["model"] for call in chat.calls] == ["big-32b", "unlisted/writer", "big-32b"]

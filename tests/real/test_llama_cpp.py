@@ -35,7 +35,9 @@ def test_a_request_reaches_its_master_prompt(server):
     assert all("SmolVLM" in step.name and step.tokens_out for step in calls)
 
 
-@pytest.mark.parametrize("reply", [replies.Intent, replies.Findings, replies.Reasoning, replies.Review])
+@pytest.mark.parametrize(
+    "reply", [replies.Intent, replies.Findings, replies.ExactReasoning, replies.Review, replies.Judgement]
+)
 def test_the_server_enforces_each_stages_schema(server, reply):
     async def work(services):
         await services.llm.prepare()

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from .http import Response, Server
 
 # A stage is known by a field that only its reply has.
-STAGES = {"gaps": "intent", "findings": "search", "deductions": "reason", "references": "review", "answer": "answer"}
+STAGES = {
+    "gaps": "intent",
+    "findings": "search",
+    "deductions": "reason",
+    "references": "review",
+    "answer": "answer",
+    "verdicts": "verify",
+}
 COMMON_FIELDS = {"model", "messages", "response_format", "max_tokens", "temperature"}
 
 
@@ -41,6 +48,10 @@ class Call:
     def evidence(self):
         block = re.search(r"<evidence>\n(.*)\n</evidence>", self.text, re.DOTALL)
         return [json.loads(line) for line in block[1].split("\n")] if block else []
+
+    @property
+    def claims(self):
+        return {key: json.loads(text) for key, text in re.findall(r'(?m)^(K\d+): (".*")', self.text)}
 
     def cite(self, gap, quote, fact=None, **more):
         """A finding, if a passage that the model was shown holds the quote."""
@@ -80,13 +91,29 @@ def faithful_review(call):
     return {"facts": [item["id"] for item in facts], "references": references, "prompt": " ".join(words)}
 
 
+def judged(*failing, cause="composition", fix="", result="fail"):
+    """A judge that fails the claims holding one of these words, and passes the others."""
+
+    def judge(call):
+        bad = {"result": result, "reason": "It is not so.", "cause": cause, "fix": fix}
+        good = {"result": "pass", "reason": "It is so."}
+        return {
+            "verdicts": [
+                {"claim": key, **(bad if any(word in text for word in failing) else good)}
+                for key, text in call.claims.items()
+            ]
+        }
+
+    return judge
+
+
 class ChatServer(Server):
     """`script` maps a stage to its reply: data, a Response, a function of the Call, or a list of these, in turn."""
 
     def __init__(self, dialect="vllm", key=""):
         super().__init__(self.chat)
         self.dialect, self.key = dialect, key
-        self.script = {"intent": plan(), "search": {"findings": []}, "review": faithful_review}
+        self.script = {"intent": plan(), "search": {"findings": []}, "review": faithful_review, "verify": judged()}
         self.calls = []
 
     @property
@@ -102,6 +129,11 @@ class ChatServer(Server):
     @property
     def stages(self):
         return [call.stage for call in self.calls]
+
+    @property
+    def thinking(self):
+        """The calls that are not the judge's."""
+        return [call for call in self.calls if call.stage != "verify"]
 
     def chat(self, request):
         given = request.headers.get("Authorization", "").removeprefix("Bearer ")

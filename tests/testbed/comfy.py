@@ -14,7 +14,12 @@ from PIL import Image
 
 from .processes import CACHE, ROOT, free_port, serving, wait_until
 
-LOADERS = {"UNETLoader": "MiniatureUNET", "CLIPLoader": "MiniatureCLIP", "VAELoader": "MiniatureVAE"}
+LOADERS = {
+    "UNETLoader": "MiniatureUNET",
+    "CLIPLoader": "MiniatureCLIP",
+    "VAELoader": "MiniatureVAE",
+    "CheckpointLoaderSimple": "MiniatureCheckpoint",
+}
 
 
 class Workflow(dict):
@@ -69,9 +74,10 @@ class Workflow(dict):
         return self
 
     def quick(self):
-        for kind in ("QwenImageGenerate", "QwenImageEdit"):
-            if self.ids(kind):
-                self.set(kind, width=64, height=64, steps=2)
+        for node in self.values():
+            node["inputs"] |= {
+                name: size for name, size in {"width": 64, "height": 64, "steps": 2}.items() if name in node["inputs"]
+            }
         return self
 
 

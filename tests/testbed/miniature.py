@@ -62,9 +62,13 @@ class MiniatureUNET(Loader):
 
         def extra_conds(**given):
             if given["prompt_type"] == "positive":
+                if any(note["event"] == "text" and "CRASH" in note["text"] for note in EVENTS):
+                    raise RuntimeError("the sampler fell over")
                 references = [ENCODED[float(latent.sum())] for latent in given.get("reference_latents", [])]
                 method = given.get("reference_latents_method")
-                EVENTS.append({"event": "sample", "name": name, "references": references, "method": method})
+                EVENTS.append(
+                    {"event": "sample", "name": name, "references": references, "method": method, "seed": given["seed"]}
+                )
             return original(owner(), **given)
 
         model.extra_conds = extra_conds
@@ -117,6 +121,13 @@ class MiniatureVAE(Loader):
         return (vae,)
 
 
+class MiniatureCheckpoint(Loader):
+    RETURN_TYPES = ("MODEL", "CLIP", "VAE")
+
+    def load(self, name):
+        return tuple(part().load(name)[0] for part in (MiniatureUNET, MiniatureCLIP, MiniatureVAE))
+
+
 class TextList:
     """Several requests at once, one a line."""
 
@@ -128,6 +139,13 @@ class TextList:
 
     def split(self, text):
         return (text.splitlines(),)
+
+
+class SeedList(TextList):
+    RETURN_TYPES = ("INT",)
+
+    def split(self, text):
+        return (list(map(int, text.split())),)
 
 
 @PromptServer.instance.routes.get("/testbed/events")
@@ -143,4 +161,7 @@ async def timezone(request):
     return web.json_response({})
 
 
-NODE_CLASS_MAPPINGS = {node.__name__: node for node in (MiniatureUNET, MiniatureCLIP, MiniatureVAE, TextList)}
+NODE_CLASS_MAPPINGS = {
+    node.__name__: node
+    for node in (MiniatureUNET, MiniatureCLIP, MiniatureVAE, MiniatureCheckpoint, TextList, SeedList)
+}

@@ -8,6 +8,7 @@ const PANELS = {
   MindBrushCognitionSearch: 90,
   MindBrushKnowledgeReasoner: 60,
   MindBrushConceptReview: 120,
+  MindBrushVerify: 140,
   MindBrushReport: 160,
 };
 

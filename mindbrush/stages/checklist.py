@@ -1,0 +1,55 @@
+"""The checklist: atomic, visible claims that a right picture makes true. It only ever grows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from .. import limits
+from ..state import Claim, Reference, State
+from ..text import contains, fold, shorten
+from .briefing import tidy_id
+from .constraints import quotes_in
+from .replies import NewClaim
+
+
+def extend(state: State, proposed: Sequence[NewClaim], references: Mapping[str, Reference]) -> tuple[Claim, ...]:
+    """The earlier claims, then the model's, then those that it must not leave out."""
+    claims = [_rebound(claim, state, references) for claim in state.checklist]
+    for item in proposed[: max(limits.CLAIMS - len(claims), 0)]:
+        reference = references.get(tidy_id(item.reference)) if item.kind == "identity" else None
+        _add(claims, Claim(id="", kind=item.kind, text=item.text, reference=reference.id if reference else ""))
+    for claim in list(_required(state, claims, references)):
+        _add(claims, claim)
+    return tuple(claims)
+
+
+def _add(claims: list[Claim], claim: Claim) -> None:
+    if claim.text and all(fold(claim.text) != fold(other.text) for other in claims):
+        claims.append(claim.replace(id=f"K{len(claims) + 1}"))
+
+
+def _rebound(claim: Claim, state: State, references: Mapping[str, Reference]) -> Claim:
+    """A claim whose reference proved wrong is held against the subject's new one."""
+    if claim.reference not in state.discarded:
+        return claim
+    subjects = {found.picture.id: found.gap for found in state.candidates}
+    same = (item.id for item in references.values() if subjects.get(item.id) == subjects[claim.reference])
+    return claim.replace(reference=next(same, ""))
+
+
+def _required(state: State, claims: Sequence[Claim], references: Mapping[str, Reference]) -> Iterator[Claim]:
+    kinds, override = {claim.kind for claim in claims}, state.choices.review_options.override.strip()
+    # Where there was reasoning, quoted words are more likely a riddle or a verse than lettering.
+    for text in quotes_in(override or state.request):
+        if not state.conclusions and not any(contains(claim.text, text) for claim in claims):
+            yield Claim(id="", kind="text", text=f'The text "{text}" is written exactly so.')
+    if "result" not in kinds and not override:
+        yield from (Claim(id="", kind="result", text=item.text) for item in state.conclusions)
+    for reference in references.values():
+        if reference.origin == "canvas" and "unchanged" not in kinds:
+            yield Claim(id="", kind="unchanged", text="All that was not asked to change is as in the original.")
+        elif reference.origin in ("user", "pinned", "found") and all(
+            claim.reference != reference.id for claim in claims
+        ):
+            text = f"What is taken from the reference ({reference.subject}) looks as it does there."
+            yield Claim(id="", kind="identity", text=text, reference=reference.id)
+    if not claims and (override or not state.conclusions):
+        yield Claim(id="", kind="other", text=f"The picture shows: {shorten(override or state.request, 400)}")

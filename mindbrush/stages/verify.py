@@ -1,0 +1,102 @@
+"""Verify: judge the pictures against the checklist, and end with the best or prepare a repair."""
+
+from collections.abc import Sequence
+
+from ..errors import MindBrushError
+from ..pictures import Picture
+from ..prompts import Attachment, Prompt
+from ..services import Services, stage
+from ..state import Attempt, ModelChoice, State, Verdict
+from ..text import shorten
+from . import briefing, small_model
+from .repair import Allowed, repair
+from .replies import Judgement
+
+
+@stage
+async def verify(
+    state: State, services: Services, pictures: Sequence[Picture], allowed: Allowed, judge: ModelChoice | None = None
+) -> State:
+    """Returns a state that is either finished (`chosen` is set) or has a new brief to draw and verify again.
+
+    No failure of a model or a source is raised: the picture exists, and must reach the user.
+    """
+    if state.chosen is not None:  # verified before, by another judge or at another size
+        state = state.replace(chosen=None, attempts=())
+    brief, first = state.require_brief(), len(state.attempts)
+    attempts = [Attempt(picture=picture, brief=brief) for picture in pictures]
+    try:
+        services.use_model(judge or state.choices.llm)
+        for index, attempt in enumerate(attempts):
+            services.host.progress(f"Checking picture {first + index + 1}")
+            attempts[index] = attempt.replace(verdicts=await _judge(state, services, attempt.picture))
+            if attempts[index].status == "passed":
+                break
+    except MindBrushError as error:
+        services.journal.incomplete = True
+        return _finish(state.replace(attempts=(*state.attempts, *attempts)).warn(f"The judge failed. {error}"))
+
+    state = state.replace(attempts=(*state.attempts, *attempts))
+    best = best_attempt(state)
+    if state.attempts[best].status != "failed" or not allowed.redraw:
+        return _finish(state)
+    try:
+        return await repair(state, services, best, allowed)
+    except MindBrushError as error:
+        services.journal.incomplete = True
+        return _finish(state.warn(f"The repair could not be prepared. {error}"))
+
+
+def best_attempt(state: State) -> int:
+    """The index of the best: by the claims that all were judged on, then by all. Of equals, the first."""
+    judged = [{verdict.claim for verdict in attempt.verdicts} for attempt in state.attempts if attempt.verdicts]
+    shared = set.intersection(*judged) if judged else set()
+
+    def merit(attempt: Attempt) -> tuple[int, ...]:
+        common = [verdict.result for verdict in attempt.verdicts if verdict.claim in shared]
+        passes = sum(verdict.result == "pass" for verdict in attempt.verdicts)
+        return bool(attempt.verdicts), attempt.status == "passed", -common.count("fail"), common.count("pass"), passes
+
+    return max(range(len(state.attempts)), key=lambda index: merit(state.attempts[index]))
+
+
+def _finish(state: State) -> State:
+    chosen = best_attempt(state)
+    attempt = state.attempts[chosen]
+    if attempt.status == "unverified":
+        state = state.warn("The picture is unverified.")
+    elif attempt.status == "failed":
+        faults = "; ".join(shorten(state.claim(verdict.claim).text, 120) for verdict in attempt.failures)
+        state = state.warn(f"The best picture still fails: {faults}")
+    return state.replace(chosen=chosen, brief=state.full_brief(chosen))
+
+
+async def _judge(state: State, services: Services, picture: Picture) -> tuple[Verdict, ...]:
+    if await services.llm.is_small():
+        reply = await small_model.judge(state.checklist, picture, services.llm)
+    else:
+        reply = await services.llm.ask(_prompt(state, picture), Judgement)
+    given = {briefing.tidy_id(item.claim): item for item in reply.verdicts}
+    if not any(claim.id in given for claim in state.checklist):
+        raise MindBrushError(f"{services.llm.name} gave no verdict on any claim. Choose a stronger judge.")
+    return tuple(
+        Verdict(**{**given[claim.id].model_dump(), "claim": claim.id})
+        if claim.id in given
+        else Verdict(claim=claim.id, result="unsure", reason="The judge gave no verdict.")
+        for claim in state.checklist
+    )
+
+
+def _prompt(state: State, picture: Picture) -> Prompt:
+    """The judge sees the picture and what it is held against, but not the prompt, which would lead it."""
+    known = {item.picture.id: item.picture for item in state.candidates} | {
+        item.picture.id: item.picture for item in state.pictures
+    }
+    known |= {reference.id: reference.picture for reference in state.require_brief().references}
+    wanted = dict.fromkeys(claim.reference for claim in state.checklist if claim.reference in known)
+    labels = {reference: f"R{number}" for number, reference in enumerate(wanted, 1)}
+    attachments = [Attachment(label, known[reference], 512) for reference, label in labels.items()]
+    attachments += [Attachment("ORIGINAL", user.picture, 768) for user in state.pictures if user.role == "canvas"]
+    attachments += [Attachment("SKETCH", state.sketch.picture, 512)] if state.sketch else []
+    values = {"claims": state.checklist, "labels": labels, "others": [item.label for item in attachments]}
+    return Prompt("verify", values, [*attachments, Attachment("RESULT", picture)])

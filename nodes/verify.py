@@ -1,0 +1,137 @@
+"""Verify, and the nodes that unpack what a state has drawn."""
+
+import functools
+from typing import Any
+
+import torch
+from comfy_api.latest import io, ui
+from comfy_execution.utils import get_executing_context
+
+from ..mindbrush import limits, stages, summary
+from ..mindbrush.errors import InputError
+from ..mindbrush.host import log
+from ..mindbrush.pictures import contact_sheet
+from ..mindbrush.stages.repair import Allowed
+from ..mindbrush.state import ModelChoice, State
+from .host import Runs, run_stage, stage_panel
+from .images import stored_tensor, to_pictures, to_tensor
+from .loop import Loop
+from .sockets import CATEGORY, ModelType, state_input, state_output
+
+_KEPT = "MindBrush_attempts/attempt"
+
+
+class Verify(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushVerify",
+            display_name="Verify",
+            category=CATEGORY,
+            description="Checks the picture against the checklist, and repairs it with the generator wired before it.",
+            inputs=[
+                io.Image.Input("image", tooltip="The picture. Of a batch, the best is taken."),
+                state_input(),
+                io.Int.Input(
+                    "repairs", default=1, min=0, max=limits.REPAIRS, tooltip="The most redraws. 0: check only."
+                ),
+                io.Boolean.Input(
+                    "edit_repairs", default=True, tooltip="Mend a local flaw by editing, which may load the edit model."
+                ),
+                ModelType.Input("llm", optional=True, tooltip="Another model as the judge."),
+            ],
+            outputs=[
+                io.Image.Output(display_name="image", tooltip="The first picture that passed, or the best."),
+                state_output(),
+            ],
+            hidden=[io.Hidden.dynprompt, io.Hidden.prompt, io.Hidden.extra_pnginfo],
+            enable_expand=True,
+        )
+
+    @classmethod
+    def fingerprint_inputs(cls, **_: Any) -> int:
+        return Runs.incomplete["verify"]
+
+    @classmethod
+    async def execute(
+        cls, image: torch.Tensor, state: State, repairs: int, edit_repairs: bool, llm: ModelChoice | None = None
+    ) -> io.NodeOutput:
+        if image is None or not len(image):
+            raise InputError("No picture came to Verify.")
+        context = get_executing_context()
+        loop, repairs = Loop(cls.hidden.dynprompt, context.node_id), min(repairs, limits.REPAIRS)
+        allowed = Allowed(
+            redraw=repairs > 0 and not loop.obstacle, edit=edit_repairs and loop.can_edit, research=loop.can_search
+        )
+        try:
+            pictures = to_pictures(image, most=len(image), keep_alpha=True)
+            work = functools.partial(stages.verify, pictures=pictures, allowed=allowed, judge=llm)
+            after = await run_stage("verify", work, state, release=True)
+        except BaseException:  # Cancel, above all
+            log.warning("Mind-Brush kept the unchecked picture: %s", cls._keep(image))
+            raise
+
+        chosen = after.chosen
+        if chosen is None:
+            graph, last = loop.copy(after, context.list_index or 0, repairs - 1)
+            text = summary.join(summary.verify_text(after), f"Repairing: {after.require_brief().repair}")
+            # Only what is shown before expanding survives an error in the copy.
+            shown = {**stage_panel(text, state, after), "images": cls._keep(image)}
+            return io.NodeOutput([last, 0], [last, 1], expand=graph, ui=shown)
+
+        best = after.attempts[chosen]
+        if repairs and loop.obstacle and best.status == "failed":
+            after = after.warn(f"No repair was tried: {loop.obstacle}.")
+        index = chosen - (len(after.attempts) - len(image))
+        result = image[index : index + 1] if index >= 0 else stored_tensor(best.picture)
+        return io.NodeOutput(result, after, ui={**stage_panel(summary.verify_text(after), state, after), "images": []})
+
+    @classmethod
+    def _keep(cls, images: torch.Tensor) -> list[Any]:
+        return list(ui.ImageSaveHelper.save_images(images, _KEPT, io.FolderType.output, cls))
+
+
+class Attempts(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushAttempts",
+            display_name="Attempts",
+            category=CATEGORY,
+            description="Unpacks every picture that Verify saw, with its verdicts.",
+            inputs=[state_input()],
+            outputs=[
+                io.Image.Output(display_name="images", is_output_list=True, tooltip="Each attempt, in order."),
+                io.String.Output(
+                    display_name="verdicts", is_output_list=True, tooltip="Each attempt's verdicts as text."
+                ),
+            ],
+        )
+
+    @classmethod
+    def execute(cls, state: State) -> io.NodeOutput:
+        if not state.attempts:
+            raise InputError("The state has no attempts. Connect the state that comes out of Verify.")
+        images = [stored_tensor(attempt.picture) for attempt in state.attempts]
+        return io.NodeOutput(images, [summary.attempt_text(state, index) for index in range(len(images))])
+
+
+class Sketch(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushSketch",
+            display_name="Sketch",
+            category=CATEGORY,
+            description="The exact figure that Knowledge Reasoner drew, to keep or to feed a ControlNet.",
+            inputs=[state_input()],
+            outputs=[
+                io.Image.Output(display_name="sketch", tooltip="The sketch, or a blank picture if there is none."),
+                io.Boolean.Output(display_name="has_sketch", tooltip="Whether there is one."),
+            ],
+        )
+
+    @classmethod
+    def execute(cls, state: State) -> io.NodeOutput:
+        image = state.sketch.picture.image() if state.sketch else contact_sheet([])
+        return io.NodeOutput(to_tensor(image), state.sketch is not None)
