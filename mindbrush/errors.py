@@ -28,3 +28,15 @@ class SourceError(MindBrushError):
 
 class NoAnswerError(SourceError):
     """A source could not answer this query, but may answer others."""
+
+
+class NotSentError(SourceError):
+    """No connection was made, so the service has surely done nothing."""
+
+
+class GeneratorError(MindBrushError):
+    """A generator cannot draw."""
+
+
+class OutputError(MindBrushError):
+    """A result cannot be written."""

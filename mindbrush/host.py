@@ -19,6 +19,14 @@ class Host:
     def progress(self, text: str) -> None:
         log.debug(text)
 
+    def announce(self, text: str) -> None:
+        """Progress that should stay in sight, such as the size of a download."""
+        log.info(text)
+        self.progress(text)
+
+    def steps(self, done: int, total: int) -> None:
+        """A generator's progress."""
+
     def device(self) -> str:
         """The torch device for an embedded model."""
         import torch

@@ -4,6 +4,7 @@ import hashlib
 import ipaddress
 import json
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -56,6 +57,14 @@ class Endpoint:
         stored = f'"{origin(self.url)}" under "keys" in {settings_path()}'
         return f"Set {self.service.key_variable}, or {stored}." if self.service.key_variable else f"Set {stored}."
 
+    def base(self) -> "Endpoint":
+        """For an OpenAI-style service: its base address, from the forms that people paste."""
+        url = re.sub(r"(/chat/completions|/completions|/models|/images/generations)$", "", self.url)
+        parts = urlsplit(url)
+        if self.service.name == "ollama" and not parts.path:  # OLLAMA_HOST is the address that it listens on
+            url = url.replace("//0.0.0.0", "//localhost") + ("" if parts.port or parts.scheme == "https" else ":11434")
+        return Endpoint(self.service, url if parts.path else url + (urlsplit(self.service.url).path or "/v1"), self.key)
+
     def redact(self, text: str) -> str:
         """Text from the service, without the key that it may have echoed."""
         # Local servers are often given a word such as "none", which is no secret and occurs in answers.
@@ -71,6 +80,11 @@ class Settings(Frozen):
     small_model: bool | None = None
     """Ask one short question at a time. None decides by the model's name."""
     model_timeout: float = Field(default=300, gt=0)
+    generator: str = ""
+    """For `mindbrush run`. Empty means the first that can serve."""
+    image_models: dict[str, str] = Field(default_factory=dict)
+    """The model of each generator, and under "diffusers-edit" or "comfyui-edit" the one for pictures."""
+    image_timeout: float = Field(default=1800, gt=0)
     web_timeout: float = Field(default=20, gt=0)
     sources: tuple[str, ...] = ("library", "wikipedia", "ddgs", "weather")
     library: tuple[Path, ...] = ()
@@ -100,6 +114,14 @@ class Settings(Frozen):
         settings = settings.replace(llm=fold(settings.llm).strip() or "embedded")
         if model := _variable("MINDBRUSH_LLM_MODEL"):
             settings = settings.replace(models={**settings.models, settings.llm: model})
+        if generator := _variable("MINDBRUSH_GENERATOR"):
+            settings = settings.replace(generator=generator.lower())
+        for variable, ending in (("MINDBRUSH_IMAGE_MODEL", ""), ("MINDBRUSH_EDIT_MODEL", "-edit")):
+            if model := _variable(variable):
+                key = (settings.generator or "diffusers") + ending
+                settings = settings.replace(
+                    image_models={**settings.image_models, key: model}, generator=key.removesuffix("-edit")
+                )
         if offline := _variable("MINDBRUSH_OFFLINE"):
             settings = settings.replace(offline=offline.lower() not in ("0", "false", "no", "off"))
         if library := _variable("MINDBRUSH_LIBRARY"):
@@ -108,7 +130,7 @@ class Settings(Frozen):
 
     def endpoint(self, service: Service) -> Endpoint:
         """Where a service is. A key of the environment goes only to the environment's address or the usual one."""
-        url_variable = f"MINDBRUSH_{service.name.upper().replace('.', '')}_URL"
+        url_variable = f"MINDBRUSH_{service.name.upper().replace('.', '').replace('-', '_')}_URL"
         from_environment = _variable(url_variable) or _variable(service.url_variable)
         url = from_environment or self.endpoints.get(service.name) or service.url
         if not url:

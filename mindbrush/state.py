@@ -209,10 +209,10 @@ class Attempt(Frozen):
 
 
 class Step(Frozen):
-    """One call to a model or a source."""
+    """One call to a model, a source or a generator."""
 
     stage: str
-    kind: Literal["model", "search"]
+    kind: Literal["model", "search", "draw"]
     name: str
     seconds: float
     tokens_in: int = 0

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from .state import Candidate, Citation, State
 
-_MARKS = {"pass": "✓", "fail": "✗", "unsure": "?"}
+MARKS = {"pass": "✓", "fail": "✗", "unsure": "?"}
 
 
 def section(title: str, lines: Iterable[str]) -> str:
@@ -67,7 +67,7 @@ def brief_text(state: State) -> str:
 def attempt_text(state: State, index: int) -> str:
     attempt = state.attempts[index]
     title = f"ATTEMPT {index + 1}{f' ({attempt.brief.repair})' if attempt.brief.repair else ''}: {attempt.status}"
-    lines = (f"{_MARKS[item.result]} {state.claim(item.claim).text}\n   {item.reason}" for item in attempt.verdicts)
+    lines = (f"{MARKS[item.result]} {state.claim(item.claim).text}\n   {item.reason}" for item in attempt.verdicts)
     return "\n".join([title + (", chosen" if index == state.chosen else ""), *lines])
 
 
@@ -76,13 +76,13 @@ def verify_text(state: State) -> str:
     return join(*attempts) or section("CHECKLIST", (claim.text for claim in state.checklist))
 
 
-def cost_text(state: State) -> str:
+def cost_line(state: State) -> str:
     models = ", ".join(dict.fromkeys(step.name for step in state.trace if step.kind == "model")) or "no model"
     fresh = [step for step in state.trace if not step.cached]
     calls = [step for step in fresh if step.kind == "model"]
     tokens, seconds = sum(step.tokens_in + step.tokens_out for step in calls), sum(step.seconds for step in calls)
-    rest = f"searches: {len(fresh) - len(calls)}; from the cache: {len(state.trace) - len(fresh)}"
-    return section("COST", [f"{models}; calls: {len(calls)}, tokens: {tokens:,}, {seconds:.1f} s; {rest}"])
+    rest = f"searches: {sum(step.kind == 'search' for step in fresh)}; from the cache: {len(state.trace) - len(fresh)}"
+    return f"{models}; calls: {len(calls)}, tokens: {tokens:,}, {seconds:.1f} s; {rest}"
 
 
 def full_text(state: State) -> str:
@@ -93,5 +93,5 @@ def full_text(state: State) -> str:
         reasoning_text(state),
         brief_text(state),
         verify_text(state),
-        cost_text(state),
+        section("COST", [cost_line(state)]),
     )

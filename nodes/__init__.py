@@ -2,6 +2,7 @@
 
 from comfy_api.latest import ComfyExtension, io
 
+from .generators import DiffusersGenerate, HostedGenerate
 from .loop import ListItem, RevisedBrief
 from .qwen import QwenImageEdit, QwenImageGenerate
 from .report import Report
@@ -17,6 +18,8 @@ NODES: list[type[io.ComfyNode]] = [
     ConceptReview,
     QwenImageGenerate,
     QwenImageEdit,
+    DiffusersGenerate,
+    HostedGenerate,
     Select,
     Verify,
     Attempts,

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import comfy.model_management as memory
 import torch
+from comfy_execution.progress import get_progress_state
 from comfy_execution.utils import get_executing_context
 from server import PromptServer
 
@@ -38,6 +39,9 @@ class ComfyHost(Host):
             # The text may be a model's, and older editors show it as HTML.
             harmless = text[:200].translate(str.maketrans('<>"', "‹›”"))
             server.send_progress_text(harmless, self.node_id, server.client_id)
+
+    def steps(self, done: int, total: int) -> None:
+        get_progress_state().update_progress(self.node_id, done, total)
 
     def device(self) -> str:
         return str(memory.get_torch_device())

@@ -8,6 +8,7 @@ from comfy_api.latest import io
 from comfy_execution.graph_utils import is_link
 
 from ..mindbrush.state import State
+from .generators import can_edit
 from .graph import Graph, links
 from .sockets import CATEGORY, state_input
 from .thinking import review_outputs, review_values
@@ -36,8 +37,7 @@ class Loop:
 
     @property
     def can_edit(self) -> bool:
-        editors = (key for key in self._body if self._kind(key) == "MindBrushQwenImageEdit")
-        return any("state" in links(self._prompt.get_node(key)) for key in editors)
+        return any(can_edit(self._prompt.get_node(key)) for key in self._body)
 
     @property
     def can_search(self) -> bool:

@@ -209,8 +209,31 @@ def checkpoint() -> Groups:
     return {"Models": [[note(text, [model]), model]], **groups, "Draw": [draw], **verify((19, 0), (6, 0))}
 
 
+def elsewhere(kind: str, text: str) -> Groups:
+    groups = thinking("The flag of Kiribati flying over a beach at sunrise")
+    groups["Ask"][0].append(Node(30, "MarkdownNote", 200, {"text": text}, title="Read me"))
+    return {**groups, "Draw": [[Node(7, kind, 480, {"seed": 1}, {"state": (6, 0)})]], **verify((7, 0), (6, 0))}
+
+
+def hosted() -> Groups:
+    text = (
+        "No GPU and no model file: a service draws. Set its key, such as `OPENAI_API_KEY`, before ComfyUI starts, or "
+        "put it in the settings file. **Each picture and each repair may be charged.** On a slow machine, choose a "
+        "hosted language model too."
+    )
+    return elsewhere("MindBrushHostedGenerate", text)
+
+
+def diffusers() -> Groups:
+    text = (
+        "Draws with a diffusers pipeline, downloaded on first use: Qwen-Image on a GPU that holds it, and otherwise "
+        "a small model that takes no references. Type any text-to-image pipeline's Hugging Face id to choose."
+    )
+    return elsewhere("MindBrushDiffusersGenerate", text)
+
+
 WORKFLOWS = {"mind_brush": default} | {
-    f"mind_brush_{build.__name__}": build for build in (edit, lightning, paper, checkpoint, maths)
+    f"mind_brush_{build.__name__}": build for build in (edit, lightning, paper, checkpoint, maths, hosted, diffusers)
 }
 
 

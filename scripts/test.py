@@ -82,6 +82,8 @@ def python_packages() -> None:
     lines = (CACHE / "comfyui" / "requirements.txt").read_text().splitlines()
     left_out = ("#", "torchaudio", "comfyui-workflow-templates")
     pip("install", "--no-compile", *(line for line in lines if line and not line.startswith(left_out)))
+    if not (record := CACHE / "venv" / "comfyui-packages.txt").exists():  # a test checks that ours change none of them
+        record.write_bytes(subprocess.check_output([PYTHON, "-m", "pip", "freeze"]))
     pip("install", "-r", "requirements.txt", "-r", "tests/requirements.txt")
 
 

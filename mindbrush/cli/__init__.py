@@ -7,15 +7,17 @@ import typer
 
 from .. import __version__
 from ..errors import MindBrushError
+from .doctor import doctor
+from .run import run
 from .search import search
 from .think import think
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(think)
-app.command()(search)
+for command in (run, think, search, doctor):
+    app.command()(command)
 
 
-@app.callback(help=f"Mind-Brush {__version__}: think and research before a picture is drawn.")
+@app.callback(help=f"Mind-Brush {__version__}: think, research, then draw.")
 def _root() -> None:
     pass
 

@@ -5,13 +5,15 @@ from typing import Annotated
 
 import typer
 
+from .options import Json
+
 
 def search(
     question: Annotated[str, typer.Argument(help="What to look for.")],
     max_chars: Annotated[int, typer.Option(min=1, help="The most text to select.")] = 3000,
     pictures: Annotated[int, typer.Option(min=0, max=12, help="How many pictures to find.")] = 5,
     news: Annotated[bool, typer.Option("--news", help="The question is about recent events.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Show what retrieval alone finds for a question. No language model is used."""
     import asyncio

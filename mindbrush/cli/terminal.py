@@ -2,30 +2,43 @@
 
 import contextlib
 import re
+import threading
 from collections.abc import Iterable, Iterator
 
 import typer
 from rich.console import Console
-from rich.status import Status
-from rich.text import Text
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from ..host import Host
+from ..text import shorten
 
 
 class TerminalHost(Host):
-    def __init__(self, status: Status) -> None:
-        self.status = status
+    def __init__(self, bar: Progress) -> None:
+        self.bar = bar
+        self._lock = threading.Lock()
+        self.task = bar.add_task("Starting", total=None)
 
     def progress(self, text: str) -> None:
-        self.status.update(Text(_harmless(text)))
-        if not self.status.console.is_terminal and not text.endswith(" tokens"):
+        with self._lock:  # models report from their own threads
+            self.bar.remove_task(self.task)  # a task cannot go back to having no total
+            self.task = self.bar.add_task(shorten(_harmless(text), 70), total=None)
+        if not self.bar.console.is_terminal and not text.endswith(" tokens"):
             typer.echo(_harmless(text), err=True)
+
+    def announce(self, text: str) -> None:
+        self.bar.console.print(_harmless(text), markup=False, highlight=False, soft_wrap=True)
+
+    def steps(self, done: int, total: int) -> None:
+        self.bar.update(self.task, completed=done, total=total)
 
 
 @contextlib.contextmanager
 def terminal_host() -> Iterator[Host]:
-    with Console(stderr=True).status("Starting") as status:
-        yield TerminalHost(status)
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        yield TerminalHost(bar)
 
 
 def show(text: str, warnings: Iterable[str] = ()) -> None:

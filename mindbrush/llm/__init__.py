@@ -3,6 +3,7 @@
 from ..cache import Cache
 from ..errors import SettingsError
 from ..host import Host, Journal
+from ..hub import check_shareable
 from ..settings import Settings
 from ..state import ModelChoice
 from . import embedded, server
@@ -19,8 +20,7 @@ def open_model(choice: ModelChoice, settings: Settings, host: Host, journal: Jou
     provider = {"default": "embedded", "llamacpp": "llama.cpp"}.get(provider, provider)
     configured, asked = settings.models.get(provider, ""), choice.model.strip()
     if provider == "embedded":
-        if asked and asked != configured:
-            embedded.check_shareable(asked)
+        check_shareable(asked, configured)
         return embedded.EmbeddedModel(asked or configured, settings, host, journal, cache)
     if provider not in PROVIDERS:
         raise SettingsError(f'There is no provider "{provider}". Choose one of: {", ".join(PROVIDER_NAMES[1:])}.')

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import ModelError
-from ..text import shorten
+from ..hub import hub_fault
 
 GB = 10**9
 
@@ -74,9 +74,8 @@ def download(name: str) -> Path:
     if not Path(name).expanduser().is_dir():
         try:
             snapshot_download(name, allow_patterns=_FILES, ignore_patterns="*/*")
-        except Exception as error:  # the hub client lets the errors of its changing HTTP libraries through
-            reason = shorten(str(error).strip().partition("\n")[0], 160).rstrip(".") or type(error).__name__
-            raise ModelError(f"{name} could not be downloaded ({reason}).") from None
+        except Exception as error:
+            raise ModelError(f"{name} could not be downloaded ({hub_fault(error)}).") from None
     folder = on_disk(name)
     if folder is None:
         raise ModelError(f"{name} lacks config.json, tokenizer.json or safetensors weights. Pickles are never loaded.")

@@ -1,7 +1,6 @@
 """A vision-language model inside this process: choosing it, and sharing the GPU with the image model."""
 
 import gc
-import re
 import sys
 import threading
 import time
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..cache import Cache
-from ..errors import InputError, ModelError
+from ..errors import ModelError
 from ..host import Host, Journal, log
 from ..settings import Settings
 from ..tasks import in_thread
@@ -45,6 +44,12 @@ class EmbeddedModel(LanguageModel):
         if self._placement is None:
             self._placement = await in_thread(self._choose)
 
+    def pending_download(self) -> str:
+        """The model that the first call would download, if any."""
+        device = self.host.device()
+        name = self.name or catalogue.fitting(device, *catalogue.total_memory(device))[0][0].name
+        return "" if self.settings.offline or Path(name).is_dir() or catalogue.on_disk(name) else name
+
     def _choose(self) -> _Placement:
         device = self.host.device()
         if self.name:
@@ -74,7 +79,7 @@ class EmbeddedModel(LanguageModel):
         if folder is None and self.settings.offline:
             raise ModelError(f"{name} is not on disk, and the offline switch forbids its download.")
         if folder is None:
-            self.host.progress(f"Downloading {name} ({size})")
+            self.host.announce(f"Downloading {name} ({size})")
             folder = catalogue.download(name)
         return folder
 
@@ -122,15 +127,6 @@ class EmbeddedModel(LanguageModel):
 
     def _show_tokens(self, count: int) -> None:
         self.host.progress(f"{self.name} is answering: {count} tokens" if count else f"Asking {self.name}")
-
-
-def check_shareable(name: str) -> None:
-    """A workflow may name a model of the hub. Only the user's own settings may name a folder."""
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or Path(name).exists():
-        raise InputError(
-            f'"{name}" is not a Hugging Face model id such as Qwen/Qwen3-VL-4B-Instruct. '
-            "To use a folder, name it in MINDBRUSH_LLM_MODEL or the settings."
-        )
 
 
 def release() -> None:

@@ -2,12 +2,10 @@
 
 import asyncio
 import contextlib
-import dataclasses
 import json
 import re
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 
 from ..cache import Cache
 from ..errors import ModelError
@@ -41,7 +39,7 @@ class ServerModel(LanguageModel):
         self, provider: Provider, name: str, settings: Settings, host: Host, journal: Journal, cache: Cache
     ) -> None:
         endpoint = settings.endpoint(provider.service)
-        self.endpoint = dataclasses.replace(endpoint, url=base_url(endpoint.url, provider))
+        self.endpoint = endpoint.base()
         if settings.offline and not is_loopback(self.endpoint.url):
             raise ModelError(f"The offline switch forbids {endpoint.label}. Choose a model on this machine.")
         usual = origin(endpoint.url) == origin(provider.service.url)
@@ -192,15 +190,6 @@ class ServerModel(LanguageModel):
         }.get(status, "Look at the server's log, or run again later.")
         answer = "sent no answer that can be used" if status == 200 else f"answered {status}"
         return ModelError(f"{where} {answer} ({detail}). {remedy}")
-
-
-def base_url(url: str, provider: Provider) -> str:
-    """The base address, from the forms that people paste."""
-    url = re.sub(r"(/chat/completions|/completions|/models)$", "", url)
-    parts = urlsplit(url)
-    if provider.service.name == "ollama" and not parts.path:  # OLLAMA_HOST is the address that it listens on
-        url = url.replace("//0.0.0.0", "//localhost") + ("" if parts.port or parts.scheme == "https" else ":11434")
-    return url if parts.path else url + urlsplit(provider.service.url).path
 
 
 def _client(endpoint: Endpoint) -> "AsyncOpenAI":

@@ -1,37 +1,25 @@
 """The one HTTP client of all sources: address guard, size limit, deadline, retry and proxy."""
 
 import asyncio
-import json
+import io
 import urllib.request
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import aiohttp
 from yarl import URL
 
 from .. import __version__, limits
-from ..errors import SourceError
+from ..errors import NotSentError, SourceError
 from ..settings import Endpoint, Settings, is_loopback, origin
 from . import guard
+from .messages import Request, Response
 from .replies import error_text
 from .tls import tls_context
 
 _LONGEST_WAIT = 5.0
 """A longer Retry-After is not waited out: another source can answer sooner."""
-
-
-@dataclass(frozen=True)
-class Response:
-    url: str
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-    @property
-    def text(self) -> str:
-        return self.body.decode("utf-8", "replace")
 
 
 class Web:
@@ -50,7 +38,7 @@ class Web:
 
     async def fetch(self, url: str, limit: int = limits.PAGE_BYTES) -> Response:
         """A page or a picture from a search result."""
-        response = await self._request("GET", url, limit, {}, None)
+        response = await self._request(Request("GET", url, limit=limit))
         if response.status != 200:
             passing = response.status in (202, 408, 429) or response.status >= 500
             raise SourceError(f"it answered {response.status}", lasting=not passing)
@@ -67,51 +55,57 @@ class Web:
         advice: Mapping[int, str] | None = None,
     ) -> dict[str, Any]:
         """The JSON reply of a service. `advice` gives the remedy for a status that means something special there."""
-        self.trust(endpoint)
-        url = str(URL(endpoint.url + path).update_query(params or {}))
+        request = Request(
+            "POST" if body else "GET", str(URL(endpoint.url + path).update_query(params or {})), headers or {}
+        )
         try:
-            response = await self._request("POST" if body else "GET", url, limits.PAGE_BYTES, headers or {}, body)
+            response = await self.send(endpoint, request.with_json(body) if body else request)
         except SourceError as error:
             raise SourceError(f"{endpoint.label} failed: {endpoint.redact(str(error))}.") from None
         text, status = endpoint.redact(response.text), response.status
-        try:
-            data = json.loads(text)
-        except (ValueError, RecursionError):
-            data = None
+        data = response._replace(body=text.encode()).json()
         if status == 200 and isinstance(data, dict) and not data.get("error"):
             return data
         fault = "is throttled" if status in (202, 429) else "sent a bad reply" if status == 200 else "failed"
         remedy = {200: "Check its address, or run again later.", **(advice or {})}.get(status, "Run again later.")
         raise SourceError(f"{endpoint.label} {fault} ({status}: {error_text(text)}). {remedy}")
 
-    async def _request(self, method: str, url: str, limit: int, headers: Mapping[str, str], body: object) -> Response:
+    async def send(self, endpoint: Endpoint, request: Request) -> Response:
+        """A request to a service that the user configured, whatever its status."""
+        self.trust(endpoint)
+        return await self._request(request)
+
+    async def _request(self, request: Request) -> Response:
         async def with_one_retry() -> Response:
-            response = await self._follow(method, url, limit, headers, body)
-            wait = _retry_wait(response)
+            response = await self._follow(request)
+            wait = _retry_wait(response) if response.status in request.retry else None
             if wait is None:
                 return response
             await asyncio.sleep(wait)
-            return await self._follow(method, url, limit, headers, body)
+            return await self._follow(request)
 
+        seconds = request.seconds or self.settings.web_timeout
         try:
-            return await asyncio.wait_for(with_one_retry(), self.settings.web_timeout)
+            return await asyncio.wait_for(with_one_retry(), seconds)
         except asyncio.TimeoutError:
-            raise SourceError(f"no full answer came within {self.settings.web_timeout:g} s") from None
+            raise SourceError(f"no full answer came within {seconds:g} s") from None
         except aiohttp.ClientConnectorError as error:
-            raise SourceError(f"cannot connect ({error.os_error.strerror or error.os_error})") from None
+            raise NotSentError(f"cannot connect ({error.os_error.strerror or error.os_error})") from None
         except ValueError:
             raise SourceError("its address is malformed", lasting=True) from None
         except (aiohttp.ClientError, OSError, zlib.error) as error:
             raise SourceError(f"the reply broke off or was garbled ({type(error).__name__})") from None
 
-    async def _follow(self, method: str, url: str, limit: int, headers: Mapping[str, str], body: object) -> Response:
+    async def _follow(self, request: Request) -> Response:
+        url, headers = request.url, request.headers
         for _ in range(limits.REDIRECTS + 1):
             session, proxy = await self._route(URL(url))
+            body = io.BytesIO(request.body) if request.body else None
             async with session.request(
-                method, URL(url), headers=headers, json=body, proxy=proxy, allow_redirects=False
+                request.method, URL(url), headers=headers, data=body, proxy=proxy, allow_redirects=False
             ) as reply:
                 if reply.status not in (301, 302, 303, 307, 308) or "Location" not in reply.headers:
-                    return Response(url, reply.status, reply.headers, await _read(reply, limit))
+                    return Response(url, reply.status, reply.headers, await _read(reply, request.limit))
                 target = str(reply.url.join(URL(reply.headers["Location"])))
             if origin(target) != origin(url):
                 headers = {}  # they hold the key
@@ -137,6 +131,7 @@ class Web:
                 connector=aiohttp.TCPConnector(resolver=guard.Resolver(public_only=public_only), ssl=tls_context()),
                 headers={"User-Agent": self._user_agent(), "Accept-Encoding": "gzip"},
                 auto_decompress=False,
+                timeout=aiohttp.ClientTimeout(),  # each request has its own deadline
                 cookie_jar=aiohttp.DummyCookieJar(),
             )
         return self._sessions[public_only], proxy
@@ -156,8 +151,6 @@ def proxy_for(url: str) -> str | None:
 
 
 def _retry_wait(response: Response) -> float | None:
-    if response.status not in (429, 500, 502, 503, 504):
-        return None
     try:
         wait = float(response.headers.get("Retry-After", 0.5))
     except ValueError:  # a date, which is never just a few seconds away

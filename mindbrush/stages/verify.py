@@ -34,17 +34,17 @@ async def verify(
                 break
     except MindBrushError as error:
         services.journal.incomplete = True
-        return _finish(state.replace(attempts=(*state.attempts, *attempts)).warn(f"The judge failed. {error}"))
+        return finish(state.replace(attempts=(*state.attempts, *attempts)).warn(f"The judge failed. {error}"))
 
     state = state.replace(attempts=(*state.attempts, *attempts))
     best = best_attempt(state)
     if state.attempts[best].status != "failed" or not allowed.redraw:
-        return _finish(state)
+        return finish(state)
     try:
         return await repair(state, services, best, allowed)
     except MindBrushError as error:
         services.journal.incomplete = True
-        return _finish(state.warn(f"The repair could not be prepared. {error}"))
+        return finish(state.warn(f"The repair could not be prepared. {error}"))
 
 
 def best_attempt(state: State) -> int:
@@ -60,7 +60,8 @@ def best_attempt(state: State) -> int:
     return max(range(len(state.attempts)), key=lambda index: merit(state.attempts[index]))
 
 
-def _finish(state: State) -> State:
+def finish(state: State) -> State:
+    """End with the best attempt."""
     chosen = best_attempt(state)
     attempt = state.attempts[chosen]
     if attempt.status == "unverified":

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from mindbrush.errors import InputError, ModelError
-from mindbrush.llm import catalogue, embedded
+from mindbrush.hub import check_shareable
+from mindbrush.llm import catalogue
 
 
 @pytest.mark.parametrize(
@@ -40,4 +41,4 @@ def test_a_half_downloaded_or_pickled_model_is_not_taken(tmp_path):
 @pytest.mark.parametrize("name", ["/etc", "../models", "C:\\models", "~/x", "mindbrush/llm", "http://host/a"])
 def test_a_workflow_cannot_name_a_folder(name):
     with pytest.raises(InputError):
-        embedded.check_shareable(name)
+        check_shareable(name, "")

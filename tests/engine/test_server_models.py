@@ -7,9 +7,9 @@ from PIL import Image
 
 from mindbrush.errors import ModelError
 from mindbrush.llm.providers import PROVIDERS
-from mindbrush.llm.server import base_url
 from mindbrush.pictures import Picture
 from mindbrush.prompts import Evidence, Prompt
+from mindbrush.settings import Endpoint
 from mindbrush.stages.replies import Answer
 from mindbrush.state import UserPicture
 from testbed.chat import ChatServer, completion, error, gap, plan
@@ -53,7 +53,7 @@ def test_the_address_may_be_pasted_in_any_form(chat, ending):
 
 
 def test_ollamas_own_variable_is_understood():
-    assert base_url("http://0.0.0.0", PROVIDERS["ollama"]) == "http://localhost:11434/v1"
+    assert Endpoint(PROVIDERS["ollama"].service, "http://0.0.0.0").base().url == "http://localhost:11434/v1"
 
 
 def test_without_a_model_name_the_servers_first_chat_model_is_used(chat, monkeypatch):

@@ -44,7 +44,7 @@ def test_a_workflow_opens_whole_and_exports_to_its_api_form(page, name):
 @pytest.mark.parametrize("name", NAMES)
 def test_each_loader_offers_its_download(name):
     loaders = [node for node in saved(name)["nodes"] if "Loader" in node["type"]]
-    assert loaders
+    assert loaders or name in ("mind_brush_hosted", "mind_brush_diffusers")
     for node in loaders:
         (model,) = node["properties"]["models"]
         assert model["url"].endswith(f"/{node['widgets_values'][0]}")

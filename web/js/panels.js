@@ -27,7 +27,7 @@ function show(panel, output) {
 
 // The editor leaves its progress widget on a finished node, where it would take half of the panel's room.
 function removeProgressText(node) {
-  const widget = node.widgets.find(({ name }) => name === "$$node-text-preview");
+  const widget = node.widgets?.find(({ name }) => name === "$$node-text-preview");
   if (!widget) return;
   widget.onRemove?.();
   node.widgets.splice(node.widgets.indexOf(widget), 1);
@@ -43,9 +43,9 @@ app.registerExtension({
     api.addEventListener("executed", ({ detail }) => {
       const node = app.graph.getNodeById(detail.display_node ?? detail.node);
       if (!detail.output || !node?.comfyClass?.startsWith("MindBrush")) return;
+      removeProgressText(node);
       if (panels.has(node)) {
         show(panels.get(node), detail.output);
-        removeProgressText(node);
         return;
       }
       for (const warning of detail.output.warnings ?? []) {

@@ -1,0 +1,88 @@
+"""Trying the configured model, sources and generator. Nothing is drawn or downloaded."""
+
+import datetime
+from collections.abc import Awaitable
+
+from .errors import MindBrushError, SourceError
+from .frozen import Frozen
+from .generators import first_that_serves, open_generator
+from .host import Host
+from .llm import release_models
+from .llm.embedded import EmbeddedModel
+from .prompts import Prompt
+from .research.finder import Finder
+from .services import Services
+from .settings import Settings, settings_path
+from .sources import library_index
+from .sources.base import Query
+from .stages.replies import Answer
+from .state import Gap
+from .tasks import in_thread
+
+
+class Check(Frozen):
+    part: str
+    ok: bool
+    detail: str
+    """What was found, or what is wrong and how to mend it."""
+
+
+async def check_all(host: Host) -> list[Check]:
+    try:
+        settings = Settings.load().replace(cache_mb=0)  # a cached answer would hide a fault
+    except MindBrushError as error:
+        return [Check(part="settings", ok=False, detail=str(error))]
+    path = settings_path()
+    checks = [
+        Check(
+            part="settings", ok=True, detail=str(path) if path.exists() else f"the defaults; {path} would change them"
+        )
+    ]
+
+    async def add(part: str, probe: Awaitable[str]) -> None:
+        host.progress(f"Checking: {part}")
+        try:
+            checks.append(Check(part=part, ok=True, detail=await probe))
+        except MindBrushError as error:
+            checks.append(Check(part=part, ok=False, detail=str(error)))
+
+    async with Services(settings, host=host) as services:
+        await add("language model", _model(services))
+        await release_models()
+        for name in settings.sources:
+            await add(f"source {name}", _source(services, name))
+        await add("generator", _generator(services))
+    return checks
+
+
+async def _model(services: Services) -> str:
+    llm = services.llm
+    if isinstance(llm, EmbeddedModel) and (download := await in_thread(llm.pending_download)):
+        return f"{download} will be downloaded on first use, so it was not tried"
+    await llm.ask(Prompt("small_answer", {"question": "What colour is a ripe lemon?"}), Answer)
+    return f"{llm.name} answers{'; it is very small and misses gaps' if await llm.is_small() else ''}"
+
+
+async def _source(services: Services, name: str) -> str:
+    services.journal.warnings.clear()
+    finder = Finder(services, [name])
+    if not finder.sources:
+        return "not used while offline"
+    if finder.searchers:
+        found = len(await finder.pages(Query(text="moon", count=1)))
+    else:
+        found = len(
+            await finder.look_up(Gap(id="", kind="weather", question="", place="Paris, France"), datetime.date.today())
+        )
+    if services.journal.warnings:
+        raise SourceError(" ".join(services.journal.warnings))
+    if finder.sources[0].local:
+        files = sum(1 for _ in library_index.scan(services.settings.library))
+        return f"{files:,} files" if services.settings.library else 'no folder is set; name yours under "library"'
+    return f"answers; results for a trial question: {found}"
+
+
+async def _generator(services: Services) -> str:
+    if services.settings.generator:
+        return await open_generator(services.settings.generator, services).check()
+    return (await first_that_serves(services))[1]

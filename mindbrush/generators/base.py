@@ -1,0 +1,121 @@
+"""The interface of a generator. A new one is one file with one subclass, and one line in __init__.py."""
+
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from PIL import Image
+from pydantic import Field
+
+from ..errors import GeneratorError
+from ..frozen import Frozen
+from ..pictures import Picture
+from ..services import Services
+from ..state import Brief, Target
+from ..tasks import in_thread
+
+
+class DrawOptions(Frozen):
+    """A zero leaves the choice to the generator."""
+
+    seed: int = Field(default=0, ge=0, lt=2**64)
+    width: int = Field(default=0, ge=0, le=8192)
+    height: int = Field(default=0, ge=0, le=8192)
+    count: int = Field(default=1, ge=1, le=10)
+    steps: int = Field(default=0, ge=0, le=1000)
+    cfg: float = Field(default=0, ge=0, le=100)
+    negative_prompt: str = ""
+    lora: Path | None = None
+    lora_strength: float = 1
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """The sizes that a model accepts."""
+
+    usual_side: int = 1024
+    least_area: int = 16 * 16
+    most_area: int = 4096 * 4096
+    most_side: int = 8192
+    most_ratio: float = 16
+
+    def nearest(self, width: float, height: float) -> tuple[int, int]:
+        """In multiples of 16, keeping the shape as far as it is allowed."""
+        ratio = min(max(width / height, 1 / self.most_ratio), self.most_ratio)
+        area = min(max(width * height, self.least_area), self.most_area, self.most_side**2 / max(ratio, 1 / ratio))
+        ideal = math.sqrt(area * ratio), math.sqrt(area / ratio)
+        near = [range(max(round(side / 16) - 3, 1) * 16, (round(side / 16) + 4) * 16, 16) for side in ideal]
+        allowed = (
+            (w, h)
+            for w in near[0]
+            for h in near[1]
+            if self.least_area <= w * h <= self.most_area
+            and max(w, h) <= min(self.most_side, self.most_ratio * min(w, h))
+        )
+        return min(allowed, key=lambda size: math.dist(size, ideal))
+
+
+@dataclass(frozen=True)
+class Job:
+    prompt: str
+    pictures: Sequence[Picture]
+    edits: bool
+    """The first picture is the canvas."""
+    width: int
+    height: int
+    options: DrawOptions
+
+
+class Generator(ABC):
+    name: ClassVar[str]
+    slots: int = 3
+    """How many pictures it takes. With none it cannot edit."""
+
+    def __init__(self, services: Services, model: str = "") -> None:
+        self.services = services
+        self.settings = services.settings
+        self.model = model or self.settings.image_models.get(self.name, "")
+
+    @property
+    def target(self) -> Target:
+        return "qwen" if self.slots else "text-only"
+
+    @abstractmethod
+    async def check(self) -> str:
+        """What would draw, and what must be downloaded first. Raises if it cannot serve. It draws and costs nothing."""
+
+    @abstractmethod
+    async def sizes(self, with_pictures: bool) -> Sizes: ...
+
+    @abstractmethod
+    async def paint(self, job: Job) -> list[Picture]: ...
+
+    async def draw(self, brief: Brief, options: DrawOptions) -> list[Picture]:
+        """An edit keeps its canvas's size; width × height is then the area at which it is drawn."""
+        references = brief.references if self.slots else ()
+        if len(references) > self.slots:
+            raise GeneratorError(
+                f"{self.name} takes {self.slots} pictures, not {len(references)}. Set the target to qwen."
+            )
+        if brief.references and not references:
+            self.services.journal.warn(f"{self.model} takes no pictures, so it drew from words alone.")
+        canvas = next((item.picture for item in references if item.origin == "canvas"), None)
+        sizes, started = await self.sizes(bool(references)), time.monotonic()
+        width, height = float(options.width or sizes.usual_side), float(options.height or sizes.usual_side)
+        if canvas:
+            scale = math.sqrt(width * height / (canvas.width * canvas.height))
+            width, height = canvas.width * scale, canvas.height * scale
+        prompt = brief.prompt if references else brief.plain_prompt
+        pictures = await self.paint(
+            Job(prompt, [item.picture for item in references], bool(canvas), *sizes.nearest(width, height), options)
+        )
+        self.services.journal.record(started, kind="draw", name=f"{self.name}: {self.model}, seed {options.seed}")
+        return [await in_thread(_resized, picture, canvas) for picture in pictures] if canvas else pictures
+
+
+def _resized(picture: Picture, like: Picture) -> Picture:
+    return Picture.from_image(picture.image().resize((like.width, like.height), Image.Resampling.LANCZOS))

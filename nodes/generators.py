@@ -1,0 +1,144 @@
+"""The generators that do not use ComfyUI's engine: diffusers, and hosted services."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import folder_paths
+import torch
+from comfy_api.latest import io
+
+from ..mindbrush.errors import InputError
+from ..mindbrush.generators import GENERATORS, DrawOptions, Generator, diffusers, open_generator
+from ..mindbrush.generators.hosted import Hosted
+from ..mindbrush.hub import check_shareable
+from ..mindbrush.services import Services
+from ..mindbrush.settings import Settings
+from ..mindbrush.state import State
+from .host import ComfyHost, announce, panel, release_when_idle, run_stage
+from .images import to_tensor
+from .sockets import CATEGORY, state_input
+
+_HOSTED = [name for name, generator in GENERATORS.items() if issubclass(generator, Hosted)]
+_NO_LORA = "none"
+
+
+def _inputs() -> list[io.Input]:
+    size = "0: the model's usual. An edit keeps its canvas's size."
+    return [
+        io.String.Input("negative_prompt", multiline=True, dynamic_prompts=False, default="", tooltip="What to avoid."),
+        io.Int.Input(
+            "seed", default=0, min=0, max=2**64 - 1, control_after_generate=True, tooltip="A new seed draws again."
+        ),
+        io.Int.Input("width", default=0, min=0, max=8192, step=16, tooltip=size),
+        io.Int.Input("height", default=0, min=0, max=8192, step=16, tooltip=size),
+        io.Int.Input("batch_size", default=1, min=1, max=10, tooltip="How many pictures to draw."),
+        io.Int.Input(
+            "steps", default=0, min=0, max=1000, tooltip="0: the model's usual. OpenAI and DashScope take none."
+        ),
+        io.Float.Input(
+            "cfg", default=0.0, min=0.0, max=100.0, step=0.1, tooltip="0: the model's usual, as with steps."
+        ),
+    ]
+
+
+async def _draw(
+    state: State, open_it: Callable[[Services], Generator], batch_size: int, **options: Any
+) -> io.NodeOutput:
+    images: list[torch.Tensor] = []
+
+    async def work(state: State, services: Services) -> State:
+        pictures = await open_it(services).draw(state.require_brief(), DrawOptions(count=batch_size, **options))
+        images.extend(to_tensor(picture.image()) for picture in pictures)
+        return state.replace(warnings=tuple(services.journal.warnings))
+
+    await release_when_idle()
+    warnings = (await run_stage("draw", work, state)).warnings
+    return io.NodeOutput(torch.cat(images), ui=panel("", announce(warnings)))
+
+
+class HostedGenerate(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushHostedGenerate",
+            display_name="Hosted Generate",
+            category=CATEGORY,
+            description="Draws and edits on a service, with no GPU and no model file. Keys stay in your settings.",
+            inputs=[
+                state_input(),
+                io.Combo.Input(
+                    "service", options=_HOSTED, tooltip="Each picture may be charged, and so may each repair."
+                ),
+                io.String.Input("model", default="", tooltip="Any model of that service. Empty: its default."),
+                *_inputs(),
+            ],
+            outputs=[io.Image.Output(display_name="image", tooltip="The finished pictures.")],
+        )
+
+    @classmethod
+    async def execute(cls, state: State, service: str, model: str, **options: Any) -> io.NodeOutput:
+        return await _draw(state, lambda services: open_generator(service, services, model.strip()), **options)
+
+
+class DiffusersGenerate(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        loras = [name for name in folder_paths.get_filename_list("loras") if name.endswith(".safetensors")]
+        return io.Schema(
+            node_id="MindBrushDiffusersGenerate",
+            display_name="Diffusers Generate",
+            category=CATEGORY,
+            description="Draws with a diffusers pipeline, which is downloaded on first use.",
+            inputs=[
+                state_input(),
+                io.String.Input(
+                    "model", default="", tooltip="A Hugging Face id. Empty: your settings, or what fits this machine."
+                ),
+                io.String.Input(
+                    "edit_model", default="", tooltip="The same for references and edits, such as Qwen-Image-Edit."
+                ),
+                *_inputs(),
+                io.Combo.Input("lora", options=[_NO_LORA, *loras], tooltip="From ComfyUI's loras folder."),
+                io.Float.Input(
+                    "lora_strength", default=1.0, min=-10.0, max=10.0, step=0.05, tooltip="How much it counts."
+                ),
+                io.Boolean.Input(
+                    "keep_loaded", default=True, tooltip="Keep the pipeline in RAM. It always leaves the GPU."
+                ),
+            ],
+            outputs=[io.Image.Output(display_name="image", tooltip="The finished pictures.")],
+        )
+
+    @classmethod
+    async def execute(
+        cls, state: State, model: str, edit_model: str, lora: str, keep_loaded: bool, **options: Any
+    ) -> io.NodeOutput:
+        if lora != _NO_LORA and lora not in folder_paths.get_filename_list("loras"):  # a linked input is not validated
+            raise InputError(f'There is no LoRA "{lora}" in the loras folder.')
+        path = None if lora == _NO_LORA else Path(folder_paths.get_full_path_or_raise("loras", lora))
+        try:
+            return await _draw(state, lambda services: _diffusers(services, model, edit_model), lora=path, **options)
+        finally:
+            if not keep_loaded:
+                diffusers.release()
+
+
+def _diffusers(services: Services, model: str, edit_model: str) -> diffusers.Diffusers:
+    for name, key in ((model, "diffusers"), (edit_model, "diffusers-edit")):
+        check_shareable(name.strip(), services.settings.image_models.get(key, ""))
+    generator = diffusers.Diffusers(services, model.strip(), edit_model.strip())
+    generator.settle()
+    return generator
+
+
+def can_edit(node: dict[str, Any]) -> bool:
+    """Whether a node of a graph would carry out a brief in edit mode."""
+    kind, inputs = node["class_type"], node["inputs"]
+    if kind == "MindBrushDiffusersGenerate":
+        names = [inputs["model"], inputs["edit_model"]]
+        return (
+            all(isinstance(name, str) for name in names)
+            and _diffusers(Services(Settings.load(), host=ComfyHost()), *names).slots > 0
+        )
+    return kind in ("MindBrushQwenImageEdit", "MindBrushHostedGenerate") and "state" in inputs

@@ -1,0 +1,31 @@
+"""From a fresh clone to a picture, with only Python: python scripts/demo.py [options of `mindbrush run`].
+
+It installs Mind-Brush into .venv, and draws a request about the example library, with no key and no search service.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+REQUEST = "a poster of our mascot Quillon holding three red balloons"
+
+
+def main() -> int:
+    if not PYTHON.exists() and subprocess.call([sys.executable, "-m", "venv", PYTHON.parents[1]]):
+        return 1
+    print("Installing into .venv. The first time, this downloads PyTorch, which is several GB.", flush=True)
+    if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", "--editable", ROOT]):
+        return 1
+    environment = {
+        **os.environ,
+        "MINDBRUSH_SOURCES": "library",
+        "MINDBRUSH_LIBRARY": str(ROOT / "examples" / "library"),
+    }
+    return subprocess.call([PYTHON, "-m", "mindbrush", "run", REQUEST, *sys.argv[1:]], env=environment)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
