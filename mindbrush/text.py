@@ -63,7 +63,8 @@ def coverage(phrase: str, text: str) -> float:
 
 
 def _skeleton(text: str) -> str:
-    """The words alone, each between spaces."""
+    """The words alone, each between spaces. A number keeps its sign."""
+    text = re.sub(r"(?<![^\s(])[-−](?=\d)", "minus", text)
     return f" {' '.join(' '.join(run) if run else word for run, word in _TOKEN.findall(fold(text)))} "
 
 

@@ -20,6 +20,9 @@ from .sockets import CATEGORY, ModelType, state_input, state_output
 
 _KEPT = "MindBrush_attempts/attempt"
 
+_lists: dict[str, str] = {}
+"""For each Verify node, the last prompt in which it ran over a list."""
+
 
 class Verify(io.ComfyNode):
     @classmethod
@@ -59,6 +62,8 @@ class Verify(io.ComfyNode):
         if image is None or not len(image):
             raise InputError("No picture came to Verify.")
         context = get_executing_context()
+        if context.list_index:
+            _lists[context.node_id] = context.prompt_id
         loop, repairs = Loop(cls.hidden.dynprompt, context.node_id), min(repairs, limits.REPAIRS)
         allowed = Allowed(
             redraw=repairs > 0 and not loop.obstacle, edit=edit_repairs and loop.can_edit, research=loop.can_search
@@ -84,7 +89,10 @@ class Verify(io.ComfyNode):
             after = after.warn(f"No repair was tried: {loop.obstacle}.")
         index = chosen - (len(after.attempts) - len(image))
         result = image[index : index + 1] if index >= 0 else stored_tensor(best.picture)
-        return io.NodeOutput(result, after, ui={**stage_panel(summary.verify_text(after), state, after), "images": []})
+        # A redraw that lost is output nowhere. And Save Image waits for a whole list, whose other repairs may crash.
+        at_risk = len(after.attempts) > len(image) or (repairs and _lists.get(context.node_id) == context.prompt_id)
+        shown = {**stage_panel(summary.verify_text(after), state, after), "images": cls._keep(image) if at_risk else []}
+        return io.NodeOutput(result, after, ui=shown)
 
     @classmethod
     def _keep(cls, images: torch.Tensor) -> list[Any]:

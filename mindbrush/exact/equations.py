@@ -53,11 +53,13 @@ def unknowns_of(trees: Sequence[ast.expr], names: Mapping[str, Any]) -> list[str
 def _tidy(value: float) -> Fraction | float:
     """The simple fraction that the value is but for rounding, if there is one."""
     near = Fraction(value).limit_denominator(999)
-    return near if abs(near - value) <= 1e-11 * abs(value) or abs(value) < 1e-13 else value
+    return near if abs(near - value) <= 1e-11 * abs(value) else value
 
 
 def _roots(polynomial: Polynomial) -> list[Any]:
     """A repeated root comes out as a small ring of complex ones, whose centre is the root."""
+    if polynomial.coef[0] == 0:
+        return sorted({Fraction(0), *_roots(Polynomial(polynomial.coef[1:]))})
     size = Polynomial(np.abs(polynomial.coef))
 
     def is_root(x: complex) -> bool:
@@ -120,4 +122,5 @@ def _linear_system(
         linear = False
     if not linear or np.linalg.cond(matrix) > 1e12:
         raise ExactError("several equations must be linear and have one solution; substitute to get one equation")
+    solution[abs(solution) < 1e-13 * abs(solution).max()] = 0
     return {name: [_tidy(float(value))] for name, value in zip(unknowns, solution, strict=True)}

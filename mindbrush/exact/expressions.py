@@ -33,6 +33,27 @@ def _bounded(function: Callable[..., int]) -> Callable[..., int]:
     return call
 
 
+def _periodic(function: Callable[[float], float]) -> Callable[[Any], float]:
+    """sin(pi) is 0, not the error of pi."""
+    return lambda angle: 0.0 if abs(function(angle)) < 1e-14 * abs(angle) else function(angle)
+
+
+def _whole(function: Callable[[Any], int]) -> Callable[[Any], int]:
+    """log(1000, 10) is 3, though it is computed as a hair less."""
+    return lambda value: (
+        round(value)
+        if isinstance(value, float) and math.isclose(value, round(value), rel_tol=1e-13)
+        else function(value)
+    )
+
+
+def _time(text: str, zone: str = "") -> datetime.datetime:
+    time = datetime.datetime.fromisoformat(text.replace("Z", "+00:00"))
+    if time.tzinfo is None:
+        return time.replace(tzinfo=_zone(zone or "UTC"))
+    return time.astimezone(_zone(zone)) if zone else time
+
+
 def _round(number: Any, digits: Any = 0) -> Fraction:
     """Half away from zero, as taught at school."""
     if abs(digits) > 20:
@@ -57,8 +78,10 @@ def _add_months(day: Any, count: Any) -> Any:
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(math, name) for name in "sqrt exp log log10 log2 sin cos tan asin acos atan atan2".split()},
-    **{name: getattr(math, name) for name in "degrees radians floor ceil hypot".split()},
+    **{name: getattr(math, name) for name in "sqrt exp log log10 log2 asin acos atan atan2".split()},
+    **{name: _periodic(getattr(math, name)) for name in ("sin", "cos", "tan")},
+    **{name: _whole(getattr(math, name)) for name in ("floor", "ceil")},
+    **{name: getattr(math, name) for name in "degrees radians hypot".split()},
     **{name: _bounded(getattr(math, name)) for name in "factorial comb perm gcd lcm".split()},
     "ln": math.log,
     "abs": abs,
@@ -66,7 +89,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "max": max,
     "round": _round,
     "date": datetime.date.fromisoformat,
-    "time": lambda text, zone="UTC": datetime.datetime.fromisoformat(text).replace(tzinfo=_zone(zone)),
+    "time": _time,
     "in_zone": lambda time, zone: time.astimezone(_zone(zone)),
     "days": lambda count: datetime.timedelta(days=float(count)),
     "hours": lambda count: datetime.timedelta(hours=float(count)),
@@ -85,6 +108,8 @@ def parse(text: str) -> ast.expr:
     if len(text) > _LONGEST:
         raise ExactError(f"an expression may have {_LONGEST} characters")
     parts = re.split(r"""("[^"]*"|'[^']*')""", text.strip())
+    if any(re.search(r"%(?!\s*[\w(])", part) for part in parts[::2]):
+        raise ExactError("% is the remainder; write 15 percent as 15/100")
     parts[::2] = [
         re.sub(r"(?<![=<>!])=(?!=)", "==", _IMPLIED_PRODUCT.sub(r"\1*", part.translate(_SYMBOLS)))
         for part in parts[::2]
@@ -161,6 +186,8 @@ def _elapsed(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     """Sums of times go through UTC, since Python's ignore a change of the clocks."""
 
     def call(left: Any, right: Any) -> Any:
+        if datetime.date in (type(left), type(right)) and any(getattr(side, "seconds", 0) for side in (left, right)):
+            raise ExactError("a date has no time of day; use time()")
         zones = [side.tzinfo for side in (left, right) if isinstance(side, datetime.datetime)]
         result = apply(
             *(
@@ -168,6 +195,8 @@ def _elapsed(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
                 for side in (left, right)
             )
         )
+        if isinstance(result, float) and abs(result) < 1e-14 * abs(left):  # all that is left is rounding
+            return 0.0
         return result.astimezone(zones[0]) if isinstance(result, datetime.datetime) else result
 
     return call
@@ -206,4 +235,4 @@ def show(value: Any) -> str:
         return str(value)
     if isinstance(value, Fraction) and value.denominator < 1000 and 10**6 % value.denominator:
         return str(value)  # a third, which no decimal is
-    return f"{float(value):.10g}" if abs(value) > 1e-12 or isinstance(value, Fraction) else "0"
+    return f"{float(value):.10g}"

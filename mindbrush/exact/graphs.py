@@ -115,6 +115,9 @@ def _pie(sheet: Sheet, spec: Chart, values: list[float]) -> None:
 
 def _series(sheet: Sheet, spec: Chart, values: list[float]) -> None:
     axes, places = _axes(sheet, (0.13, 0.16, 0.82, 0.72)), range(len(values))
+    axes.ticklabel_format(axis="y", style="plain")
+    if max(map(abs, values)) >= 10**6:  # no room for such ticks, and each value is written out anyway
+        axes.set_yticks([])
     axes.spines[["top", "right"]].set_visible(False)
     axes.set(
         xticks=[], xlim=(-0.6, len(values) - 0.4), ylim=_fitting_range(np.array([min(values), max(values) * 1.05]))
@@ -130,7 +133,7 @@ def _series(sheet: Sheet, spec: Chart, values: list[float]) -> None:
         sheet.write(
             axes,
             (place, max(value, 0) + lift if spec.style == "bar" else value + lift),
-            f"{value:.6g}",
+            show(value),
             28,
             va="bottom",
         )

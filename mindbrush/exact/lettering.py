@@ -27,7 +27,9 @@ def lettering(text: str, size: float) -> dict[str, Any]:
         if max(itertools.accumulate((character == "{") - (character == "}") for character in formula)) > _DEEPEST:
             raise ExactError("a formula is nested too deeply")
     parts[::2] = [re.sub(r"\\?\$", r"\\$", part) for part in plain]  # a price, not a formula
-    parts[1::2] = [f"${formula}$" for formula in formulas]
+    parts[1::2] = [
+        "$" + re.sub(r"\\([lg]e)(?![a-z])", r"\\\1q", formula) + "$" for formula in formulas
+    ]  # \le is \leq here
     font = font_manager.FontProperties(fname=_font_for(frozenset("".join(plain)) - {" "}), size=size)
     return {"s": "".join(parts), "fontproperties": font, "usetex": False, "parse_math": True}
 

@@ -3,7 +3,7 @@
 import re
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +19,7 @@ from ..text import shorten
 from .replies import InvalidReplyError, R, outline, parse_reply, strict_schema
 
 ATTEMPTS = 3
+_SIDES = (1024, 768, 512, 384, 256)
 _PATCH = 28  # pixels a side that vision models turn into one token, at the least
 
 
@@ -72,20 +73,25 @@ class LanguageModel(ABC):
             )
         return small
 
-    async def ask(self, prompt: Prompt, reply: type[R]) -> R:
-        """The model's answer as a `reply`. An invalid one is mended, then asked for again, then an error."""
+    async def ask(self, prompt: Prompt, reply: type[R], check: Callable[[R], None] | None = None) -> R:
+        """The model's answer as a `reply`. An invalid one is mended, then asked for again, then an error.
+
+        `check` raises InvalidReplyError for what the schema cannot rule out.
+        """
         await self.prepare()
         schema, kind = strict_schema(reply), TypeAdapter(reply)
         key = (type(self).__name__, self.name, schema, prompt.identity())
         answer = self.cache.get(key, kind)
         if answer is None:
-            answer = await self._ask(prompt, reply, schema)
+            answer = await self._ask(prompt, reply, schema, check)
             self.cache.put(key, kind, answer, DAY)
         else:
             self.journal.record(time.monotonic(), kind="model", name=self.name, cached=True)
         return answer
 
-    async def _ask(self, prompt: Prompt, reply: type[R], schema: dict[str, Any]) -> R:
+    async def _ask(
+        self, prompt: Prompt, reply: type[R], schema: dict[str, Any], check: Callable[[R], None] | None
+    ) -> R:
         correction, fault = "", ""
         reply_share = 0.3
         for _ in range(ATTEMPTS):
@@ -105,7 +111,10 @@ class LanguageModel(ABC):
                 correction = "Your last reply was too long and was cut off. Be brief."
                 continue
             try:
-                return parse_reply(completion.text, reply)
+                answer = parse_reply(completion.text, reply)
+                if check:
+                    check(answer)
+                return answer
             except InvalidReplyError as error:
                 fault = f'{error} It began: "{shorten(completion.text, 120)}"'
                 correction = f"Your last reply could not be used. {error} Reply again, with the JSON object alone."
@@ -121,7 +130,12 @@ class LanguageModel(ABC):
         form = f"Reply with one JSON object of this form:\n{outline(schema)}" if len(schema["properties"]) > 1 else ""
         ending = "".join(f"\n\n{part}" for part in (form, correction) if part)
         room = self.context - max_tokens - estimate_tokens(prompt.render([]) + ending)
-        room -= sum(map(_picture_tokens, prompt.attachments))
+        # The request's own pictures cannot be left out, so they shrink until half the room is left for evidence.
+        for side in _SIDES:
+            own = [Attachment(item.label, item.picture, min(item.side, side)) for item in prompt.attachments]
+            if sum(map(_picture_tokens, own)) <= (room // 2 if prompt.evidence else room):
+                break
+        room -= sum(map(_picture_tokens, own))
         kept: list[Evidence] = []
         for item in prompt.evidence:
             cost = estimate_tokens(item.line) + (_picture_tokens(item.attachment) if item.attachment else 0)
@@ -135,7 +149,7 @@ class LanguageModel(ABC):
             )
         if len(kept) < len(prompt.evidence):
             self.host.progress(f"{len(kept)} of {len(prompt.evidence)} pieces of evidence fit the context")
-        attachments = [*prompt.attachments, *(item.attachment for item in kept if item.attachment)]
+        attachments = [*own, *(item.attachment for item in kept if item.attachment)]
         scaled = await side_by_side(in_thread(item.scaled) for item in attachments)
         return Call(prompt.render(kept) + ending, scaled, schema, max_tokens + min(room, 0))
 

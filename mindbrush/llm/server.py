@@ -88,7 +88,7 @@ class ServerModel(LanguageModel):
         system = _SYSTEM
         if len(call.schema["properties"]) == 1:
             system += f" Its schema: {json.dumps(call.schema)}"
-        extra = {self.token_field: call.max_tokens, **self.options}
+        extra = {**self.options, **({self.token_field: call.max_tokens} if self.token_field else {})}
         if self.formats[:1] == ["json_schema"]:
             schema = {"name": "reply", "schema": call.schema, "strict": True}
             extra["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -158,8 +158,8 @@ class ServerModel(LanguageModel):
             if name in body or (name == "reasoning_effort" and "think" in body):
                 del self.options[name]
                 return True
-        if self.token_field == "max_completion_tokens" and self.token_field in body:
-            self.token_field = "max_tokens"
+        if self.token_field and self.token_field in body:  # the other name, or else the server's own cap
+            self.token_field = "max_tokens" if self.token_field == "max_completion_tokens" else ""
             return True
         if self.formats and re.search(r"response_?format|schema|json_object|structured output|grammar", body):
             del self.formats[0]

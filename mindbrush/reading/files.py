@@ -23,11 +23,11 @@ def read_note(path: Path) -> Page:
     except OSError as error:
         raise SourceError(error.strerror or "it cannot be opened") from None
     if len(data) > limit:
-        raise SourceError(f"it is over the limit of {limit // 10**6} MB")
+        raise SourceError(f"it is over the limit of {limit // 10**6} MB", lasting=True)
     if suffix == ".pdf":
         page = read_pdf(data)
         if not page.text:
-            raise SourceError("the PDF holds no text, only scans")
+            raise SourceError("the PDF holds no text, only scans", lasting=True)
         return page
     text = re.sub(r"\r\n?", "\n", decode_text(data)).replace("\xa0", " ")
     if suffix in (".html", ".htm"):

@@ -35,7 +35,7 @@ class Finder:
 
     async def pages(self, query: Query) -> list[tuple[Source, Hit]]:
         found = await self._ask(self.searchers, Hit, query, lambda source: source.search(query))
-        return _distinct(found, lambda hit: hit.citation.url)
+        return _distinct(found, lambda hit: hit.handle if hit.citation.source == "library" else hit.citation.url)
 
     async def pictures(self, query: Query) -> list[tuple[Source, PictureHit]]:
         found = await self._ask(self.searchers, PictureHit, query, lambda source: source.pictures(query))

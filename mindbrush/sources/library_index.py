@@ -6,7 +6,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -100,7 +100,7 @@ class Index:
             database.commit()
             changed = [file for path, file in on_disk.items() if known.get(path) != file.stamp]
             for start in range(0, len(changed), 200):  # read outside the transaction: other processes may wait for it
-                for file, title, text, fault in [(file, *_read(file)) for file in changed[start : start + 200]]:
+                for file, title, text, fault in [_read(file) for file in changed[start : start + 200]]:
                     _forget(database, file.path)
                     row = database.execute(
                         "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
@@ -159,14 +159,15 @@ def _words_of(name: str) -> str:
     return whole if apart == whole else f"{whole} {apart}"
 
 
-def _read(file: File) -> tuple[str, str, str]:
-    """Title, text, and what went wrong."""
+def _read(file: File) -> tuple[File, str, str, str]:
+    """The file, its title, its text, and what went wrong."""
     title = re.sub(r"[_-]+", " ", Path(file.name).stem)
     try:
         if file.kind == "note":
             page = read_note(Path(file.path))
-            return page.title or title, page.text, ""
+            return file, page.title or title, page.text, ""
         caption = read_note(Path(file.caption)).text[: limits.PROMPT_CHARS] if file.caption else ""
     except SourceError as error:
-        return title, "", str(error) if file.kind == "note" else ""
-    return f"{title}: {shorten(caption, 160)}" if caption else title, caption, ""
+        # Without its stamp, a file that is only locked for now is read again next time.
+        return file if error.lasting else replace(file, stamp=""), title, "", str(error) if file.kind == "note" else ""
+    return file, f"{title}: {shorten(caption, 160)}" if caption else title, caption, ""

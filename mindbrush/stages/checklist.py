@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from .. import limits
 from ..state import Claim, Reference, State
-from ..text import contains, fold, shorten
+from ..text import fold, shorten
 from .briefing import tidy_id
-from .constraints import quotes_in
 from .replies import NewClaim
 
 
@@ -37,10 +36,7 @@ def _rebound(claim: Claim, state: State, references: Mapping[str, Reference]) ->
 
 def _required(state: State, claims: Sequence[Claim], references: Mapping[str, Reference]) -> Iterator[Claim]:
     kinds, override = {claim.kind for claim in claims}, state.choices.review_options.override.strip()
-    # Where there was reasoning, quoted words are more likely a riddle or a verse than lettering.
-    for text in quotes_in(override or state.request):
-        if not state.conclusions and not any(contains(claim.text, text) for claim in claims):
-            yield Claim(id="", kind="text", text=f'The text "{text}" is written exactly so.')
+    # Not quoted text: only the model can tell lettering from a title, or from words that an edit should remove.
     if "result" not in kinds and not override:
         yield from (Claim(id="", kind="result", text=item.text) for item in state.conclusions)
     for reference in references.values():

@@ -6,10 +6,10 @@ The Intent Analyzer lists such phrases in any language. In English and Chinese, 
 import re
 
 from ..state import State
-from ..text import coverage, terms
+from ..text import terms
 
 QUOTED = re.compile(
-    r"\"([^\"]+)\"|“([^”]+)”|「([^」]+)」|『([^』]+)』|«([^»]+)»|„([^“”]+)[“”]|(?<!\w)['‘]([^'’]+)['’](?!\w)"
+    r"\"([^\"]+)\"|“([^”]+)”|「([^」]+)」|『([^』]+)』|«([^»]+)»|„([^“”]+)[“”]|(?<!\w)['‘]([^'’]{2,})['’](?!\w)"
 )
 
 _NUMBERS = "two three four five six seven eight nine ten eleven twelve".split()
@@ -51,10 +51,10 @@ def missing(state: State, prompt: str) -> list[str]:
 
 
 def carries(prompt: str, conclusion: str) -> bool:
-    """Whether the prompt says what the conclusion says: every number of it, and nearly every word."""
-    wanted, words = _words(conclusion), _words(prompt)
-    numbers = {word for word in wanted if word.isdigit()}
-    return numbers <= set(words) and coverage(" ".join(wanted), " ".join(words)) >= 0.9
+    """Whether the prompt says what the conclusion says. One with numbers must stand there literally."""
+    if re.search(r"\d", conclusion):
+        return bool(re.search(rf"(?<![\d./−-]){re.escape(conclusion.rstrip('.。'))}(?![.,/]?\d)", prompt, re.IGNORECASE))
+    return _in_order(_words(conclusion), _words(prompt))
 
 
 def _words(text: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from ..research.texts import Excerpt
 from ..sources.base import Document
 from ..state import SEARCH_KINDS, Fact, Gap, State
-from ..text import contains, fold, shorten
+from ..text import contains, fold, shorten, terms
 from .briefing import tidy_id
 from .replies import Finding
 
@@ -31,7 +31,9 @@ def with_findings(state: State, findings: Sequence[Finding], excerpts: Mapping[s
         excerpt = next(
             (item for item in (cited, *excerpts.values()) if item and contains(item.text, finding.quote)), None
         )
-        if excerpt is None:
+        # A word or two stand in any page. A longer quote may be in another language than its fact.
+        telling = len(terms(finding.quote)) >= 4 or set(terms(finding.quote)) & set(terms(finding.fact))
+        if excerpt is None or not telling:
             state = state.warn(f'Dropped a fact whose quote is not in the sources: "{shorten(finding.fact, 160)}"')
             continue
         known = len(state.facts)

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from ..state import Reference, State, Target
 from . import constraints
 
-_TAG = re.compile(r"\s?[\[(]([UC]\d{1,2})[\])]")
+_LABEL = r"(?:[UC]\d{1,2}|SKETCH)"
+_TAG = re.compile(rf"\s?[\[(]({_LABEL}(?:, ?{_LABEL})*)[\])]", re.IGNORECASE)
 
 
 def write_prompt(state: State, draft: str, references: Mapping[str, Reference], target: Target) -> str:
@@ -23,7 +24,8 @@ def _complete(state: State, draft: str, references: Mapping[str, Reference], tar
     def name(tag: re.Match[str]) -> str:
         if tag[0].strip() in state.request:
             return tag[0]
-        return f" ({names[tag[1]]})" if tag[1] in names else ""
+        labels = (label.strip() for label in tag[1].upper().split(","))
+        return "".join(f" ({names[label]})" for label in labels if label in names)
 
     parts = [_TAG.sub(name, draft).strip()]
     parts += [item.text for item in state.conclusions if not constraints.carries(parts[0], item.text)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import MindBrushError
+from ..llm.replies import InvalidReplyError
 from ..pictures import Picture
 from ..prompts import Attachment, Prompt
 from ..services import Services, stage
@@ -34,7 +35,10 @@ async def verify(
                 break
     except MindBrushError as error:
         services.journal.incomplete = True
-        return finish(state.replace(attempts=(*state.attempts, *attempts)).warn(f"The judge failed. {error}"))
+        state = state.replace(attempts=(*state.attempts, *attempts)).warn(f"The judge failed. {error}")
+        # A picture that nobody has seen may be right; one that failed is not.
+        unseen = next(index for index in range(first, len(state.attempts)) if not state.attempts[index].verdicts)
+        return finish(state, unseen if state.attempts[best_attempt(state)].status == "failed" else None)
 
     state = state.replace(attempts=(*state.attempts, *attempts))
     best = best_attempt(state)
@@ -60,9 +64,9 @@ def best_attempt(state: State) -> int:
     return max(range(len(state.attempts)), key=lambda index: merit(state.attempts[index]))
 
 
-def finish(state: State) -> State:
-    """End with the best attempt."""
-    chosen = best_attempt(state)
+def finish(state: State, chosen: int | None = None) -> State:
+    """End with this attempt, or with the best."""
+    chosen = best_attempt(state) if chosen is None else chosen
     attempt = state.attempts[chosen]
     if attempt.status == "unverified":
         state = state.warn("The picture is unverified.")
@@ -73,13 +77,15 @@ def finish(state: State) -> State:
 
 
 async def _judge(state: State, services: Services, picture: Picture) -> tuple[Verdict, ...]:
+    def has_verdicts(reply: Judgement) -> None:
+        if not {briefing.tidy_id(item.claim) for item in reply.verdicts} & {claim.id for claim in state.checklist}:
+            raise InvalidReplyError("It has no verdict on any claim.")
+
     if await services.llm.is_small():
         reply = await small_model.judge(state.checklist, picture, services.llm)
     else:
-        reply = await services.llm.ask(_prompt(state, picture), Judgement)
+        reply = await services.llm.ask(_prompt(state, picture), Judgement, has_verdicts)
     given = {briefing.tidy_id(item.claim): item for item in reply.verdicts}
-    if not any(claim.id in given for claim in state.checklist):
-        raise MindBrushError(f"{services.llm.name} gave no verdict on any claim. Choose a stronger judge.")
     return tuple(
         Verdict(**{**given[claim.id].model_dump(), "claim": claim.id})
         if claim.id in given

@@ -121,3 +121,22 @@ def test_a_damaged_index_rebuilds_itself(library, home):
     (index,) = (home / "cache" / "library").iterdir()
     index.write_bytes(b"not a database" * 100)
     assert texts(library, "heron") == ["The heron is silver."]
+
+
+def test_a_file_that_was_locked_is_read_next_time(library, monkeypatch):
+    def locked(*_):
+        raise PermissionError(13, "Permission denied")
+
+    (library / "a.txt").write_text("The heron is silver.")
+    with monkeypatch.context() as patch:
+        patch.setattr("pathlib.Path.open", locked)
+        assert "Permission denied" in ask(library, "heron").warnings[0]
+    assert texts(library, "heron") == ["The heron is silver."]
+
+
+def test_notes_of_the_same_name_in_two_folders_are_both_read(tmp_path):
+    for name in ("silver", "gold"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "notes.md").write_text(f"The heron is {name}.")
+    settings = Settings(sources=["library"], library=[tmp_path / "silver", tmp_path / "gold"])
+    assert len(asyncio.run(retrieve("heron", settings, 1500, 0)).passages) == 2

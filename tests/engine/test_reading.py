@@ -77,6 +77,7 @@ def test_sentences():
 def test_a_quote_must_be_whole_words():
     assert contains("It has 17 “red” sails.", '17 "RED" sails')
     assert not contains("It has 17 red sails.", "7 red sails")
+    assert not contains("It was -5 °C.", "It was 5 °C")
 
 
 pages = st.text(st.sampled_from([*"ab .\n#|-。灯"]), max_size=300)

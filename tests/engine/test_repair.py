@@ -39,7 +39,7 @@ def brief(chat):
 def test_what_the_model_leaves_off_the_checklist_is_added(chat):
     chat.script["intent"] = plan(OWL)
     state = think(chat, 'add Quillon with a sign "Open"', [UserPicture(picture=picture(200), role="canvas")])
-    assert {claim.kind for claim in state.checklist} == {"text", "unchanged", "identity", "other"}
+    assert {claim.kind for claim in state.checklist} == {"unchanged", "identity", "other"}
 
     check(chat, state, judged())
     labels = [part["text"] for part in chat.calls[-1].parts[:-1] if part["type"] == "text"]
@@ -127,9 +127,15 @@ def test_doubt_and_silence_are_neither_a_pass_nor_a_reason_to_redraw(chat, brief
     assert state.attempts[0].status == "unsure"
 
 
-def test_a_judge_with_no_verdicts_has_failed(chat, brief):
+def test_a_redraw_that_cannot_be_judged_is_returned_rather_than_the_picture_that_failed(chat, brief):
+    state = check(chat, check(chat, brief(), judged("waves")), error(400, "Gone"))
+    assert ([attempt.status for attempt in state.attempts], state.chosen) == (["failed", "unverified"], 1)
+
+
+def test_a_judge_with_no_verdicts_has_failed_and_is_not_remembered(chat, brief):
     state = check(chat, brief(), {"verdicts": []})
     assert (state.attempts[0].status, state.warnings[-1]) == ("unverified", "The picture is unverified.")
+    assert check(chat, brief(), judged()).attempts[0].status == "passed"
 
 
 def test_a_model_that_fails_while_rewriting_does_not_cost_the_picture(chat, brief):

@@ -124,6 +124,8 @@ def test_a_fact_whose_quote_is_in_no_source_is_dropped(chat, web):
     findings = [
         ("P1", "a golden eagle", "It is an eagle."),
         ("P1", "", "It is blank."),
+        ("P1", "a", "It is pink."),
+        ("P1", "ships", "It is green."),
         ("P9", "A SILVER heron!", "It is a heron."),
     ]
     asks(chat, CREST)

@@ -180,3 +180,20 @@ def test_a_server_that_is_not_running_is_named(chat):
     url = f"http://127.0.0.1:{free_port()}"
     with pytest.raises(ModelError, match=f"Cannot reach vLLM at {url}"):
         ask(chat, endpoints={"vllm": url})
+
+
+def test_the_users_pictures_shrink_to_fit_a_small_context():
+    pictures = [
+        UserPicture(picture=Picture.from_image(Image.new("RGB", (1024, 1024), colour)))
+        for colour in ("red", "blue", "green")
+    ]
+    with ChatServer("ollama") as chat:
+        think(chat, "all three", pictures)
+    assert [len(call.pictures) for call in chat.calls] == [3, 3]
+
+
+def test_a_server_with_a_lower_output_cap_is_left_to_it(chat):
+    chat.script["answer"] = lambda call: (
+        error(400, "Range of max_tokens should be [1, 8192]") if "max_tokens" in call.body else GOOD
+    )
+    assert ask(chat) == "seven"

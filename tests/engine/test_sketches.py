@@ -146,7 +146,7 @@ def test_chinese_is_real_characters_and_a_formula_is_typeset():
 
 
 def test_long_lines_shrink_to_stay_on_the_sheet():
-    dark = where(draw("working", lines=["all the words " * 6, "$x = 1$"]), BLACK)
+    dark = where(draw("working", lines=["all the words " * 6, r"$x \le 1$"]), BLACK)
     assert dark[:, 900:].any()
     assert not dark[:, 990:].any()
 

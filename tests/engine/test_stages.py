@@ -135,7 +135,7 @@ def test_there_is_one_canvas_and_the_users_choice_stands(chat):
     ],
 )
 def test_references_are_named_as_the_target_expects(chat, target, prompt, mode):
-    chat.script |= {"intent": plan(OWL), "review": writes("A teal owl [C1] waves [C7].", "C1", "C7")}
+    chat.script |= {"intent": plan(OWL), "review": writes("A teal owl [c1, C7] waves [SKETCH].", "C1", "C7")}
     brief = think(chat, "our mascot", choices={"review_options": {"target": target}}).brief
     assert (brief.prompt, brief.mode, brief.plain_prompt) == (prompt, mode, "A teal owl waves.")
 
@@ -173,7 +173,8 @@ def test_constraints_in_other_languages_come_from_the_intent(chat):
 @pytest.mark.parametrize(
     ("draft", "prompt"),
     [
-        ("Exactly seven ripe pears.", "Exactly seven ripe pears."),
+        ("A bowl of exactly 7 pears.", "A bowl of exactly 7 pears."),
+        ("Not exactly -7 pears.", "Not exactly -7 pears. Exactly 7 pears."),
         ("Exactly 8 pears.", "Exactly 8 pears. Exactly 7 pears."),
     ],
 )

@@ -119,6 +119,7 @@ def test_each_day_goes_to_the_service_that_has_it(ask, site, day, services):
 
 def test_a_time_of_day_gets_that_hour(ask):
     assert "at 6:00 fog, 6 °C, dark;" in ask(place="Paris", day="tomorrow 06:30").facts[0].text
+    assert "at 15:00 clear sky" in ask(place="Paris", day="yesterday 3:00 pm").facts[0].text
 
 
 @pytest.mark.parametrize(
@@ -173,6 +174,12 @@ def test_coordinates_resolve_to_nearby_names_which_are_then_searched_for(ask, si
         ("Tuesday, 1st July 2025", "2025-07-01"),
         ("2025-02-30", "None"),
         ("snow", "None"),
+        ("Tuesday last week", "2026-12-15"),
+        ("this past Tuesday at 3 pm", "2026-12-22"),
+        ("two days ago", "2026-12-23"),
+        ("this morning", "2026-12-25"),
+        ("大前天", "2026-12-22"),
+        ("two days before yesterday", "None"),
     ],
 )
 def test_days(text, day):

@@ -171,6 +171,14 @@ def test_the_first_picture_remains_when_the_sampler_raises_during_a_repair(scrip
     assert [image.size for image in kept(run)] == [(64, 64)]
 
 
+def test_a_picture_that_passed_remains_when_another_repair_of_its_list_crashes(scripted, chat, graph):
+    chat.script["verify"] = judged("dogs")
+    chat.script["review"] = lambda call: {"prompt": "CRASH" if "claims failed" in call.text else call.request}
+    run = scripted.run(graph.set("IntentAnalyzer", prompt=graph.add("TextList", text="cats\ndogs")))
+    assert "the sampler fell over" in run.error
+    assert len({image.tobytes() for image in kept(run)}) == 2
+
+
 def test_the_picture_remains_when_the_judge_is_cancelled(scripted, chat, graph):
     def saved():
         return len(list(scripted.folder.glob("output/MindBrush_attempts/*.png")))
