@@ -15,8 +15,8 @@ from PIL import Image, ImageDraw
 from mindbrush.pictures import Picture
 from mindbrush.services import Services
 from mindbrush.settings import Settings
-from mindbrush.stages import verify
 from mindbrush.stages.repair import Allowed
+from mindbrush.stages.verify import verify
 from mindbrush.state import Brief, Claim, State
 
 COLOURS = ["red", "green", "blue", "yellow", "purple", "black"]

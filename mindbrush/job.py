@@ -42,6 +42,7 @@ async def run(state: State, settings: Settings, host: Host, out: Path, options: 
             try:
                 generator, description = await first_that_serves(services)
                 host.announce(f"Drawing with {description}")
+                await generator.leave_the_gpu()
                 state = state.choose(review_options=state.choices.review_options.replace(target=generator.target))
             except GeneratorError as error:
                 fault = str(error)
@@ -77,6 +78,7 @@ async def _draw_until_right(
             return finish(state.warn(f"The repair could not be drawn. {error}"))
         for number, picture in enumerate(pictures, len(state.attempts) + 1):
             folder.save_picture(f"attempt_{number}", picture)
+        await generator.leave_the_gpu()
         state = await verify(state, services, pictures, Allowed(redraw=turn < repairs, edit=generator.slots > 0))
         await release_models()
         if state.chosen is not None:

@@ -9,7 +9,10 @@ from .research.references import find_candidates
 from .research.texts import Excerpt, find_excerpts
 from .services import Services
 from .settings import Settings
-from .stages import intent, reason, review, search
+from .stages.intent import intent
+from .stages.reason import reason
+from .stages.review import review
+from .stages.search import search
 from .state import Candidate, Gap, SearchOptions, State, checked_text
 
 

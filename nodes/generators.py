@@ -127,9 +127,7 @@ class DiffusersGenerate(io.ComfyNode):
 def _diffusers(services: Services, model: str, edit_model: str) -> diffusers.Diffusers:
     for name, key in ((model, "diffusers"), (edit_model, "diffusers-edit")):
         check_shareable(name.strip(), services.settings.image_models.get(key, ""))
-    generator = diffusers.Diffusers(services, model.strip(), edit_model.strip())
-    generator.settle()
-    return generator
+    return diffusers.Diffusers(services, model.strip(), edit_model.strip())
 
 
 def can_edit(node: dict[str, Any]) -> bool:
@@ -137,8 +135,6 @@ def can_edit(node: dict[str, Any]) -> bool:
     kind, inputs = node["class_type"], node["inputs"]
     if kind == "MindBrushDiffusersGenerate":
         names = [inputs["model"], inputs["edit_model"]]
-        return (
-            all(isinstance(name, str) for name in names)
-            and _diffusers(Services(Settings.load(), host=ComfyHost()), *names).slots > 0
-        )
+        typed = all(isinstance(name, str) for name in names)  # a linked name cannot be read from here
+        return typed and bool(_diffusers(Services(Settings.load(), host=ComfyHost()), *names).settle()[1])
     return kind in ("MindBrushQwenImageEdit", "MindBrushHostedGenerate") and "state" in inputs

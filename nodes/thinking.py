@@ -7,12 +7,15 @@ from typing import Any, get_args
 import torch
 from comfy_api.latest import io
 
-from ..mindbrush import stages, summary
+from ..mindbrush import summary
 from ..mindbrush.llm import PROVIDER_NAMES
 from ..mindbrush.pictures import contact_sheet
 from ..mindbrush.settings import Settings, split_names
 from ..mindbrush.sources import SOURCES, library_index
-from ..mindbrush.stages.reason import When
+from ..mindbrush.stages.intent import intent
+from ..mindbrush.stages.reason import When, reason
+from ..mindbrush.stages.review import review
+from ..mindbrush.stages.search import search as search_stage
 from ..mindbrush.state import (
     Choices,
     ModelChoice,
@@ -106,7 +109,7 @@ class IntentAnalyzer(io.ComfyNode):
             for picture in to_pictures(sockets.get(f"image_{n}"))
         ]
         before = State.start(prompt, pictures, Choices(llm=llm or ModelChoice(), search=search, reasoning=reasoning))
-        state = await run_stage("intent", stages.intent, before)
+        state = await run_stage("intent", intent, before)
         return io.NodeOutput(state, ui=stage_panel(summary.intent_text(state), before, state))
 
 
@@ -153,7 +156,7 @@ class CognitionSearch(io.ComfyNode):
     @classmethod
     async def execute(cls, state: State, sources: str, llm: ModelChoice | None = None, **options: int) -> io.NodeOutput:
         before = state.choose(search_options=SearchOptions(sources=split_names(sources), llm=llm, **options))
-        state = await run_stage("search", stages.search, before, llm)
+        state = await run_stage("search", search_stage, before, llm)
         idle = "Switched off." if state.choices.search == "off" else "Not needed."
         text = idle if state is before else summary.search_text(state) or "Nothing found."
         return io.NodeOutput(state, ui=stage_panel(text, before, state))
@@ -186,7 +189,7 @@ class KnowledgeReasoner(io.ComfyNode):
     async def execute(
         cls, state: State, when: When, llm: ModelChoice | None = None, exact: bool = True
     ) -> io.NodeOutput:
-        after = await run_stage("reason", functools.partial(stages.reason, when=when, exact=exact), state, llm)
+        after = await run_stage("reason", functools.partial(reason, when=when, exact=exact), state, llm)
         idle = "Switched off." if state.choices.reasoning == "off" else "Not needed."
         text = idle if after is state else summary.reasoning_text(after) or "No conclusion."
         return io.NodeOutput(after, ui=stage_panel(text, state, after))
@@ -256,7 +259,7 @@ class ConceptReview(io.ComfyNode):
             llm=llm,
         )
         before = state.choose(review_options=options)
-        state = await run_stage("review", stages.review, before, llm, release=True)
+        state = await run_stage("review", review, before, llm, release=True)
         return io.NodeOutput(*review_values(state), ui=stage_panel(summary.brief_text(state), before, state))
 
 

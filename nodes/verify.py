@@ -7,11 +7,12 @@ import torch
 from comfy_api.latest import io, ui
 from comfy_execution.utils import get_executing_context
 
-from ..mindbrush import limits, stages, summary
+from ..mindbrush import limits, summary
 from ..mindbrush.errors import InputError
 from ..mindbrush.host import log
 from ..mindbrush.pictures import contact_sheet
 from ..mindbrush.stages.repair import Allowed
+from ..mindbrush.stages.verify import verify
 from ..mindbrush.state import ModelChoice, State
 from .host import Runs, run_stage, stage_panel
 from .images import stored_tensor, to_pictures, to_tensor
@@ -70,7 +71,7 @@ class Verify(io.ComfyNode):
         )
         try:
             pictures = to_pictures(image, most=len(image), keep_alpha=True)
-            work = functools.partial(stages.verify, pictures=pictures, allowed=allowed, judge=llm)
+            work = functools.partial(verify, pictures=pictures, allowed=allowed, judge=llm)
             after = await run_stage("verify", work, state, release=True)
         except BaseException:  # Cancel, above all
             log.warning("Mind-Brush kept the unchecked picture: %s", cls._keep(image))

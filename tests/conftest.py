@@ -5,6 +5,7 @@ import socket
 import pytest
 from hypothesis import HealthCheck, settings
 
+from testbed import pipelines
 from testbed import wiki as real_wiki
 from testbed.chat import ChatServer
 from testbed.http import Server
@@ -83,3 +84,9 @@ def site():
 def wiki(tmp_path_factory):
     with real_wiki.start(tmp_path_factory.mktemp("wiki")) as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """The folder of the miniature diffusers pipelines."""
+    return pipelines.build(tmp_path_factory.mktemp("pipelines"))

@@ -88,6 +88,12 @@ class Generator(ABC):
     async def check(self) -> str:
         """What would draw, and what must be downloaded first. Raises if it cannot serve. It draws and costs nothing."""
 
+    async def prepare(self) -> None:  # noqa: B027
+        """Settle `model` and `slots`, where they depend on the machine."""
+
+    async def leave_the_gpu(self) -> None:  # noqa: B027
+        """Make room for the language model, where another process holds the GPU."""
+
     @abstractmethod
     async def sizes(self, with_pictures: bool) -> Sizes: ...
 
@@ -96,6 +102,7 @@ class Generator(ABC):
 
     async def draw(self, brief: Brief, options: DrawOptions) -> list[Picture]:
         """An edit keeps its canvas's size; width × height is then the area at which it is drawn."""
+        await self.prepare()
         references = brief.references if self.slots else ()
         if len(references) > self.slots:
             raise GeneratorError(

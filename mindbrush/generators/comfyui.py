@@ -15,7 +15,7 @@ from ..net.messages import Request
 from ..net.replies import error_text
 from ..net.tls import tls_context
 from ..pictures import Picture, decode
-from ..settings import Service
+from ..settings import Service, is_loopback
 from ..tasks import in_thread
 from .base import Generator, Job, Sizes
 
@@ -37,6 +37,14 @@ class ComfyServer(Generator):
     async def check(self) -> str:
         files = await self._find_files()
         return f"{' and '.join(files[part] for part in ('generate', 'edit') if part in files)} on {self._label}"
+
+    async def prepare(self) -> None:
+        await self._find_files()
+
+    async def leave_the_gpu(self) -> None:
+        if self.settings.llm in ("embedded", "ollama") and is_loopback(self.settings.endpoint(COMFYUI).url):
+            with contextlib.suppress(GeneratorError):
+                await self._call("/free", {"unload_models": True})  # they stay in its RAM
 
     async def sizes(self, with_pictures: bool) -> Sizes:
         return Sizes(usual_side=1024 if with_pictures else 1328)

@@ -59,6 +59,9 @@ class Diffusers(Generator):
         names = await in_thread(lambda: [describe(name) for name in filter(None, self.settle())])
         return f"{' and '.join(names)} through diffusers"
 
+    async def prepare(self) -> None:
+        await in_thread(self.settle)
+
     async def sizes(self, with_pictures: bool) -> Sizes:
         return Sizes(usual_side=(await in_thread(self._usual_side, with_pictures)))
 

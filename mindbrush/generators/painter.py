@@ -60,8 +60,9 @@ class Painter:
         if lora and (lora.suffix != ".safetensors" or not lora.is_file()):
             raise GeneratorError(f"The LoRA {lora} must be a .safetensors file.")
         half = any(folder.glob("*/*.fp16*.safetensors"))
+        dtype = {"torch_dtype" if diffusers.__version__.startswith("0.") else "dtype": choose_dtype(kind, device)}
         self.pipe: Any = getattr(diffusers, kind).from_pretrained(
-            folder, torch_dtype=choose_dtype(kind, device), use_safetensors=True, variant="fp16" if half else None
+            folder, use_safetensors=True, variant="fp16" if half else None, **dtype
         )
         self.pipe.set_progress_bar_config(disable=True)
         if lora:

@@ -1,9 +1,1 @@
-"""The stages of the paper's Algorithm 1. Each is `async (state, services) -> state`."""
-
-from .intent import intent
-from .reason import reason
-from .review import review
-from .search import search
-from .verify import verify
-
-__all__ = ["intent", "reason", "review", "search", "verify"]
+"""The paper's Algorithm 1, and Verify. A stage is `async (state, services) -> state`, in the module of its name."""

@@ -53,7 +53,9 @@ def missing(state: State, prompt: str) -> list[str]:
 def carries(prompt: str, conclusion: str) -> bool:
     """Whether the prompt says what the conclusion says. One with numbers must stand there literally."""
     if re.search(r"\d", conclusion):
-        return bool(re.search(rf"(?<![\d./−-]){re.escape(conclusion.rstrip('.。'))}(?![.,/]?\d)", prompt, re.IGNORECASE))
+        return bool(
+            re.search(rf"(?<![\d./−-]){re.escape(conclusion.rstrip('.。'))}(?![.,/]?\d)", prompt, re.IGNORECASE)
+        )
     return _in_order(_words(conclusion), _words(prompt))
 
 

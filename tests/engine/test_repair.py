@@ -4,8 +4,8 @@ import pytest
 from PIL import Image
 
 from mindbrush.pictures import Picture
-from mindbrush.stages import verify
 from mindbrush.stages.repair import Allowed
+from mindbrush.stages.verify import verify
 from mindbrush.state import State, UserPicture
 from testbed.chat import error, faithful_review, gap, judged, plan
 from testbed.engine import think, with_services

@@ -2,9 +2,7 @@
 
 import gc
 import json
-import os
 import weakref
-from pathlib import Path
 
 import pytest
 
@@ -18,7 +16,7 @@ from mindbrush.stages.replies import Answer
 from mindbrush.state import State
 from testbed.engine import command, with_services
 from testbed.http import Response
-from testbed.processes import CACHE, SMOLVLM
+from testbed.processes import COMFYUI, SMOLVLM
 from testbed.wiki import emblem
 
 
@@ -84,7 +82,7 @@ def test_it_has_a_deadline():
 def miniature_qwen3_vl(folder):
     import transformers
 
-    vocabulary = Path(os.environ.get("COMFYUI_PATH") or CACHE / "comfyui") / "comfy/text_encoders/qwen25_tokenizer"
+    vocabulary = COMFYUI / "comfy/text_encoders/qwen25_tokenizer"
     tokenizer = transformers.Qwen2Tokenizer.from_pretrained(vocabulary)
     template = (
         "{% for part in messages[0].content %}{% if part.type == 'image' %}<|vision_start|><|image_pad|><|vision_end|>"

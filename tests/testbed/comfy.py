@@ -12,7 +12,7 @@ from pathlib import Path
 import requests
 from PIL import Image
 
-from .processes import CACHE, ROOT, free_port, serving, wait_until
+from .processes import COMFYUI, ROOT, free_port, serving, wait_until
 
 LOADERS = {
     "UNETLoader": "MiniatureUNET",
@@ -162,19 +162,22 @@ class Comfy:
         return "index_timestep_zero" in self.get("/object_info/FluxKontextMultiReferenceLatentMethod").text
 
 
+def copy_the_pack(custom_nodes):
+    unwanted = shutil.ignore_patterns(".*", "__pycache__", "tests", "mindbrush-output")
+    shutil.copytree(ROOT, custom_nodes / "ComfyUI-Mind-Brush", ignore=unwanted)
+
+
 @contextlib.contextmanager
-def start(folder, *flags):
-    source = Path(os.environ.get("COMFYUI_PATH") or CACHE / "comfyui")
-    assert (source / "main.py").exists(), f"There is no ComfyUI in {source}. Run: python scripts/test.py"
+def start(folder, *flags, install=copy_the_pack):
+    assert (COMFYUI / "main.py").exists(), f"There is no ComfyUI in {COMFYUI}. Run: python scripts/test.py"
     for name in ("custom_nodes", "home", "input", "user"):
         (folder / name).mkdir(parents=True)
-    unwanted = shutil.ignore_patterns(".*", "__pycache__", "tests")
-    shutil.copytree(ROOT, folder / "custom_nodes" / "ComfyUI-Mind-Brush", ignore=unwanted)
+    install(folder / "custom_nodes")
     shutil.copy(Path(__file__).with_name("miniature.py"), folder / "custom_nodes")
     port = free_port()
     comfy = Comfy(f"http://127.0.0.1:{port}", folder)
     comfy.configure(sources=["library"])
-    command = [sys.executable, source / "main.py", "--cpu", "--listen", "127.0.0.1", "--port", port]
+    command = [sys.executable, COMFYUI / "main.py", "--cpu", "--listen", "127.0.0.1", "--port", port]
     command += ["--disable-api-nodes", "--use-pytorch-cross-attention", "--base-directory", folder]
     command += ["--database-url", "sqlite:///:memory:", *flags]
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("MINDBRUSH_", "OPENAI_"))}

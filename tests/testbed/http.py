@@ -70,7 +70,7 @@ class Handler(BaseHTTPRequestHandler):
         with contextlib.suppress(OSError):
             self.respond(response)
 
-    do_GET = do_POST = handle_any  # noqa: N815
+    do_GET = do_HEAD = do_POST = handle_any  # noqa: N815
 
     def respond(self, response):
         if response.fault == "stall":
@@ -86,6 +86,8 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in {"Content-Type": kind, "Content-Length": length, **response.headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
+        if self.command == "HEAD":
+            return
         while response.fault == "drip" and not self.server.stopped.wait(0.05):
             self.wfile.write(b" ")
         self.wfile.write(body[: len(body) // 2] if response.fault == "cut" else body)

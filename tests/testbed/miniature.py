@@ -14,6 +14,7 @@ import comfy.model_patcher
 import comfy.sd
 import comfy.supported_models
 import comfy.supported_models_base
+import nodes
 import torch
 from aiohttp import web
 from comfy.text_encoders import llama, qwen_image, qwen_vl
@@ -126,6 +127,12 @@ class MiniatureCheckpoint(Loader):
 
     def load(self, name):
         return tuple(part().load(name)[0] for part in (MiniatureUNET, MiniatureCLIP, MiniatureVAE))
+
+
+# No test has real model files, so the core loaders build the miniature too.
+nodes.UNETLoader.load_unet = lambda self, unet_name, **_: MiniatureUNET().load(unet_name)
+nodes.CLIPLoader.load_clip = lambda self, clip_name, **_: MiniatureCLIP().load(clip_name)
+nodes.VAELoader.load_vae = lambda self, vae_name: MiniatureVAE().load(vae_name)
 
 
 class TextList:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 CACHE = Path(os.environ.get("MINDBRUSH_TESTBED") or Path.home() / ".cache" / "mindbrush-testbed")
+COMFYUI = Path(os.environ.get("COMFYUI_PATH") or CACHE / "comfyui")
 SMOLVLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
 
 
