@@ -64,6 +64,11 @@ class Cache:
             self.put((key, seconds), kind, value, seconds)
         return value
 
+    def clear(self) -> int:
+        with self._forgiving():
+            return int(self._open().clear(retry=True))
+        return 0
+
     def close(self) -> None:
         if self._store is not None:
             self._store.close()

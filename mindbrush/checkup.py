@@ -27,7 +27,8 @@ class Check(Frozen):
     """What was found, or what is wrong and how to mend it."""
 
 
-async def check_all(host: Host) -> list[Check]:
+async def check_all(host: Host, *, in_comfyui: bool = False) -> list[Check]:
+    """Inside ComfyUI the graph chooses the generator, and a running prompt may need the GPU."""
     try:
         settings = Settings.load().replace(cache_mb=0)  # a cached answer would hide a fault
     except MindBrushError as error:
@@ -47,18 +48,22 @@ async def check_all(host: Host) -> list[Check]:
             checks.append(Check(part=part, ok=False, detail=str(error)))
 
     async with Services(settings, host=host) as services:
-        await add("language model", _model(services))
-        await release_models()
+        await add("language model", _model(services, in_comfyui))
         for name in settings.sources:
             await add(f"source {name}", _source(services, name))
-        await add("generator", _generator(services))
+        if not in_comfyui:
+            await release_models()
+            await add("generator", _generator(services))
     return checks
 
 
-async def _model(services: Services) -> str:
+async def _model(services: Services, in_comfyui: bool) -> str:
     llm = services.llm
     if isinstance(llm, EmbeddedModel) and (download := await in_thread(llm.pending_download)):
         return f"{download} will be downloaded on first use, so it was not tried"
+    if isinstance(llm, EmbeddedModel) and in_comfyui:
+        await llm.prepare()
+        return f"{llm.name} is on disk"
     await llm.ask(Prompt("small_answer", {"question": "What colour is a ripe lemon?"}), Answer)
     return f"{llm.name} answers{'; it is very small and misses gaps' if await llm.is_small() else ''}"
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PIL import Image, ImageOps
-from pydantic import Field, FieldSerializationInfo, field_serializer, field_validator
+from pydantic import Field, FieldSerializationInfo, field_serializer, field_validator, model_validator
 
 from . import limits
 from .errors import InputError
@@ -20,7 +20,7 @@ SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp", ".tif", "
 
 
 class Picture(Frozen):
-    id: str
+    id: str = Field(pattern="^[0-9a-f]{10}$")
     """A digest of the content: the same picture has the same id in every run."""
     width: int
     height: int
@@ -31,6 +31,13 @@ class Picture(Frozen):
     @classmethod
     def _from_base64(cls, value: object) -> object:
         return base64.b64decode(value, validate=True) if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _matches_its_id(self) -> "Picture":
+        """A state may come from a stranger, and caches go by the id."""
+        if self.id != _digest(self.data):
+            raise ValueError("a picture's pixels are missing or are not those of its id")
+        return self
 
     @field_serializer("data", when_used="json")
     def _to_base64(self, value: bytes, info: FieldSerializationInfo) -> str:
@@ -61,7 +68,7 @@ class Picture(Frozen):
 
     @classmethod
     def _of(cls, data: bytes, width: int, height: int) -> "Picture":
-        return cls(id=hashlib.sha256(data).hexdigest()[:10], width=width, height=height, data=data)
+        return cls(id=_digest(data), width=width, height=height, data=data)
 
     @classmethod
     def from_file(cls, path: Path) -> "Picture":
@@ -82,6 +89,10 @@ class Picture(Frozen):
 
     def data_url(self) -> str:
         return f"data:image/{self.suffix};base64,{base64.b64encode(self.data).decode()}"
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:10]
 
 
 def read_file(path: Path) -> bytes:

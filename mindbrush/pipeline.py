@@ -16,15 +16,19 @@ from .stages.search import search
 from .state import Candidate, Gap, SearchOptions, State, checked_text
 
 
-async def think(state: State, settings: Settings, host: Host | None = None) -> State:
+async def all_stages(state: State, services: Services) -> State:
     """From a request to its brief, in the order of the default workflow."""
+    state = await intent(state, services)
+    state = await reason(state, services, "before search")
+    state = await search(state, services)
+    state = await reason(state, services, "after search")
+    return await review(state, services)
+
+
+async def think(state: State, settings: Settings, host: Host | None = None) -> State:
     try:
         async with Services(settings, state.choices.llm, host) as services:
-            state = await intent(state, services)
-            state = await reason(state, services, "before search")
-            state = await search(state, services)
-            state = await reason(state, services, "after search")
-            return await review(state, services)
+            return await all_stages(state, services)
     finally:
         await release_models()
 

@@ -93,7 +93,7 @@ class Settings(Frozen):
     """Forbid every request that would leave this machine."""
     cache_mb: int = Field(default=1000, ge=0)
     trusted_sites: tuple[str, ...] = ()
-    """Private addresses, such as an intranet's, that search results may lead to."""
+    """Private addresses that results may lead to and the settings panel may be opened at."""
     contact: str = Field(default="", pattern=r"^[ -~]*$")
     """An email address or URL for the User-Agent. Wikimedia allows more requests from clients that give one."""
     endpoints: dict[str, str] = Field(default_factory=dict)
@@ -108,7 +108,7 @@ class Settings(Frozen):
 
     @classmethod
     def load(cls) -> "Settings":
-        settings = _read_file(settings_path())
+        settings = read_stored()
         if llm := _variable("MINDBRUSH_LLM"):
             settings = settings.replace(llm=llm)
         settings = settings.replace(llm=fold(settings.llm).strip() or "embedded")
@@ -199,7 +199,9 @@ def _checked_url(url: str, service: Service) -> str:
     return url
 
 
-def _read_file(path: Path) -> Settings:
+def read_stored() -> Settings:
+    """The file alone, without the environment."""
+    path = settings_path()
     try:
         raw = path.read_bytes()
     except FileNotFoundError:

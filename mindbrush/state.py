@@ -14,6 +14,7 @@ from . import limits
 from .errors import InputError
 from .frozen import Frozen, describe
 from .pictures import Picture
+from .text import digest
 
 FORMAT_VERSION = 1
 
@@ -22,6 +23,7 @@ GapKind = Literal["fact", "appearance", "weather", "reasoning"]
 Role = Literal["canvas", "reference", "question"]
 Mode = Literal["generate", "reference", "edit"]
 Target = Literal["qwen", "qwen-2.1", "text-only"]
+When = Literal["after search", "before search"]
 ClaimKind = Literal["identity", "count", "position", "text", "fact", "result", "unchanged", "other"]
 Result = Literal["pass", "fail", "unsure"]
 Cause = Literal["none", "local", "composition", "fact", "reference"]
@@ -53,6 +55,8 @@ class ReviewOptions(Frozen):
     pinned: tuple[str, ...] = ()
     rejected: tuple[str, ...] = ()
     """Ids of found pictures."""
+    struck: tuple[str, ...] = ()
+    """Keys of facts."""
     llm: ModelChoice | None = None
 
 
@@ -115,6 +119,8 @@ class Citation(Frozen):
 
 class Fact(Frozen):
     id: str
+    key: str = ""
+    """A digest of the text, by which the user strikes the fact out."""
     gap: str
     text: str
     quote: str
@@ -135,6 +141,7 @@ class Conclusion(Frozen):
     gap: str
     steps: tuple[str, ...]
     text: str
+    when: When = "after search"
 
 
 class Sketch(Frozen):
@@ -223,6 +230,8 @@ class Step(Frozen):
 class State(Frozen):
     version: int = FORMAT_VERSION
     request: str
+    key: str = ""
+    """A digest of the request and its pictures, to which the user's pins and overrides are tied."""
     today: datetime.date
     choices: Choices = Choices()
     pictures: tuple[UserPicture, ...] = ()
@@ -259,6 +268,7 @@ class State(Frozen):
             raise InputError("Only one picture can be the canvas. Give the others the role reference or question.")
         return cls(
             request=checked_text(request, "The request"),
+            key=digest(request, *(user.picture.id for user in pictures)),
             today=datetime.date.today(),
             pictures=tuple(pictures),
             choices=choices or Choices(),
@@ -305,7 +315,8 @@ class State(Frozen):
 
     @property
     def current_facts(self) -> tuple[Fact, ...]:
-        return tuple(fact for fact in self.facts if fact.standing != "superseded")
+        struck = self.choices.review_options.struck
+        return tuple(fact for fact in self.facts if fact.standing != "superseded" and fact.key not in struck)
 
     @property
     def informed_request(self) -> str:

@@ -1,6 +1,7 @@
 """Words and sentences, in scripts with and without spaces."""
 
 import functools
+import hashlib
 import itertools
 import re
 import unicodedata
@@ -81,6 +82,10 @@ def sentences(paragraph: str) -> list[str]:
 def count_words(text: str) -> int:
     """Two characters of an unspaced script count as a word."""
     return sum((len(run) + 1) // 2 if run else 1 for run, _ in _TOKEN.findall(text))
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:8]
 
 
 def shorten(text: str, length: int) -> str:

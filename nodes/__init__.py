@@ -2,8 +2,11 @@
 
 from comfy_api.latest import ComfyExtension, io
 
+from . import routes
+from .all_in_one import Think
 from .generators import DiffusersGenerate, HostedGenerate
 from .loop import ListItem, RevisedBrief
+from .provenance import LoadState, SaveWithReport
 from .qwen import QwenImageEdit, QwenImageGenerate
 from .report import Report
 from .select import Select
@@ -11,6 +14,7 @@ from .thinking import CognitionSearch, ConceptReview, IntentAnalyzer, KnowledgeR
 from .verify import Attempts, Sketch, Verify
 
 NODES: list[type[io.ComfyNode]] = [
+    Think,
     LanguageModel,
     IntentAnalyzer,
     CognitionSearch,
@@ -25,6 +29,8 @@ NODES: list[type[io.ComfyNode]] = [
     Attempts,
     Sketch,
     Report,
+    SaveWithReport,
+    LoadState,
     RevisedBrief,
     ListItem,
 ]
@@ -32,4 +38,5 @@ NODES: list[type[io.ComfyNode]] = [
 
 class MindBrushExtension(ComfyExtension):
     async def get_node_list(self) -> list[type[io.ComfyNode]]:
+        routes.register()  # the oldest host has no on_load
         return NODES

@@ -15,8 +15,9 @@ from ..mindbrush.hub import check_shareable
 from ..mindbrush.services import Services
 from ..mindbrush.settings import Settings
 from ..mindbrush.state import State
-from .host import ComfyHost, announce, panel, release_when_idle, run_stage
+from .host import ComfyHost, release_when_idle, run_stage
 from .images import to_tensor
+from .panels import notices
 from .sockets import CATEGORY, state_input
 
 _HOSTED = [name for name, generator in GENERATORS.items() if issubclass(generator, Hosted)]
@@ -54,7 +55,7 @@ async def _draw(
 
     await release_when_idle()
     warnings = (await run_stage("draw", work, state)).warnings
-    return io.NodeOutput(torch.cat(images), ui=panel("", announce(warnings)))
+    return io.NodeOutput(torch.cat(images), ui=notices(warnings))
 
 
 class HostedGenerate(io.ComfyNode):

@@ -1,9 +1,9 @@
-"""Running a stage inside ComfyUI: progress text, Cancel, the GPU, and the node's panel."""
+"""Running a stage inside ComfyUI: progress text, Cancel and the GPU."""
 
 import asyncio
 from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, ClassVar
+from collections.abc import Awaitable, Callable
+from typing import ClassVar
 
 import comfy.model_management as memory
 import torch
@@ -11,7 +11,7 @@ from comfy_execution.progress import get_progress_state
 from comfy_execution.utils import get_executing_context
 from server import PromptServer
 
-from ..mindbrush.host import Host, log
+from ..mindbrush.host import Host
 from ..mindbrush.llm import release_models
 from ..mindbrush.services import Services
 from ..mindbrush.settings import Settings
@@ -94,19 +94,3 @@ async def _until_cancelled(work: Awaitable[State]) -> State:
     finally:
         if task.cancel():
             await asyncio.wait([task], timeout=0.3)
-
-
-def panel(text: str, warnings: Sequence[str] = ()) -> dict[str, Any]:
-    """What a node shows on itself and puts in /history."""
-    return {"text": [text], "warnings": list(warnings)}
-
-
-def announce(warnings: Sequence[str]) -> Sequence[str]:
-    for warning in warnings:
-        log.warning("Mind-Brush: %s", warning)
-    return warnings
-
-
-def stage_panel(text: str, before: State, after: State) -> dict[str, Any]:
-    """A stage's panel, with the warnings that this stage added."""
-    return panel(text, announce(after.warnings[len(before.warnings) :]))

@@ -13,7 +13,7 @@ from .graph import Graph, links
 from .sockets import CATEGORY, state_input
 from .thinking import review_outputs, review_values
 
-_OPENERS = ("MindBrushConceptReview", "MindBrushRevisedBrief")
+_OPENERS = ("MindBrushConceptReview", "MindBrushThink", "MindBrushLoadState", "MindBrushRevisedBrief")
 _SEEDS = ("seed", "noise_seed")
 _INTERNAL = f"{CATEGORY}/internal"
 
@@ -43,7 +43,7 @@ class Loop:
     def can_search(self) -> bool:
         """Not where the user bypassed Cognition Search. A copy stands for the node that it is shown on."""
         start = self._prompt.get_display_node_id(self._opener or self._verify)
-        return any(self._kind(key) == "MindBrushCognitionSearch" for key in self._upstream(start))
+        return any(self._kind(key) in ("MindBrushCognitionSearch", "MindBrushThink") for key in self._upstream(start))
 
     def copy(self, state: State, item: int, repairs: int) -> tuple[Graph, str]:
         """The subgraph for one item of a list, and the id of its Verify node."""

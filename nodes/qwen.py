@@ -11,8 +11,8 @@ from ..mindbrush.errors import InputError
 from ..mindbrush.pictures import Picture
 from ..mindbrush.state import State, checked_text
 from . import graph, sampling
-from .host import announce, panel
 from .images import to_pictures
+from .panels import notices
 from .sampling import Job, Preset
 from .sockets import CATEGORY, StateType
 
@@ -101,7 +101,7 @@ class QwenImageGenerate(_Generator):
         if brief and brief.references:
             warnings.append("Qwen Image Generate takes no pictures, so it drew from words alone.")
         images = sampling.generate(Job(**job), _GENERATE[preset], brief.plain_prompt if brief else prompt)
-        return io.NodeOutput(images, ui=panel("", announce(warnings)))
+        return io.NodeOutput(images, ui=notices(warnings))
 
 
 class QwenImageEdit(_Generator):
@@ -157,7 +157,7 @@ class QwenImageEdit(_Generator):
         method = "index_timestep_zero" if version == "2511" and sampling.supports_2511() else None
         text = brief.prompt if brief else prompt
         images = sampling.edit(Job(**inputs), _EDIT[version][preset], text, canvas, references, mask, method)
-        return io.NodeOutput(images, ui=panel("", announce(warnings)))
+        return io.NodeOutput(images, ui=notices(warnings))
 
 
 def _check_prompt(prompt: str, state: State | None) -> list[str]:

@@ -4,7 +4,8 @@ from comfy_api.latest import io
 
 from ..mindbrush import summary
 from ..mindbrush.state import State
-from .host import panel, release_when_idle
+from .host import release_when_idle
+from .panels import panel
 from .sockets import CATEGORY, state_input
 
 
@@ -25,5 +26,4 @@ class Report(io.ComfyNode):
     async def execute(cls, state: State) -> io.NodeOutput:
         await release_when_idle()  # a workflow may end before Concept Review
         text = summary.full_text(state)
-        # Without pixels: ComfyUI keeps 10,000 history entries in memory.
-        return io.NodeOutput(text, ui={**panel(text, state.warnings), "state": [state.to_dict(pixels=False)]})
+        return io.NodeOutput(text, ui=panel(text, state, state.warnings))

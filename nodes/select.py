@@ -7,7 +7,7 @@ from comfy_api.latest import io
 
 from ..mindbrush.errors import InputError
 from ..mindbrush.state import State
-from .host import stage_panel
+from .panels import notices
 from .sockets import CATEGORY, state_input, state_output
 
 _NODES = {"generated": "Qwen Image Generate", "edited": "Qwen Image Edit"}
@@ -44,7 +44,7 @@ class Select(io.ComfyNode):
             after = state.warn(f'The mode is {mode}, but nothing is connected to "{wanted}". Used "{used}"{loss}.')
         if connected[used] is None:
             raise InputError(f'No picture came to "{used}". Check that {_NODES[used]} is connected to that input.')
-        return io.NodeOutput(connected[used], after, ui=stage_panel(f"{mode}: {used}", state, after))
+        return io.NodeOutput(connected[used], after, ui=notices(after.warnings[len(state.warnings) :]))
 
 
 def _branch(state: State, connected: Collection[str]) -> str:

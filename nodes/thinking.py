@@ -13,9 +13,9 @@ from ..mindbrush.pictures import contact_sheet
 from ..mindbrush.settings import Settings, split_names
 from ..mindbrush.sources import SOURCES, library_index
 from ..mindbrush.stages.intent import intent
-from ..mindbrush.stages.reason import When, reason
+from ..mindbrush.stages.reason import reason
 from ..mindbrush.stages.review import review
-from ..mindbrush.stages.search import search as search_stage
+from ..mindbrush.stages.search import search
 from ..mindbrush.state import (
     Choices,
     ModelChoice,
@@ -26,10 +26,12 @@ from ..mindbrush.state import (
     Switch,
     Target,
     UserPicture,
+    When,
     checked_text,
 )
-from .host import Runs, run_stage, stage_panel
+from .host import Runs, run_stage
 from .images import to_pictures, to_tensor
+from .panels import stage_panel
 from .sockets import CATEGORY, ModelType, model_override, state_input, state_output
 
 _SOCKETS = (1, 2, 3)
@@ -100,17 +102,19 @@ class IntentAnalyzer(io.ComfyNode):
         return f"{datetime.date.today()} {Settings.load().digest()}"
 
     @classmethod
-    async def execute(
-        cls, prompt: str, search: Switch, reasoning: Switch, llm: ModelChoice | None = None, **sockets: Any
-    ) -> io.NodeOutput:
-        pictures = [
-            UserPicture(picture=picture, role=None if (role := sockets.get(f"role_{n}")) == "auto" else role)
-            for n in _SOCKETS
-            for picture in to_pictures(sockets.get(f"image_{n}"))
-        ]
-        before = State.start(prompt, pictures, Choices(llm=llm or ModelChoice(), search=search, reasoning=reasoning))
+    async def execute(cls, **inputs: Any) -> io.NodeOutput:
+        before = new_state(**inputs)
         state = await run_stage("intent", intent, before)
         return io.NodeOutput(state, ui=stage_panel(summary.intent_text(state), before, state))
+
+
+def new_state(prompt: str, search: Switch, reasoning: Switch, llm: ModelChoice | None = None, **sockets: Any) -> State:
+    pictures = [
+        UserPicture(picture=picture, role=None if (role := sockets.get(f"role_{n}")) == "auto" else role)
+        for n in _SOCKETS
+        for picture in to_pictures(sockets.get(f"image_{n}"))
+    ]
+    return State.start(prompt, pictures, Choices(llm=llm or ModelChoice(), search=search, reasoning=reasoning))
 
 
 class CognitionSearch(io.ComfyNode):
@@ -156,7 +160,7 @@ class CognitionSearch(io.ComfyNode):
     @classmethod
     async def execute(cls, state: State, sources: str, llm: ModelChoice | None = None, **options: int) -> io.NodeOutput:
         before = state.choose(search_options=SearchOptions(sources=split_names(sources), llm=llm, **options))
-        state = await run_stage("search", search_stage, before, llm)
+        state = await run_stage("search", search, before, llm)
         idle = "Switched off." if state.choices.search == "off" else "Not needed."
         text = idle if state is before else summary.search_text(state) or "Nothing found."
         return io.NodeOutput(state, ui=stage_panel(text, before, state))
@@ -234,33 +238,42 @@ class ConceptReview(io.ComfyNode):
                 io.String.Input(
                     "rejected", default="", optional=True, tooltip="Ids of found pictures that must not be."
                 ),
+                io.String.Input("struck", default="", optional=True, tooltip="Keys of facts to leave out."),
+                io.String.Input(
+                    "choices_for",
+                    default="",
+                    optional=True,
+                    tooltip="The key of the request that the override and these lists were made for. Empty: any.",
+                ),
             ],
             outputs=review_outputs(),
         )
 
     @classmethod
-    async def execute(
-        cls,
-        state: State,
-        target: Target,
-        style: str,
-        override: str,
-        llm: ModelChoice | None = None,
-        pinned: str = "",
-        rejected: str = "",
-    ) -> io.NodeOutput:
-        style, override = checked_text(style, "The style"), checked_text(override, "The override")
-        options = ReviewOptions(
-            target=target,
-            style=style,
-            override=override,
-            pinned=split_names(pinned),
-            rejected=split_names(rejected),
-            llm=llm,
+    async def execute(cls, state: State, llm: ModelChoice | None = None, **options: Any) -> io.NodeOutput:
+        after = await run_stage("review", review, with_review_options(state, llm=llm, **options), llm, release=True)
+        return io.NodeOutput(*review_values(after), ui=stage_panel(summary.brief_text(after), state, after))
+
+
+def with_review_options(
+    state: State,
+    target: Target,
+    style: str,
+    override: str,
+    llm: ModelChoice | None = None,
+    choices_for: str = "",
+    **lists: str,
+) -> State:
+    options = ReviewOptions(target=target, style=checked_text(style, "The style"), llm=llm)
+    ids = {name: split_names(text) for name, text in lists.items()}
+    if choices_for.strip() in ("", state.key):
+        options = options.replace(override=checked_text(override, "The override"), **ids)
+    elif override.strip() or any(ids.values()):
+        state = state.warn(
+            "Your pins, rejections, struck facts or own prompt were made for another request, and were not used. "
+            "Clear them, or empty choices_for to use them here."
         )
-        before = state.choose(review_options=options)
-        state = await run_stage("review", review, before, llm, release=True)
-        return io.NodeOutput(*review_values(state), ui=stage_panel(summary.brief_text(state), before, state))
+    return state.choose(review_options=options)
 
 
 def review_outputs() -> list[io.Output]:

@@ -14,9 +14,10 @@ from ..mindbrush.pictures import contact_sheet
 from ..mindbrush.stages.repair import Allowed
 from ..mindbrush.stages.verify import verify
 from ..mindbrush.state import ModelChoice, State
-from .host import Runs, run_stage, stage_panel
+from .host import Runs, run_stage
 from .images import stored_tensor, to_pictures, to_tensor
 from .loop import Loop
+from .panels import stage_panel
 from .sockets import CATEGORY, ModelType, state_input, state_output
 
 _KEPT = "MindBrush_attempts/attempt"

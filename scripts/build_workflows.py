@@ -4,12 +4,15 @@ Run it with the test bed's Python, after `python scripts/test.py --setup`.
 """
 
 import importlib
+import io
 import json
 import sys
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from PIL import Image
 
 ROOT = Path(__file__).parents[1]
 HUB = "https://huggingface.co"
@@ -33,7 +36,7 @@ LOADERS = {
     "VAELoader": ("vae_name", "vae"),
     "LoraLoaderModelOnly": ("lora_name", "loras"),
 }
-WIDTH, GAP, TITLE = 380, 30, 30
+WIDTH, GAP, TITLE = 400, 40, 40  # room enough for the taller rows of Nodes 2.0
 
 
 @dataclass
@@ -77,38 +80,38 @@ def note(text: str, loaders: Column) -> Node:
 
 
 def thinking(request: str, picture: bool = False) -> Groups:
-    intent = Node(2, "MindBrushIntentAnalyzer", 700, {"prompt": request}, {"llm": (1, 0)})
-    first = [Node(1, "MindBrushLanguageModel", 85), intent]
+    intent = Node(2, "MindBrushIntentAnalyzer", 800, {"prompt": request}, {"llm": (1, 0)})
+    first = [Node(1, "MindBrushLanguageModel", 110), intent]
     if picture:
         intent.links["image_1"] = (12, 0)
     research = [
         Node(
-            3, "MindBrushKnowledgeReasoner", 210, {"when": "before search"}, {"state": (2, 0)}, "Reason before search"
+            3, "MindBrushKnowledgeReasoner", 250, {"when": "before search"}, {"state": (2, 0)}, "Reason before search"
         ),
-        Node(4, "MindBrushCognitionSearch", 440, {}, {"state": (3, 0)}),
-        Node(5, "MindBrushKnowledgeReasoner", 250, {}, {"state": (4, 0)}, "Reason after search"),
+        Node(4, "MindBrushCognitionSearch", 700, {}, {"state": (3, 0)}),
+        Node(5, "MindBrushKnowledgeReasoner", 330, {}, {"state": (4, 0)}, "Reason after search"),
     ]
     return {
         "Ask": [[Node(12, "LoadImage", 420)], first] if picture else [first],
-        "Research": [research, [Node(6, "MindBrushConceptReview", 760, {}, {"state": (5, 0)})]],
+        "Research": [research, [Node(6, "MindBrushConceptReview", 1100, {}, {"state": (5, 0)})]],
     }
 
 
 def generator(number: int, kind: str, model: int, **values: Any) -> Node:
     links = {"model": (model, 0), "clip": (22, 0), "vae": (23, 0), "state": (6, 0)}
-    return Node(number, f"MindBrushQwenImage{kind}", 620 if kind == "Edit" else 500, {"seed": 1, **values}, links)
+    return Node(number, f"MindBrushQwenImage{kind}", 780 if kind == "Edit" else 640, {"seed": 1, **values}, links)
 
 
 def verify(image: tuple[int, int], state: tuple[int, int]) -> Groups:
     return {
-        "Check": [[Node(13, "MindBrushVerify", 620, {}, {"image": image, "state": state})]],
+        "Check": [[Node(13, "MindBrushVerify", 760, {}, {"image": image, "state": state})]],
         **results((13, 0), (13, 1)),
     }
 
 
 def results(image: tuple[int, int], state: tuple[int, int]) -> Groups:
     save = Node(10, "SaveImage", 440, {"filename_prefix": "MindBrush"}, {"images": image})
-    return {"Result": [[save, Node(11, "MindBrushReport", 520, {}, {"state": state})]]}
+    return {"Result": [[save, Node(11, "MindBrushReport", 800, {}, {"state": state})]]}
 
 
 def both_models(text: str, request: str) -> Groups:
@@ -232,8 +235,29 @@ def diffusers() -> Groups:
     return elsewhere("MindBrushDiffusersGenerate", text)
 
 
+def research() -> Groups:
+    text = (
+        "Research only: nothing is drawn and no image model is needed. Pin or reject pictures, strike facts or "
+        "edit the prompt, and run again. Then draw the saved `.json` in the redraw workflow."
+    )
+    groups = thinking("The flag of Kiribati flying over a beach at sunrise")
+    groups["Ask"][0].append(Node(30, "MarkdownNote", 160, {"text": text}, title="Read me"))
+    save = Node(10, "MindBrushSaveWithReport", 120, {}, {"state": (6, 0)})
+    return {**groups, "Result": [[save, Node(11, "MindBrushReport", 800, {}, {"state": (6, 0)})]]}
+
+
+def redraw() -> Groups:
+    text = "Upload a state that **Save With Report** or `mindbrush run` saved, and draw it again with no new research."
+    groups = both_models(text, "")
+    groups = {"Models": groups["Models"], "Load": [[Node(6, "MindBrushLoadState", 640)]], "Draw": groups["Draw"]}
+    groups |= verify((9, 0), (9, 1))
+    groups["Result"][0][0] = Node(10, "MindBrushSaveWithReport", 440, {}, {"image": (13, 0), "state": (13, 1)})
+    return groups
+
+
 WORKFLOWS = {"mind_brush": default} | {
-    f"mind_brush_{build.__name__}": build for build in (edit, lightning, paper, checkpoint, maths, hosted, diffusers)
+    f"mind_brush_{build.__name__}": build
+    for build in (edit, lightning, paper, checkpoint, maths, hosted, diffusers, research, redraw)
 }
 
 
@@ -250,7 +274,7 @@ def lay_out(groups: Groups) -> dict[str, Any]:
             x, bottom = x + WIDTH + GAP, max(bottom, y - GAP - 10)
         boxes.append({"title": title, "bounding": [left, 0, x - left + 10, bottom]})
         x += GAP
-    return {"nodes": nodes, "groups": boxes, "scale": round(1750 / x, 2)}
+    return {"nodes": nodes, "groups": boxes, "scale": 0.65}  # below 0.6 the editor hides text fields
 
 
 BUILD = """({nodes, groups, scale}) => {
@@ -277,6 +301,13 @@ BUILD = """({nodes, groups, scale}) => {
 }"""
 
 
+def _thumbnail(page: Any, path: Path) -> None:
+    """The graph itself, from its left edge on, for the template browser."""
+    page.wait_for_timeout(500)
+    shot = page.screenshot(clip={"x": 70, "y": 200, "width": 1000, "height": 1000})
+    Image.open(io.BytesIO(shot)).convert("RGB").resize((400, 400), Image.Resampling.LANCZOS).save(path, quality=85)
+
+
 def main() -> None:
     sys.path.insert(0, str(ROOT / "tests"))
     browser, comfy = (importlib.import_module(f"testbed.{name}") for name in ("browser", "comfy"))
@@ -286,7 +317,10 @@ def main() -> None:
             for node in workflow["nodes"]:
                 if node["type"] == "LoadImage":
                     node["widgets_values"] = ["example.png", "image"]  # the picture that comes with ComfyUI
+                if node["type"] == "MindBrushLoadState":
+                    node["widgets_values"] = ["state.json"]
             browser.open_workflow(page, workflow)
+            _thumbnail(page, ROOT / "workflows" / f"{name}.jpg")
             for path, data in ((f"{name}.json", workflow), (f"api/{name}.json", browser.export_api(page))):
                 text = json.dumps(data, indent=2, ensure_ascii=False)
                 (ROOT / "workflows" / path).write_text(text + "\n", encoding="utf-8")

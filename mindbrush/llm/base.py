@@ -60,6 +60,10 @@ class LanguageModel(ABC):
         """Settle which model answers, and set `name`. Cheap after the first time."""
 
     @abstractmethod
+    async def listed(self) -> list[str]:
+        """The models that this provider offers."""
+
+    @abstractmethod
     async def complete(self, call: Call) -> Completion: ...
 
     async def is_small(self) -> bool:

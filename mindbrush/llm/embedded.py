@@ -44,6 +44,9 @@ class EmbeddedModel(LanguageModel):
         if self._placement is None:
             self._placement = await in_thread(self._choose)
 
+    async def listed(self) -> list[str]:
+        return [entry.name for entry in catalogue.CATALOGUE]
+
     def pending_download(self) -> str:
         """The model that the first call would download, if any."""
         device = self.host.device()

@@ -53,16 +53,17 @@ class ServerModel(LanguageModel):
         self.options = dict(provider.options)
 
     async def prepare(self) -> None:
-        if self.name:
-            return
-        try:
-            listed = (await self._send(lambda client: client.models.with_raw_response.list())).get("data") or []
-        except _RefusedError as refusal:
-            raise self._explain(refusal) from None
-        names = [row["id"] for row in listed if isinstance(row, dict) and isinstance(row.get("id"), str)]
-        self.name = next((name for name in names if "embed" not in name), "")
+        self.name = self.name or next(iter(await self.listed()), "")
         if not self.name:
             raise ModelError(f"{self.endpoint.label} lists no model. Load one there, or name one.")
+
+    async def listed(self) -> list[str]:
+        try:
+            rows = (await self._send(lambda client: client.models.with_raw_response.list())).get("data") or []
+        except _RefusedError as refusal:
+            raise self._explain(refusal) from None
+        names = [row["id"] for row in rows if isinstance(row, dict) and isinstance(row.get("id"), str)]
+        return [name for name in names if "embed" not in name]
 
     async def complete(self, call: Call) -> Completion:
         self.host.progress(f"Asking {self.name}")

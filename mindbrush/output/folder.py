@@ -26,31 +26,30 @@ class RunFolder:
         except OSError as error:
             raise OutputError(f"Cannot make a folder in {parent}: {error.strerror}. Choose another place.") from None
 
-    def save_picture(self, name: str, picture: Picture) -> Path:
-        return self._write(f"{name}.{picture.suffix}", picture.data)
+    def save_picture(self, name: str, picture: Picture) -> None:
+        write_whole(self.path / f"{name}.{picture.suffix}", picture.data)
 
     def save_state(self, state: State) -> None:
         if state.chosen is not None:
             self.save_picture("picture", state.attempts[state.chosen].picture)
         if state.brief:
-            self._write("prompt.txt", state.brief.prompt.encode())
+            write_whole(self.path / "prompt.txt", state.brief.prompt.encode())
             for slot, reference in enumerate(state.brief.references, 1):
                 self.save_picture(f"reference_{slot}", reference.picture)
-        self._write("state.json", state.to_json().encode())
-        self._write("report.html", html_report(state).encode())
+        write_whole(self.path / "state.json", state.to_json().encode())
+        write_whole(self.path / "report.html", html_report(state).encode())
 
     def remove_if_empty(self) -> None:
         with contextlib.suppress(OSError):
             self.path.rmdir()
 
-    def _write(self, name: str, data: bytes) -> Path:
-        path, partial = self.path / name, self.path / f".{name}.partial"
-        try:
-            partial.write_bytes(data)
-            return partial.replace(path)
-        except OSError as error:
-            with contextlib.suppress(OSError):
-                partial.unlink()
-            raise OutputError(
-                f"Cannot write {path}: {error.strerror}. What was written before is still there."
-            ) from None
+
+def write_whole(path: Path, data: bytes) -> None:
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+        raise OutputError(f"Cannot write {path}: {error.strerror}. What was written before is still there.") from None

@@ -28,13 +28,15 @@ async def find_excerpts(
     recent: bool = False,
     max_chars: int | None = None,
 ) -> list[Excerpt]:
-    """Best first. `options.pages` bounds the outside pages, and the library's notes apart from them."""
+    """Best first. `options.pages` bounds the outside pages. Every note found is read, as that costs nothing."""
     if not all(source.local for source in finder.searchers):
         preload("bm25s", "trafilatura")
     hits = await finder.pages(Query(text=query, count=options.pages + _SPARE_HITS, recent=recent))
     notes = [(source, hit) for source, hit in hits if source.local]
     outside = [(source, hit) for source, hit in hits if not source.local]
-    groups = await side_by_side(_read_best(finder, group, options.pages, recent) for group in (notes, outside))
+    groups = await side_by_side(
+        [_read_best(finder, notes, len(notes), recent), _read_best(finder, outside, options.pages, recent)]
+    )
     documents = [document for group in groups for document in group]
     read = {document.citation.url for document in documents}
     snippets = [hit for _, hit in outside if hit.snippet and hit.citation.url not in read][

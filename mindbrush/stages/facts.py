@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from ..research.texts import Excerpt
 from ..sources.base import Document
 from ..state import SEARCH_KINDS, Fact, Gap, State
-from ..text import contains, fold, shorten, terms
+from ..text import contains, digest, fold, shorten, terms
 from .briefing import tidy_id
 from .replies import Finding
 
@@ -50,7 +50,7 @@ def with_findings(state: State, findings: Sequence[Finding], excerpts: Mapping[s
 def _add(state: State, fact: Fact) -> State:
     if any((other.gap, other.text) == (fact.gap, fact.text) for other in state.facts):
         return state
-    return state.replace(facts=(*state.facts, fact.replace(id=f"F{len(state.facts) + 1}")))
+    return state.replace(facts=(*state.facts, fact.replace(id=f"F{len(state.facts) + 1}", key=digest(fact.text))))
 
 
 def _settle(state: State, gap: Gap, rivals: Sequence[Fact]) -> State:

@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
 from ..exact.calculator import Calculator
 from ..exact.expressions import ExactError
 from ..exact.sketch_spec import read_spec
 from ..prompts import Prompt
 from ..services import Services, stage
-from ..state import SEARCH_KINDS, Conclusion, Gap, Sketch, State
+from ..state import SEARCH_KINDS, Conclusion, Gap, Sketch, State, When
 from ..tasks import in_thread
 from . import briefing, small_model
 from .replies import ExactReasoning, NewQueries, Reasoning
-
-When = Literal["after search", "before search"]
 
 
 @dataclass
@@ -43,7 +40,7 @@ async def reason(state: State, services: Services, when: When = "after search", 
 
     state = state.with_gaps(briefing.with_queries(searches, outcome.queries)).warn(*outcome.faults)
     return state.mark_answered(item.gap for item in outcome.conclusions).replace(
-        conclusions=(*state.conclusions, *outcome.conclusions),
+        conclusions=(*state.conclusions, *(item.replace(when=when) for item in outcome.conclusions)),
         computed=(*state.computed, *outcome.computed),
         sketch=outcome.sketch or state.sketch,
     )

@@ -137,7 +137,7 @@ def compose(state: State, failed: Attempt | None) -> Review:
     stressed = [f"Above all: {state.claim(verdict.claim).text}" for verdict in failed.failures] if failed else []
     wanted = state.choices.review_options.override.strip() or state.request
     return Review(
-        facts=[fact.id for fact in state.facts],
+        facts=[fact.id for fact in state.current_facts],
         references=list(picks.values()),
         prompt="\n".join([state.informed_request, *stressed]),
         checklist=[NewClaim(text=f"It shows {shorten(clause, 180)}.") for clause in clauses(wanted)[:_MOST_CLAIMS]],

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from testbed import browser
-from testbed.chat import gap, plan
 from testbed.comfy import Workflow
 from testbed.processes import ROOT
 
@@ -44,20 +43,7 @@ def test_a_workflow_opens_whole_and_exports_to_its_api_form(page, name):
 @pytest.mark.parametrize("name", NAMES)
 def test_each_loader_offers_its_download(name):
     loaders = [node for node in saved(name)["nodes"] if "Loader" in node["type"]]
-    assert loaders or name in ("mind_brush_hosted", "mind_brush_diffusers")
+    assert loaders or name in ("mind_brush_hosted", "mind_brush_diffusers", "mind_brush_research")
     for node in loaders:
         (model,) = node["properties"]["models"]
         assert model["url"].endswith(f"/{node['widgets_values'][0]}")
-
-
-def test_a_run_shows_its_work_and_its_warnings_as_plain_text(page, scripted, chat, graph):
-    chat.script["intent"] = plan(gap(1, "fact", "<img src=x> unknown?", query="<img src=x>"))
-    page.evaluate("graph => app.loadApiJson(graph, 'run')", graph)
-    page.wait_for_timeout(500)
-    page.evaluate("app.queuePrompt(0)")
-
-    page.locator(".mindbrush-text", has_text="COST").wait_for(state="attached", timeout=60_000)
-    assert "<img src=x" in page.locator(".mindbrush-warning").last.text_content()
-    assert page.locator(".mindbrush-panel img").count() == 0
-    assert page.locator(".mindbrush-text", has_text="MASTER PROMPT").count() == 2
-    assert page.faults == []

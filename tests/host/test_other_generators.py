@@ -1,7 +1,6 @@
 """diffusers and hosted services as nodes, and ComfyUI as a generator of the command line."""
 
 import json
-import shutil
 import time
 
 import numpy as np
@@ -16,12 +15,6 @@ from testbed.http import Response
 from testbed.images import KEY, PATHS, ImageServer
 from testbed.processes import wait_until
 from testbed.wiki import emblem
-
-FILES = {
-    "diffusion_models": ["qwen_image_2512_fp8_e4m3fn", "qwen_image_edit_2509_fp8_e4m3fn"],
-    "text_encoders": ["qwen_2.5_vl_7b_fp8_scaled"],
-    "vae": ["qwen_image_vae"],
-}
 
 
 def repairs(run):
@@ -89,17 +82,13 @@ def test_the_command_line_finds_a_running_comfyui_and_draws_there(comfy, chat, h
     chat.script["answer"] = {"answer": "Yellow."}
     assert "lacks Qwen-Image's" in command(home, "doctor", settings={**settings, "generator": "comfyui"}).stdout
 
-    for folder, names in FILES.items():  # the test bed's loaders build the miniature for an empty file
-        (comfy.folder / "models" / folder).mkdir(parents=True, exist_ok=True)
-        for name in names:
-            (comfy.folder / "models" / folder / f"{name}.safetensors").touch()
     chat.script["verify"] = [judged("cat", cause="local"), judged()]
     comfy.get("/testbed/events")
     options = ("--out", tmp_path, "--width", 96, "--height", 64, "--steps", 2, "--json")
-    done = command(home, "run", "a cat", *options, settings=settings)
-    failed = command(home, "run", "CRASH", *options, settings=settings)
+    with comfy.model_files():
+        done = command(home, "run", "a cat", *options, settings=settings)
+        failed = command(home, "run", "CRASH", *options, settings=settings)
     samples = [note for note in comfy.get("/testbed/events").json() if note["event"] == "sample"]
-    shutil.rmtree(comfy.folder / "models" / "diffusion_models")
 
     assert f"on ComfyUI at {comfy.url}" in done.stderr
     assert Image.open(json.loads(done.stdout)["picture"]).size == (96, 64)

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
+from .comfy import Workflow
 from .processes import program
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -23,9 +24,10 @@ def editor(comfy, **settings):
     comfy.post("/settings", **{**quiet, **settings})
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium", "google-chrome"), args=FLAGS)
-        page = browser.new_page(viewport={"width": 2400, "height": 1350})
+        page = browser.new_page(viewport={"width": 2700, "height": 1300})
         page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), lambda route: route.abort())
         page.faults = []
+        page.set_default_timeout(30_000)
 
         def note(text):
             if "/extensions/ComfyUI-Mind-Brush/" in text:
@@ -48,3 +50,39 @@ def open_workflow(page, workflow):
 
 def export_api(page):
     return page.evaluate("async () => JSON.parse(JSON.stringify((await app.graphToPrompt()).output))")
+
+
+def open_template(page, name):
+    """In a new tab, from the route that the template browser uses; then made to draw small and with a fixed seed."""
+    page.evaluate(
+        """async (name) => {
+          const workflow = await (await fetch(`/api/workflow_templates/ComfyUI-Mind-Brush/${name}.json`)).json();
+          await app.loadGraphData(workflow, true, true, `${name} ${Date.now()}`);
+          const small = {width: 64, height: 64, steps: 2, control_after_generate: "fixed"};
+          for (const widget of app.graph.nodes.flatMap((node) => node.widgets ?? [])) {
+            if (widget.name in small) widget.value = small[widget.name];
+          }
+        }""",
+        name,
+    )
+    page.wait_for_timeout(500)
+
+
+def type_request(page, text):
+    old = page.evaluate("app.graph.getNodeById(2).widgets.find((widget) => widget.name === 'prompt').value")
+    areas = page.locator("textarea:visible:not([aria-label='Master prompt'])")
+    next(area for area in areas.all() if area.input_value() == old).fill(text)
+
+
+def run(page, comfy):
+    """Press Run, and wait for the result."""
+    comfy.get("/testbed/events")
+    with page.expect_response(
+        lambda response: response.url.endswith("/prompt") and response.request.method == "POST"
+    ) as queued:
+        page.get_by_role("button", name="Run", exact=True).first.click()
+    assert queued.value.ok, queued.value.text()
+    result = comfy.finish(Workflow(queued.value.request.post_data_json["prompt"]), queued.value.json()["prompt_id"])
+    assert result.error is None
+    page.wait_for_timeout(500)
+    return result

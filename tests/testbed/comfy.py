@@ -150,6 +150,19 @@ class Comfy:
         image.save(self.folder / "input" / name)
         return name
 
+    @contextlib.contextmanager
+    def model_files(self):
+        """Empty files of the default workflow's models, for which the test bed's loaders build the miniature."""
+        for node in json.loads((ROOT / "workflows" / "mind_brush.json").read_bytes())["nodes"]:
+            for model in node["properties"].get("models", []):
+                (self.folder / "models" / model["directory"]).mkdir(parents=True, exist_ok=True)
+                (self.folder / "models" / model["directory"] / model["name"]).touch()
+        try:
+            yield
+        finally:
+            for file in list(self.folder.glob("models/*/*.safetensors")):
+                file.unlink()
+
     def view(self, entry):
         return Image.open(io.BytesIO(self.get("/view", **entry).content))
 

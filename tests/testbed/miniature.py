@@ -148,6 +148,10 @@ class TextList:
         return (text.splitlines(),)
 
 
+class AnyText(TextList):
+    RETURN_TYPES = ("*",)
+
+
 class SeedList(TextList):
     RETURN_TYPES = ("INT",)
 
@@ -170,5 +174,5 @@ async def timezone(request):
 
 NODE_CLASS_MAPPINGS = {
     node.__name__: node
-    for node in (MiniatureUNET, MiniatureCLIP, MiniatureVAE, MiniatureCheckpoint, TextList, SeedList)
+    for node in (MiniatureUNET, MiniatureCLIP, MiniatureVAE, MiniatureCheckpoint, TextList, AnyText, SeedList)
 }

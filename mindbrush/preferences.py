@@ -1,0 +1,127 @@
+"""Showing and changing the settings file from a form. Keys go in and never come out."""
+
+import json
+import os
+import tempfile
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from .errors import InputError, SettingsError
+from .frozen import Frozen, describe
+from .generators import GENERATORS
+from .generators.hosted import Hosted
+from .llm import PROVIDER_NAMES
+from .llm.providers import PROVIDERS
+from .settings import Service, Settings, origin, read_stored, settings_path
+from .sources import SOURCES
+
+_VARIABLES = ("MINDBRUSH_LLM", "MINDBRUSH_LLM_MODEL", "MINDBRUSH_SOURCES", "MINDBRUSH_LIBRARY", "MINDBRUSH_OFFLINE")
+
+
+class Change(Frozen):
+    """What the form may set. A field that is left out stays as it is."""
+
+    llm: str | None = None
+    sources: list[str] | None = None
+    library: list[str] | None = None
+    safe_search: bool | None = None
+    offline: bool | None = None
+    models: dict[str, str] = Field(default_factory=dict)
+    endpoints: dict[str, str] = Field(default_factory=dict)
+    keys: dict[str, str] = Field(default_factory=dict, repr=False)
+    """By the service's name. An empty one removes the key."""
+
+
+def services() -> dict[str, Service]:
+    found = [provider.service for provider in PROVIDERS.values()]
+    found += [source.services[0] for source in SOURCES.values() if source.searches and source.services]
+    found += [generator.service for generator in GENERATORS.values() if issubclass(generator, Hosted)]
+    return {service.name: service for service in found}
+
+
+def form() -> dict[str, Any]:
+    stored, in_force = read_stored(), Settings.load()
+
+    def has_key(service: Service) -> bool:
+        try:
+            return bool(in_force.endpoint(service).key)
+        except SettingsError:
+            return False
+
+    return {
+        **stored.model_dump(mode="json", include={"llm", "models", "sources", "library", "safe_search", "offline"}),
+        "providers": PROVIDER_NAMES[1:],
+        "source_names": list(SOURCES),
+        "services": [
+            {
+                "name": name,
+                "label": service.label,
+                "usual": service.url,
+                "url": stored.endpoints.get(name, ""),
+                "has_key": has_key(service),
+            }
+            for name, service in services().items()
+        ],
+        "overridden": [name for name in _VARIABLES if os.environ.get(name)],
+        "path": str(settings_path()),
+    }
+
+
+def apply(data: object) -> None:
+    """Damaged settings raise here, and so are never overwritten."""
+    try:
+        change = Change.model_validate(data)
+    except ValidationError as error:
+        raise InputError(f"These settings cannot be used. {describe(error)}") from None
+    known, before = services(), read_stored()
+    unknown = {*change.endpoints, *change.keys} - known.keys() | {*(change.sources or ())} - SOURCES.keys()
+    if unknown or change.llm not in (None, *PROVIDER_NAMES):
+        raise InputError(f"There is no such provider, service or source: {', '.join(sorted(unknown)) or change.llm}.")
+
+    endpoints = {name: url.strip() for name, url in {**before.endpoints, **change.endpoints}.items() if url.strip()}
+    after = before.replace(endpoints=endpoints, keys={})
+    keys = {origin(address): key.get_secret_value() for address, key in before.keys.items()}
+    for name in change.endpoints:
+        old, new = (_address(settings, known[name]) for settings in (before, after))
+        if name in endpoints:
+            after.endpoint(known[name])  # raises if the address is malformed
+        if old != new:
+            keys.pop(old, None)
+    for name, key in change.keys.items():
+        if not (key.isascii() and key.strip().isprintable()):
+            raise InputError(f"The key for {known[name].label} holds characters that no key has. Copy it again.")
+        keys[origin(after.endpoint(known[name]).url)] = key.strip()
+
+    stored = before.model_dump(mode="json", exclude_defaults=True)
+    stored |= change.model_dump(exclude_none=True, exclude={"keys"})
+    stored |= {
+        "version": before.version,
+        "models": {name: model.strip() for name, model in {**before.models, **change.models}.items() if model.strip()},
+        "endpoints": endpoints,
+        "keys": {address: key for address, key in keys.items() if key},
+    }
+    if change.library is not None:  # Windows copies a path with quotes
+        stored["library"] = [folder.strip().strip('"') for folder in change.library if folder.strip()]
+    _write(stored)
+
+
+def _address(settings: Settings, service: Service) -> str:
+    try:
+        return origin(settings.endpoint(service).url)
+    except SettingsError:
+        return ""
+
+
+def _write(stored: dict[str, Any]) -> None:
+    path = settings_path()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # A temporary file is readable by its owner alone.
+        with tempfile.NamedTemporaryFile(
+            "w", dir=path.parent, suffix=".partial", delete=False, encoding="utf-8"
+        ) as file:
+            json.dump(stored, file, ensure_ascii=False, indent=2)
+        os.replace(file.name, path)
+    except OSError as error:
+        raise SettingsError(f"Cannot write {path}: {error.strerror}.") from None

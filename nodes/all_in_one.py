@@ -1,0 +1,47 @@
+"""Every thinking stage in one node."""
+
+from typing import Any
+
+from comfy_api.latest import io
+
+from ..mindbrush import pipeline, summary
+from .host import run_stage
+from .panels import stage_panel
+from .sockets import CATEGORY
+from .thinking import (
+    CognitionSearch,
+    ConceptReview,
+    IntentAnalyzer,
+    new_state,
+    review_outputs,
+    review_values,
+    with_review_options,
+)
+
+
+def _review_inputs() -> list[io.Input]:
+    return [item for item in ConceptReview.define_schema().inputs if item.id not in ("state", "llm")]
+
+
+class Think(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushThink",
+            display_name="Mind-Brush Think",
+            category=CATEGORY,
+            description="A request in; the master prompt and the references out.",
+            inputs=[*IntentAnalyzer.define_schema().inputs, *_review_inputs()],
+            outputs=review_outputs(),
+        )
+
+    @classmethod
+    def fingerprint_inputs(cls, **_: Any) -> str:
+        return f"{IntentAnalyzer.fingerprint_inputs()} {CognitionSearch.fingerprint_inputs()}"
+
+    @classmethod
+    async def execute(cls, **inputs: Any) -> io.NodeOutput:
+        options = {item.id: inputs.pop(item.id) for item in _review_inputs() if item.id in inputs}
+        before = new_state(**inputs)
+        state = await run_stage("search", pipeline.all_stages, with_review_options(before, **options), release=True)
+        return io.NodeOutput(*review_values(state), ui=stage_panel(summary.full_text(state), before, state))

@@ -1,0 +1,87 @@
+"""Saving a picture with its report and its state, and drawing from a saved state."""
+
+import itertools
+from pathlib import Path
+from typing import Any
+
+import folder_paths
+import torch
+from comfy_api.latest import io, ui
+
+from ..mindbrush import limits, summary
+from ..mindbrush.errors import InputError
+from ..mindbrush.output.folder import write_whole
+from ..mindbrush.output.report import html_report
+from ..mindbrush.state import State
+from .panels import panel
+from .sockets import CATEGORY, state_input
+from .thinking import review_outputs, review_values
+
+
+class SaveWithReport(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushSaveWithReport",
+            display_name="Save With Report",
+            category=CATEGORY,
+            description="Saves the picture, and beside it the HTML report and the state.",
+            inputs=[
+                state_input(),
+                io.String.Input("filename_prefix", default="MindBrush", tooltip="As on Save Image."),
+                io.Image.Input("image", optional=True, tooltip="Without a picture, only the research is saved."),
+            ],
+            is_output_node=True,
+        )
+
+    @classmethod
+    def execute(cls, state: State, filename_prefix: str, image: torch.Tensor | None = None) -> io.NodeOutput:
+        output = folder_paths.get_output_directory()
+        images = (
+            [] if image is None else ui.ImageSaveHelper.save_images(image, filename_prefix, io.FolderType.output, cls)
+        )
+        if images:
+            subfolder, stem = images[0]["subfolder"], images[0]["filename"].removesuffix(".png")
+        else:
+            folder, name, first, subfolder, _ = folder_paths.get_save_image_path(filename_prefix, output)
+            stems = (f"{name}_{number:05}_" for number in itertools.count(first))
+            stem = next(stem for stem in stems if not Path(folder, f"{stem}.json").exists())
+        files = {f"{stem}.json": state.to_json(), f"{stem}.html": html_report(state)}
+        for name, text in files.items():
+            write_whole(Path(output, subfolder, name), text.encode())
+        entries = [{"filename": name, "subfolder": subfolder, "type": "output"} for name in files]
+        return io.NodeOutput(ui={"images": images, "reports": entries, "state": [state.to_dict(pixels=False)]})
+
+
+class LoadState(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        files = sorted(path.name for path in Path(folder_paths.get_input_directory()).glob("*.json"))
+        return io.Schema(
+            node_id="MindBrushLoadState",
+            display_name="Load State",
+            category=CATEGORY,
+            description="Stands in for the thinking stages: draw a saved state again, with no new research.",
+            inputs=[io.Combo.Input("file", options=files, tooltip="A saved state in ComfyUI's input folder.")],
+            outputs=review_outputs(),
+        )
+
+    @classmethod
+    def fingerprint_inputs(cls, file: str, **_: Any) -> int:
+        return _inside_input(file).stat().st_mtime_ns
+
+    @classmethod
+    def execute(cls, file: str) -> io.NodeOutput:
+        path = _inside_input(file)
+        if path.stat().st_size > limits.STATE_BYTES:
+            raise InputError(f"{file} is over the limit of {limits.STATE_BYTES // 10**6} MB for a state.")
+        state = State.from_json(path.read_bytes()).replace(attempts=(), chosen=None)
+        return io.NodeOutput(*review_values(state), ui=panel(summary.brief_text(state), state, state.warnings))
+
+
+def _inside_input(file: str) -> Path:
+    folder = Path(folder_paths.get_input_directory()).resolve()
+    path = (folder / str(file)).resolve()
+    if not (path.is_relative_to(folder) and path.is_file()):
+        raise InputError(f'There is no file "{file}" in ComfyUI\'s input folder. Upload the saved state.')
+    return path

@@ -1,0 +1,85 @@
+"""The routes behind the settings panel, which answer only ComfyUI's own page, and that of the templates."""
+
+import ipaddress
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from aiohttp import web
+from server import PromptServer
+
+from ..mindbrush import preferences
+from ..mindbrush.checkup import check_all
+from ..mindbrush.errors import InputError, MindBrushError
+from ..mindbrush.host import Host
+from ..mindbrush.services import Services
+from ..mindbrush.settings import Settings
+from ..mindbrush.tasks import in_thread
+
+
+async def _settings(_: Any) -> object:
+    return preferences.form()
+
+
+async def _save(body: Any) -> object:
+    preferences.apply(body)
+    return preferences.form()
+
+
+async def _models(_: Any) -> object:
+    async with Services(Settings.load()) as services:
+        return await services.llm.listed()
+
+
+async def _test(_: Any) -> object:
+    return [check.model_dump() for check in await check_all(Host(), in_comfyui=True)]
+
+
+async def _clear_cache(_: Any) -> object:
+    async with Services(Settings.load()) as services:
+        return {"removed": await in_thread(services.cache.clear)}
+
+
+def _refusal(request: web.Request) -> str:
+    source = request.headers.get("Origin")
+    # Another site can send a form, but not JSON without its origin.
+    if (
+        request.content_type != "application/json"
+        or request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin"
+        or (source is not None and urlsplit(source).netloc != request.host)
+    ):
+        return "Only ComfyUI's own page may use this route."
+    # A site can also point its own name at this machine, and is then of the same origin.
+    host = request.url.host or ""
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        if host != "localhost" and all(urlsplit(site).hostname != host for site in Settings.load().trusted_sites):
+            return f'To change settings through this name, add "https://{host}" to the setting "trusted_sites".'
+    return ""
+
+
+def _guarded(work: Callable[[Any], Awaitable[object]]) -> Callable[[web.Request], Awaitable[web.Response]]:
+    async def handle(request: web.Request) -> web.Response:
+        try:
+            if refusal := _refusal(request):
+                return web.json_response({"error": refusal}, status=403)
+            try:
+                body = await request.json()
+            except (ValueError, RecursionError):
+                raise InputError("The request is not JSON.") from None
+            return web.json_response(await work(body))
+        except MindBrushError as error:
+            return web.json_response({"error": str(error)}, status=400)
+
+    return handle
+
+
+def register() -> None:
+    routes = {"settings": _settings, "save": _save, "models": _models, "test": _test, "clear-cache": _clear_cache}
+    for name, work in routes.items():
+        PromptServer.instance.routes.post(f"/mindbrush/{name}")(_guarded(work))
+    # ComfyUI would serve the templates from examples/, the first folder of a name that it knows, and find none.
+    pack = Path(__file__).parents[1]
+    PromptServer.instance.app.router.add_static(f"/api/workflow_templates/{pack.name}", pack / "workflows")

@@ -1,0 +1,206 @@
+"""The pack as an artist meets it: in a real browser, on the host's frontend and the newest, classic and Nodes 2.0."""
+
+import json
+import os
+
+import pytest
+from playwright.sync_api import expect
+
+from testbed import browser
+from testbed import comfy as real_comfy
+from testbed.chat import ChatServer, faithful_review, gap, judged, plan
+from testbed.engine import LIBRARY, settings_for
+from testbed.http import Response
+from testbed.processes import CACHE
+
+MARKUP = '<img src=x onerror="window.hacked=1"><a href="javascript:window.hacked=1">here</a>'
+
+
+@pytest.fixture(scope="module", params=["host", "newest"])
+def server(request, comfy, tmp_path_factory):
+    if request.param == "host":
+        yield comfy
+        return
+    frontend = CACHE / "frontend" / "comfyui_frontend_package" / "static"
+    with real_comfy.start(tmp_path_factory.mktemp("newest") / "base", "--front-end-root", frontend) as newest:
+        yield newest
+
+
+@pytest.fixture(scope="module", params=["classic", "nodes 2.0"])
+def page(request, server):
+    look = {
+        "Comfy.VueNodes.Enabled": request.param != "classic",
+        "Comfy.ColorPalette": "dark" if request.param == "classic" else "light",
+    }
+    with server.model_files(), browser.editor(server, **look) as page:
+        yield page
+
+
+@pytest.fixture(autouse=True)
+def script(chat, server, page, request):
+    server.configure(**settings_for(chat))
+    chat.script |= {
+        "intent": plan(
+            gap(1, "appearance", "What does Quillon look like?", query="Quillon logo"),
+            gap(2, "reasoning", "How many buns?", 1),
+        ),
+        "search": lambda call: {"findings": call.cite("G1", "round teal owl") + call.cite("G1", "never wears glasses")},
+        "reason": {
+            "calculations": [{"name": "n", "expression": "3 + 4"}],
+            "deductions": [{"gap": "G2", "steps": ["Three and four more."], "conclusion": "There are <<n>> buns."}],
+            "sketch": {"kind": "objects", "groups": [{"count": "n", "colour": "orange"}]},
+        },
+    }
+    yield
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=f"{folder}/{request.node.name}.png")
+    assert page.faults == []
+
+
+def panel(page, kind):
+    return page.locator(f'.mindbrush-panel[data-node="MindBrush{kind}"]')
+
+
+def start(page, request, template="mind_brush"):
+    browser.open_template(page, template)
+    browser.type_request(page, request)
+
+
+def test_a_template_runs_and_every_panel_shows_its_work(page, server, chat):
+    chat.script["verify"] = [judged("buns"), judged()]
+    start(page, "Quillon with three buns and four more")
+    browser.run(page, server)
+
+    def check():
+        expect(panel(page, "IntentAnalyzer")).to_contain_text("What does Quillon look like?")
+        expect(panel(page, "IntentAnalyzer")).to_contain_text("big-32b · 120 tokens")
+        expect(panel(page, "CognitionSearch")).to_contain_text("round teal owl")
+        expect(panel(page, "CognitionSearch").locator(".mindbrush-chosen")).to_have_count(2)
+        expect(panel(page, "KnowledgeReasoner").filter(has_text="Not needed")).to_have_count(1)
+        expect(panel(page, "KnowledgeReasoner").filter(has_text="There are 7 buns.").locator("img")).to_have_count(1)
+        assert "Quillon with three buns" in panel(page, "ConceptReview").get_by_label("Master prompt").input_value()
+        expect(panel(page, "Verify")).to_contain_text("✗ There are 7 buns.")
+        expect(panel(page, "Verify")).to_contain_text("Attempt 2 · rewrite · chosen")
+        expect(panel(page, "Report")).to_contain_text("✓ There are 7 buns.")
+        page.wait_for_function(
+            "[...document.querySelectorAll('.mindbrush-panel img')].every((image) => image.naturalWidth)"
+        )
+
+    check()
+    assert page.locator(".lg-node").count() > 0 or not page.evaluate("LiteGraph.vueNodesMode")
+
+    # Another tab has panels of its own, and fills them from a run in which every stage is cached.
+    first, calls = page.evaluate("app.extensionManager.workflow.activeWorkflow.filename"), len(chat.calls)
+    start(page, "Quillon with three buns and four more")
+    expect(panel(page, "ConceptReview")).to_contain_text("Not run yet")
+    browser.run(page, server)
+    check()
+    assert len(chat.calls) == calls
+    page.locator(".workflow-label").get_by_text(first, exact=True).click()
+    page.wait_for_timeout(500)
+    check()
+
+
+def test_the_artist_has_the_last_word(page, server, chat):
+    start(page, "Quillon by the logo")
+    first = browser.run(page, server)
+    assert len(first.noted("sample")[0]["references"]) == 3
+
+    found = panel(page, "CognitionSearch")
+    found.locator("figure", has_text="tidewick-bakery-logo").get_by_role("button", name="Reject").click()
+    found.locator(".mindbrush-fact", has_text="glasses").get_by_role("button", name="Strike").click()
+    chat.calls.clear()
+    second = browser.run(page, server)
+    assert len(second.noted("sample")[0]["references"]) == 2
+    assert "glasses" not in second.noted("text")[0]["text"]
+    assert (second.cached("CognitionSearch"), chat.stages) == (True, ["review", "verify"])
+
+    prompt = panel(page, "ConceptReview").get_by_label("Master prompt")
+    prompt.fill("My own words")
+    prompt.blur()
+    assert browser.run(page, server).noted("text")[0]["text"].endswith(">My own words")
+    assert first.state["facts"][1]["key"] in page.evaluate("JSON.stringify(app.graph.serialize())")
+
+    browser.type_request(page, "Quillon in the rain")
+    other = browser.run(page, server)
+    assert len(other.noted("sample")[0]["references"]) == 3
+    assert "in the rain" in other.noted("text")[0]["text"]
+    expect(panel(page, "ConceptReview").locator(".mindbrush-warning")).to_contain_text("made for another request")
+
+
+def test_a_key_entered_in_the_panel_works_and_is_seen_nowhere(page, server):
+    key = "sk-typed-in-the-panel"
+    server.configure(sources=["library"], library=[LIBRARY])
+    replies = []
+
+    def note(response):
+        if "/mindbrush/" in response.url:
+            replies.append(response.text())
+
+    page.on("response", note)
+    with ChatServer("openai", key) as chat:
+        chat.script["answer"] = {"answer": "Yellow."}
+        page.get_by_role("button", name="Mind-Brush settings").click()
+        form = page.locator(".mindbrush-settings")
+        form.get_by_label("Provider").select_option("openai")
+        form.locator("summary", has_text="OpenAI").click()
+        form.get_by_label("OpenAI address").fill(chat.url)
+        form.get_by_label("OpenAI key").fill(key)
+        form.get_by_role("button", name="List models").click()
+        expect(form.locator("datalist option")).to_have_attribute("value", "listed-32b", timeout=30_000)
+        form.get_by_role("button", name="Test").click()
+        expect(form).to_contain_text("✓ language model: listed-32b answers", timeout=30_000)
+        expect(form.get_by_label("OpenAI key")).to_have_value("")
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(path=f"{folder}/settings-{page.evaluate('LiteGraph.vueNodesMode')}.png")
+        page.get_by_role("button", name="Mind-Brush settings").click()
+        start(page, "a cat")
+        run = browser.run(page, server)
+    page.remove_listener("response", note)
+
+    png = server.get("/view", **run.output("SaveImage")["images"][0]).content.decode("latin-1")
+    routes = [server.get(path).text for path in ("/history", "/settings", "/object_info", "/internal/logs")]
+    assert (len(replies) >= 5, "workflow" in png) == (True, True)
+    for place in (*replies, *routes, png, page.evaluate("JSON.stringify([app.graph.serialize(), localStorage])")):
+        assert key not in place
+
+
+def test_markup_from_pages_and_models_is_plain_text_in_the_panels_and_the_report(page, server, chat, site):
+    def wiki(request):
+        pages = [{"index": 1, "title": MARKUP, "fullurl": "javascript:window.hacked=1"}]
+        return Response({"parse": {"text": "<p>The owl is teal.</p>"}, "query": {"pages": pages}})
+
+    site.answer = wiki
+    server.configure(**settings_for(chat, sources=["wikipedia"], endpoints={"wikipedia": site.url}))
+    chat.script["intent"] = plan(gap(1, "fact", MARKUP, query=MARKUP))
+    chat.script["search"] = lambda call: {"findings": call.cite("G1", "owl is teal", f"The owl is teal {MARKUP}")}
+    chat.script["review"] = faithful_review
+    start(page, "an owl", "mind_brush_research")
+    run = browser.run(page, server)
+
+    for kind in ("IntentAnalyzer", "CognitionSearch", "Report"):
+        expect(panel(page, kind)).to_contain_text(MARKUP)
+    assert page.locator('a[href^="javascript"], img[src="x"]').count() == 0
+    assert (page.evaluate("window.hacked"), run.noted("sample")) == (None, [])
+
+    _, entry = run.output("SaveWithReport")["reports"]
+    report = page.context.browser.new_page()
+    report.set_content(server.get("/view", **entry).content.decode())
+    assert (MARKUP in report.inner_text("body"), report.locator("a, img").count()) == (True, 0)
+    report.close()
+
+
+def test_a_saved_state_is_uploaded_and_drawn(page, server, chat, tmp_path):
+    start(page, "Quillon saved", "mind_brush_research")
+    entry, _ = browser.run(page, server).output("SaveWithReport")["reports"]
+    (tmp_path / "kept.json").write_bytes(server.get("/view", **entry).content)
+    chat.calls.clear()
+
+    browser.open_template(page, "mind_brush_redraw")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Upload a saved state").click()
+    chooser.value.set_files(tmp_path / "kept.json")
+    page.wait_for_function("app.graph.getNodeById(6).widgets[0].value.startsWith('kept')")
+    run = browser.run(page, server)
+    assert (len(run.noted("sample")[0]["references"]), chat.stages) == (3, ["verify"])
+    assert json.loads((tmp_path / "kept.json").read_bytes())["brief"]["prompt"] in run.noted("text")[0]["text"]

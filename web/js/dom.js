@@ -1,0 +1,29 @@
+// Building elements. Text always becomes a text node, never HTML: it comes from pages and models.
+import { api } from "../../../scripts/api.js";
+
+/** h("button.small", { onclick }, "text", child, [more]); false, null and "" are left out. */
+export function h(selector, properties, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = Object.assign(document.createElement(tag), properties);
+  element.classList.add(...classes.filter(Boolean).map((name) => `mindbrush-${name}`));
+  element.append(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+/** A source: a link if it is on the web, and plain text otherwise. */
+export function credit({ title, url, date, author, licence }) {
+  const onTheWeb = /^https?:\/\//i.test(url);
+  const name = onTheWeb ? h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, title) : `${title} (${url})`;
+  return h("div.note", {}, name, [date, author, licence].filter(Boolean).map((part) => ` · ${part}`));
+}
+
+export function thumbnail(picture, text) {
+  const query = new URLSearchParams({ type: "temp", subfolder: "mindbrush", filename: `${picture.id}.jpg` });
+  return h("img", { src: api.apiURL(`/view?${query}`), alt: text, draggable: false });
+}
+
+export function button(label, onclick, pressed) {
+  const element = h("button", { type: "button", onclick }, label);
+  if (pressed !== undefined) element.setAttribute("aria-pressed", pressed);
+  return element;
+}
