@@ -3,6 +3,7 @@
 Run it with the test bed's Python.
 """
 
+import compileall
 import importlib
 import re
 import statistics
@@ -22,9 +23,16 @@ def main() -> None:
     print(f"mindbrush --help: {statistics.median(times):.2f} s")
 
     sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    with tempfile.TemporaryDirectory() as folder, importlib.import_module("testbed.comfy").start(Path(folder)) as comfy:
-        (seconds,) = re.findall(r"([\d.]+) seconds: .*Mind-Brush", comfy.log)
-    print(f"Loading the pack for the first time, by ComfyUI's own count: {seconds} s")
+    testbed = importlib.import_module("testbed.comfy")
+
+    def compiled(custom_nodes: Path) -> None:
+        testbed.copy_the_pack(custom_nodes)
+        compileall.compile_dir(custom_nodes, quiet=1)
+
+    for label, install in (("first start", testbed.copy_the_pack), ("later starts", compiled)):
+        with tempfile.TemporaryDirectory() as folder, testbed.start(Path(folder), install=install) as comfy:
+            (seconds,) = re.findall(r"([\d.]+) seconds: .*Mind-Brush", comfy.log)
+        print(f"Loading the pack, {label}, by ComfyUI's own count: {seconds} s")
 
 
 if __name__ == "__main__":
