@@ -3,18 +3,14 @@
 import asyncio
 import concurrent.futures
 import os
-import secrets
 from collections.abc import Coroutine, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from PIL import Image, ImageOps
-from pydantic import ValidationError
 
-from . import job, limits, pipeline
-from .errors import InputError
-from .frozen import describe
-from .generators import DrawOptions
+from . import job, pipeline
+from .generators import split_generator
 from .host import Host
 from .pictures import Picture
 from .settings import Settings
@@ -44,17 +40,15 @@ def run(
     **options: Any,
 ) -> job.Result:
     """Research, draw, check and repair, into a new folder under `out`. `options` are those of DrawOptions."""
-    if not 0 <= repairs <= limits.REPAIRS:
-        raise InputError(f"The limit is {limits.REPAIRS} repairs.")
     if options.get("seed") is None:
-        options["seed"] = secrets.randbelow(2**31)
-    try:
-        drawing = DrawOptions(**options)
-    except ValidationError as error:
-        raise InputError(f"An option cannot be used. {describe(error)}") from None
+        options["seed"] = job.random_seed()
+    recipe = job.Recipe.of(repairs, **options)
     state, settings = _start(request, images, search, reasoning), Settings.load()
-    settings = settings.replace(generator=generator or settings.generator)
-    return _wait(job.run(state, settings, host or Host(), Path(out).expanduser(), drawing, repairs))
+    name, model = split_generator(generator)
+    settings = settings.replace(
+        generator=name or settings.generator, image_models=settings.image_models | ({name: model} if model else {})
+    )
+    return _wait(job.run(state, settings, host or Host(), Path(out).expanduser(), recipe))
 
 
 def _start(request: str, images: Images, search: Switch, reasoning: Switch) -> State:

@@ -38,5 +38,9 @@ class GeneratorError(MindBrushError):
     """A generator cannot draw."""
 
 
+class UnreachableError(GeneratorError):
+    """The generator's server is gone, so the same job may succeed elsewhere or later."""
+
+
 class OutputError(MindBrushError):
     """A result cannot be written."""

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from .state import Step
+from .state import State, Step
 
 log = logging.getLogger("mindbrush")
 
@@ -37,6 +37,16 @@ class Host:
         """Free `size` bytes on the device, if this host holds models there."""
 
 
+class Announcer(Host):
+    """Of several rows at once, only what should stay in sight is shown. The bar counts rows."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    def announce(self, text: str) -> None:
+        self._host.announce(text)
+
+
 @dataclass
 class Journal:
     """The calls and warnings of one stage, until they are added to the state."""
@@ -52,3 +62,9 @@ class Journal:
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)
+
+    def hand_over(self, state: State) -> State:
+        if self.steps or self.warnings:
+            state = state.replace(trace=(*state.trace, *self.steps)).warn(*self.warnings)
+            self.steps, self.warnings = [], []
+        return state

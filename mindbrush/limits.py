@@ -10,4 +10,9 @@ SEARCH_ROUNDS = 3
 REDIRECTS = 5
 REPAIRS = 5
 CLAIMS = 12
+CRITERIA = 50
+"""Items of a checklist that is scored."""
 STATE_BYTES = 500_000_000
+LIST_BYTES = 100_000_000
+"""A batch, a benchmark or a workflow."""
+QWEN_PICTURES = 3

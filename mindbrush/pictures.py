@@ -147,6 +147,13 @@ def _rgb_on_white(image: Image.Image) -> Image.Image:
     return image.convert("RGB")
 
 
+def thumbnail(picture: bytes) -> bytes:
+    """A small JPEG, for a page of many."""
+    buffer = io.BytesIO()
+    decode(picture, "The picture", 384).save(buffer, "JPEG", quality=85)
+    return buffer.getvalue()
+
+
 def contact_sheet(pictures: Sequence[Picture], cell: int = 384) -> Image.Image:
     """The pictures in rows of three. Of no pictures, one blank cell."""
     columns, rows = min(max(len(pictures), 1), 3), max((len(pictures) + 2) // 3, 1)

@@ -13,16 +13,28 @@ from .stages.intent import intent
 from .stages.reason import reason
 from .stages.review import review
 from .stages.search import search
-from .state import Candidate, Gap, SearchOptions, State, checked_text
+from .state import Brief, Candidate, Gap, Mode, Reference, SearchOptions, State, checked_text
 
 
-async def all_stages(state: State, services: Services) -> State:
+async def all_stages(state: State, services: Services, exact: bool = True) -> State:
     """From a request to its brief, in the order of the default workflow."""
     state = await intent(state, services)
-    state = await reason(state, services, "before search")
+    state = await reason(state, services, "before search", exact)
     state = await search(state, services)
-    state = await reason(state, services, "after search")
+    state = await reason(state, services, "after search", exact)
     return await review(state, services)
+
+
+def as_typed(state: State) -> State:
+    """No stage at all: the request is the prompt, and its first picture the canvas."""
+    references = tuple(
+        Reference(id=user.picture.id, origin="user" if index else "canvas", picture=user.picture, subject="the input")
+        for index, user in enumerate(state.pictures)
+    )
+    mode: Mode = "edit" if references else "generate"
+    return state.replace(
+        brief=Brief(prompt=state.request, plain_prompt=state.request, mode=mode, references=references)
+    )
 
 
 async def think(state: State, settings: Settings, host: Host | None = None) -> State:

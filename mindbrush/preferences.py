@@ -2,7 +2,6 @@
 
 import json
 import os
-import tempfile
 from typing import Any
 
 from pydantic import Field, ValidationError
@@ -13,6 +12,7 @@ from .generators import GENERATORS
 from .generators.hosted import Hosted
 from .llm import PROVIDER_NAMES
 from .llm.providers import PROVIDERS
+from .output.files import write_whole
 from .settings import Service, Settings, origin, read_stored, settings_path
 from .sources import SOURCES
 
@@ -103,7 +103,7 @@ def apply(data: object) -> None:
     }
     if change.library is not None:  # Windows copies a path with quotes
         stored["library"] = [folder.strip().strip('"') for folder in change.library if folder.strip()]
-    _write(stored)
+    write_whole(settings_path(), json.dumps(stored, ensure_ascii=False, indent=2).encode(), private=True)
 
 
 def _address(settings: Settings, service: Service) -> str:
@@ -111,17 +111,3 @@ def _address(settings: Settings, service: Service) -> str:
         return origin(settings.endpoint(service).url)
     except SettingsError:
         return ""
-
-
-def _write(stored: dict[str, Any]) -> None:
-    path = settings_path()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # A temporary file is readable by its owner alone.
-        with tempfile.NamedTemporaryFile(
-            "w", dir=path.parent, suffix=".partial", delete=False, encoding="utf-8"
-        ) as file:
-            json.dump(stored, file, ensure_ascii=False, indent=2)
-        os.replace(file.name, path)
-    except OSError as error:
-        raise SettingsError(f"Cannot write {path}: {error.strerror}.") from None

@@ -6,7 +6,7 @@ from typing import Any, Concatenate, ParamSpec
 
 from .cache import Cache
 from .host import Host, Journal
-from .llm import LanguageModel, open_model
+from .llm import LanguageModel, open_model, provider_of
 from .net.client import Web
 from .settings import Settings
 from .state import ModelChoice, State
@@ -36,6 +36,11 @@ class Services:
             self._models[self._choice] = open_model(self._choice, self.settings, self.host, self.journal, self.cache)
         return self._models[self._choice]
 
+    @property
+    def llm_is_local(self) -> bool:
+        """Whether the model may hold this machine's GPU, and can be made to let go of it."""
+        return provider_of(self._choice, self.settings) in ("embedded", "ollama")
+
     async def __aenter__(self) -> "Services":
         return self
 
@@ -51,13 +56,8 @@ def stage(
 
     @functools.wraps(work)
     async def run(state: State, services: Services, /, *args: P.args, **kwargs: P.kwargs) -> State:
-        journal = services.journal
-        journal.stage = work.__name__
+        services.journal.stage = work.__name__
         services.cache.refresh = state.choices.search_options.refresh
-        state = await work(state, services, *args, **kwargs)
-        if journal.steps or journal.warnings:
-            state = state.replace(trace=(*state.trace, *journal.steps)).warn(*journal.warnings)
-            journal.steps, journal.warnings = [], []
-        return state
+        return services.journal.hand_over(await work(state, services, *args, **kwargs))
 
     return run

@@ -154,6 +154,7 @@ class Settings(Frozen):
             (name, value)
             for name, value in os.environ.items()
             if name.startswith(("MINDBRUSH_", "OPENAI_", "OLLAMA_", "SEARXNG_")) and name.endswith(("_URL", "_HOST"))
+            if name != "MINDBRUSH_COMFYUI_URL"  # so that the workers of a batch share their research
         )
         return hashlib.sha256(f"{self.model_dump_json(exclude={'keys'})}{addresses}".encode()).hexdigest()[:16]
 

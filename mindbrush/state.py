@@ -26,6 +26,7 @@ Target = Literal["qwen", "qwen-2.1", "text-only"]
 When = Literal["after search", "before search"]
 ClaimKind = Literal["identity", "count", "position", "text", "fact", "result", "unchanged", "other"]
 Result = Literal["pass", "fail", "unsure"]
+Status = Literal["passed", "failed", "unsure", "unverified"]
 Cause = Literal["none", "local", "composition", "fact", "reference"]
 Repair = Literal["edit", "rewrite", "research", "redraw"]
 
@@ -202,17 +203,13 @@ class Attempt(Frozen):
         return [verdict for verdict in self.verdicts if verdict.result == "fail"]
 
     @property
-    def status(self) -> Literal["passed", "failed", "unsure", "unverified"]:
-        results = {verdict.result for verdict in self.verdicts}
-        return (
-            "failed"
-            if "fail" in results
-            else "unsure"
-            if "unsure" in results
-            else "passed"
-            if results
-            else "unverified"
-        )
+    def status(self) -> Status:
+        return status_of(verdict.result for verdict in self.verdicts)
+
+
+def status_of(results: Iterable[Result]) -> Status:
+    found = set(results)
+    return "failed" if "fail" in found else "unsure" if "unsure" in found else "passed" if found else "unverified"
 
 
 class Step(Frozen):

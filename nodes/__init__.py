@@ -9,6 +9,7 @@ from .loop import ListItem, RevisedBrief
 from .provenance import LoadState, SaveWithReport
 from .qwen import QwenImageEdit, QwenImageGenerate
 from .report import Report
+from .score import Score
 from .select import Select
 from .thinking import CognitionSearch, ConceptReview, IntentAnalyzer, KnowledgeReasoner, LanguageModel
 from .verify import Attempts, Sketch, Verify
@@ -27,6 +28,7 @@ NODES: list[type[io.ComfyNode]] = [
     Select,
     Verify,
     Attempts,
+    Score,
     Sketch,
     Report,
     SaveWithReport,

@@ -15,7 +15,7 @@ from ..mindbrush.hub import check_shareable
 from ..mindbrush.services import Services
 from ..mindbrush.settings import Settings
 from ..mindbrush.state import State
-from .host import ComfyHost, release_when_idle, run_stage
+from .host import ComfyHost, release_when_idle, run_work
 from .images import to_tensor
 from .panels import notices
 from .sockets import CATEGORY, state_input
@@ -46,16 +46,10 @@ def _inputs() -> list[io.Input]:
 async def _draw(
     state: State, open_it: Callable[[Services], Generator], batch_size: int, **options: Any
 ) -> io.NodeOutput:
-    images: list[torch.Tensor] = []
-
-    async def work(state: State, services: Services) -> State:
-        pictures = await open_it(services).draw(state.require_brief(), DrawOptions(count=batch_size, **options))
-        images.extend(to_tensor(picture.image()) for picture in pictures)
-        return state.replace(warnings=tuple(services.journal.warnings))
-
+    brief, drawing = state.require_brief(), DrawOptions(count=batch_size, **options)
     await release_when_idle()
-    warnings = (await run_stage("draw", work, state)).warnings
-    return io.NodeOutput(torch.cat(images), ui=notices(warnings))
+    pictures, journal = await run_work(lambda services: open_it(services).draw(brief, drawing))
+    return io.NodeOutput(torch.cat([to_tensor(picture.image()) for picture in pictures]), ui=notices(journal.warnings))
 
 
 class HostedGenerate(io.ComfyNode):

@@ -7,8 +7,7 @@ from comfy_execution.graph_utils import is_link
 from comfy_execution.utils import get_executing_context
 from server import PromptServer
 
-Graph = dict[str, dict[str, Any]]
-"""A workflow in API form: for each node id, its class_type and inputs."""
+from ..mindbrush.generators.comfy_client import Graph
 
 
 def queued_graph() -> Graph:

@@ -1,9 +1,10 @@
 """Running a stage inside ComfyUI: progress text, Cancel and the GPU."""
 
 import asyncio
+import functools
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import comfy.model_management as memory
 import torch
@@ -11,11 +12,13 @@ from comfy_execution.progress import get_progress_state
 from comfy_execution.utils import get_executing_context
 from server import PromptServer
 
-from ..mindbrush.host import Host
+from ..mindbrush.host import Host, Journal
 from ..mindbrush.llm import release_models
 from ..mindbrush.services import Services
 from ..mindbrush.settings import Settings
 from ..mindbrush.state import ModelChoice, State
+
+T = TypeVar("T")
 
 _POLL_SECONDS = 0.1
 
@@ -60,14 +63,21 @@ async def run_stage(
     *,
     release: bool = False,
 ) -> State:
-    """Run a stage until it ends or the user cancels. The language model is released on request, and on failure."""
+    after, journal = await run_work(functools.partial(stage, state), llm or state.choices.llm, release=release)
+    Runs.incomplete[name] += journal.incomplete
+    return after
+
+
+async def run_work(
+    work: Callable[[Services], Awaitable[T]], llm: ModelChoice | None = None, *, release: bool = False
+) -> tuple[T, Journal]:
+    """Until it ends or the user cancels. The language model is released on request, and on failure."""
     Runs.active += 1
     try:
-        async with Services(Settings.load(), llm or state.choices.llm, ComfyHost()) as services:
-            state = await _until_cancelled(stage(state, services))
-            Runs.incomplete[name] += services.journal.incomplete
+        async with Services(Settings.load(), llm, ComfyHost()) as services:
+            result = await _until_cancelled(work(services))
             services.host.progress("Done")
-            return state
+            return result, services.journal
     except BaseException:
         release = True
         raise
@@ -83,7 +93,7 @@ async def release_when_idle() -> None:
         await release_models()
 
 
-async def _until_cancelled(work: Awaitable[State]) -> State:
+async def _until_cancelled(work: Awaitable[T]) -> T:
     task = asyncio.ensure_future(work)
     try:
         while not (await asyncio.wait([task], timeout=_POLL_SECONDS))[0]:

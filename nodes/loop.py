@@ -7,9 +7,10 @@ from typing import Any
 from comfy_api.latest import io
 from comfy_execution.graph_utils import is_link
 
+from ..mindbrush.generators.comfy_client import Graph
 from ..mindbrush.state import State
 from .generators import can_edit
-from .graph import Graph, links
+from .graph import links
 from .sockets import CATEGORY, state_input
 from .thinking import review_outputs, review_values
 

@@ -10,8 +10,8 @@ from comfy_api.latest import io, ui
 
 from ..mindbrush import limits, summary
 from ..mindbrush.errors import InputError
-from ..mindbrush.output.folder import write_whole
-from ..mindbrush.output.report import html_report
+from ..mindbrush.output.files import write_whole
+from ..mindbrush.output.pages import html_report
 from ..mindbrush.state import State
 from .panels import panel
 from .sockets import CATEGORY, state_input

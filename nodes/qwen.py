@@ -8,6 +8,7 @@ from comfy_api.latest import io
 from comfy_execution.utils import get_executing_context
 
 from ..mindbrush.errors import InputError
+from ..mindbrush.limits import QWEN_PICTURES
 from ..mindbrush.pictures import Picture
 from ..mindbrush.state import State, checked_text
 from . import graph, sampling
@@ -22,7 +23,6 @@ _EDIT = {
     "2511": {"quality": Preset(steps=40, cfg=4.0), "lightning": _LIGHTNING},
     "2509": {"quality": Preset(steps=20, cfg=4.0, shift=3.0), "lightning": Preset(steps=4, cfg=1.0, shift=3.0)},
 }
-_EDIT_SLOTS = 3
 _USE_2509 = "Update ComfyUI to v0.5.0 or later, or load qwen_image_edit_2509_fp8_e4m3fn.safetensors."
 
 
@@ -124,7 +124,7 @@ class QwenImageEdit(_Generator):
                 io.Image.Input("canvas", optional=True, tooltip="The picture to edit when no state is connected."),
                 *(
                     io.Image.Input(f"reference_{n}", optional=True, tooltip="A reference when no state is connected.")
-                    for n in range(1, _EDIT_SLOTS + 1)
+                    for n in range(1, QWEN_PICTURES + 1)
                 ),
             ],
             outputs=_outputs(),
@@ -179,9 +179,9 @@ def _pictures(state: State | None, wired: list[torch.Tensor | None]) -> tuple[Pi
         slots = state.require_brief().references
         canvas = [slot.picture for slot in slots if slot.origin == "canvas"]
         references = [slot.picture for slot in slots if slot.origin != "canvas"]
-    if len(canvas) + len(references) > _EDIT_SLOTS:
+    if (count := len(canvas) + len(references)) > QWEN_PICTURES:
         remedy = "Set Concept Review's target to qwen." if state else "Disconnect some."
-        raise InputError(f"Qwen Image Edit takes {_EDIT_SLOTS} pictures, not {len(canvas) + len(references)}. {remedy}")
+        raise InputError(f"Qwen Image Edit takes {QWEN_PICTURES} pictures, not {count}. {remedy}")
     return (canvas[0] if canvas else None), references
 
 

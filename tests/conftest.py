@@ -7,8 +7,11 @@ from hypothesis import HealthCheck, settings
 
 from testbed import pipelines
 from testbed import wiki as real_wiki
+from testbed.batches import configure
 from testbed.chat import ChatServer
+from testbed.engine import settings_for
 from testbed.http import Server
+from testbed.images import ImageServer
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -90,3 +93,11 @@ def wiki(tmp_path_factory):
 def tiny(tmp_path_factory):
     """The folder of the miniature diffusers pipelines."""
     return pipelines.build(tmp_path_factory.mktemp("pipelines"))
+
+
+@pytest.fixture
+def easel(home, chat):
+    """A hosted generator, set up in the settings file together with the scripted model."""
+    with ImageServer("vllm-omni") as server:
+        configure(home, settings_for(chat, **server.settings))
+        yield server

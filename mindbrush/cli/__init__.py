@@ -2,19 +2,30 @@
 
 import io
 import sys
+from collections.abc import Callable
 
 import typer
 
 from .. import __version__
 from ..errors import MindBrushError
+from .batch import batch
 from .doctor import doctor
+from .evaluate import evaluate
 from .run import run
 from .search import search
 from .think import think
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (run, think, search, doctor):
-    app.command()(command)
+COMMANDS: dict[str, Callable[..., None]] = {
+    "run": run,
+    "think": think,
+    "search": search,
+    "batch": batch,
+    "eval": evaluate,
+    "doctor": doctor,
+}
+for name, command in COMMANDS.items():
+    app.command(name)(command)
 
 
 @app.callback(help=f"Mind-Brush {__version__}: think, research, then draw.")

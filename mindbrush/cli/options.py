@@ -18,3 +18,16 @@ Images = Annotated[list[Path] | None, typer.Option(help="A picture to edit, draw
 Search = Annotated[Switch, typer.Option(help="Force search on or off.")]
 Reasoning = Annotated[Switch, typer.Option(help="Force reasoning on or off.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+GENERATOR_HELP = "comfyui, diffusers, openai, dashscope or vllm-omni; with a model, NAME:MODEL."
+Repairs = Annotated[int, typer.Option(help="The most redraws. 0: check only.")]
+Width = Annotated[int, typer.Option(help="0: the model's usual width.")]
+Height = Annotated[int, typer.Option(help="0: the model's usual height.")]
+Steps = Annotated[int, typer.Option(help="0: the model's usual number.")]
+Cfg = Annotated[float, typer.Option(help="0: the model's usual guidance.")]
+NegativePrompt = Annotated[str, typer.Option(help="What to avoid.")]
+Lora = Annotated[Path | None, typer.Option(help="A .safetensors file, or for ComfyUI its name there.")]
+
+Servers = Annotated[list[str] | None, typer.Option(help="A ComfyUI to draw on. Several start a local Dask cluster.")]
+Scheduler = Annotated[str, typer.Option(help="The address of a Dask scheduler whose workers make the rows.")]
+Jobs = Annotated[int, typer.Option(min=1, max=64, help="Rows in hand at a time on each local worker.")]

@@ -6,32 +6,33 @@ from typing import Annotated
 
 import typer
 
-from .options import Images, Json, Reasoning, Request, Search, Switch
+from . import options
+from .options import Switch
 
 
 def run(
-    request: Request,
-    image: Images = None,
+    request: options.Request,
+    image: options.Images = None,
     out: Annotated[Path, typer.Option(help="Where the run's new folder is made.")] = Path("mindbrush-output"),
-    generator: Annotated[str, typer.Option(help="comfyui, diffusers, openai, dashscope or vllm-omni.")] = "",
-    repairs: Annotated[int, typer.Option(help="The most redraws. 0: check only.")] = 1,
+    generator: Annotated[str, typer.Option(help=options.GENERATOR_HELP)] = "",
+    repairs: options.Repairs = 1,
     seed: Annotated[int | None, typer.Option(help="Default: a random one.")] = None,
-    width: Annotated[int, typer.Option(help="0: the model's usual width.")] = 0,
-    height: Annotated[int, typer.Option(help="0: the model's usual height.")] = 0,
-    steps: Annotated[int, typer.Option(help="0: the model's usual number.")] = 0,
-    cfg: Annotated[float, typer.Option(help="0: the model's usual guidance.")] = 0,
-    negative_prompt: Annotated[str, typer.Option(help="What to avoid.")] = "",
-    lora: Annotated[Path | None, typer.Option(help="A .safetensors file, or for ComfyUI its name there.")] = None,
-    search: Search = Switch.auto,
-    reasoning: Reasoning = Switch.auto,
-    as_json: Json = False,
+    width: options.Width = 0,
+    height: options.Height = 0,
+    steps: options.Steps = 0,
+    cfg: options.Cfg = 0,
+    negative_prompt: options.NegativePrompt = "",
+    lora: options.Lora = None,
+    search: options.Search = Switch.auto,
+    reasoning: options.Reasoning = Switch.auto,
+    as_json: options.Json = False,
 ) -> None:
     """Research a request, draw it, check and repair the picture, and write a report."""
     from .. import api, summary
     from ..job import NotDrawnError
     from .terminal import show, terminal_host
 
-    options = {
+    drawing = {
         "seed": seed,
         "width": width,
         "height": height,
@@ -52,7 +53,7 @@ def run(
                 generator=generator,
                 repairs=repairs,
                 host=host,
-                **options,
+                **drawing,
             )
     except NotDrawnError as error:
         result, failure = error.result, error

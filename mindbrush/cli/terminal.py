@@ -44,7 +44,11 @@ def terminal_host() -> Iterator[Host]:
 def show(text: str, warnings: Iterable[str] = ()) -> None:
     typer.echo(_harmless(text))
     for warning in warnings:
-        typer.secho(f"Warning: {_harmless(warning)}", err=True, fg="yellow")
+        warn(warning)
+
+
+def warn(text: str) -> None:
+    typer.secho(f"Warning: {_harmless(text)}", err=True, fg="yellow")
 
 
 def _harmless(text: str) -> str:

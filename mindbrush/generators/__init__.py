@@ -9,7 +9,7 @@ from .diffusers import Diffusers
 from .openai_images import OpenAIImages
 from .vllm_omni import VllmOmni
 
-__all__ = ["GENERATORS", "DrawOptions", "Generator", "first_that_serves", "open_generator"]
+__all__ = ["GENERATORS", "DrawOptions", "Generator", "first_that_serves", "open_generator", "split_generator"]
 
 GENERATORS: dict[str, type[Generator]] = {
     generator.name: generator
@@ -24,9 +24,19 @@ GENERATORS: dict[str, type[Generator]] = {
 
 
 def open_generator(name: str, services: Services, model: str = "") -> Generator:
+    return _named(name)(services, model)
+
+
+def split_generator(text: str) -> tuple[str, str]:
+    """NAME or NAME:MODEL, as the command line takes it."""
+    name, _, model = text.strip().partition(":")
+    return _named(name.lower()).name if text.strip() else "", model
+
+
+def _named(name: str) -> type[Generator]:
     if name not in GENERATORS:
         raise InputError(f'There is no generator "{name}". Choose one of: {", ".join(GENERATORS)}.')
-    return GENERATORS[name](services, model)
+    return GENERATORS[name]
 
 
 async def first_that_serves(services: Services) -> tuple[Generator, str]:

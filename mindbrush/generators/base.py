@@ -11,6 +11,7 @@ from typing import ClassVar
 from PIL import Image
 from pydantic import Field
 
+from .. import limits
 from ..errors import GeneratorError
 from ..frozen import Frozen
 from ..pictures import Picture
@@ -72,7 +73,7 @@ class Job:
 
 class Generator(ABC):
     name: ClassVar[str]
-    slots: int = 3
+    slots: int = limits.QWEN_PICTURES
     """How many pictures it takes. With none it cannot edit."""
 
     def __init__(self, services: Services, model: str = "") -> None:
@@ -83,6 +84,11 @@ class Generator(ABC):
     @property
     def target(self) -> Target:
         return "qwen" if self.slots else "text-only"
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it draws on this machine, and so may want the language model's GPU."""
+        return True
 
     @abstractmethod
     async def check(self) -> str:

@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .. import limits
 from ..errors import GeneratorError, MindBrushError
 from ..host import log
 from ..llm.catalogue import GB, total_memory
@@ -47,7 +48,7 @@ class Diffusers(Generator):
         """Imports torch, to see the GPU."""
         if self._models is None:
             self._models = choose_models(*self._asked, total_memory(self.services.host.device())[0])
-            self.model, self.slots = self._models[0], 3 if self._models[1] else 0
+            self.model, self.slots = self._models[0], limits.QWEN_PICTURES if self._models[1] else 0
         return self._models
 
     async def check(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from .. import limits
-from ..errors import GeneratorError, InputError, NotSentError, SourceError
+from ..errors import GeneratorError, InputError, NotSentError, SourceError, UnreachableError
 from ..net.messages import Request, Response
 from ..net.replies import error_text
 from ..pictures import Picture, decode
@@ -35,6 +35,10 @@ class Hosted(Generator):
         self.model = self.model or self.default_model
         return endpoint.base()
 
+    @property
+    def is_local(self) -> bool:
+        return False  # or a server that keeps its memory whatever we do
+
     async def check(self) -> str:
         endpoint = self.endpoint()
         try:
@@ -42,7 +46,7 @@ class Hosted(Generator):
                 endpoint, Request("GET", endpoint.url + self.models_path, _bearer(endpoint))
             )
         except SourceError as error:
-            raise GeneratorError(f"Cannot reach {endpoint.label}: {error}. Check its address.") from None
+            raise UnreachableError(f"Cannot reach {endpoint.label}: {error}. Check its address.") from None
         if response.status == 401:  # any other answer may only mean that the server or the key lists no models
             raise _refusal(endpoint, response)
         return f"{self.model or 'the model'} on {endpoint.label}"
@@ -75,7 +79,7 @@ class Hosted(Generator):
         try:
             response = await self.services.web.send(endpoint, request)
         except NotSentError as error:
-            raise GeneratorError(f"Cannot reach {endpoint.label}: {error}. Check its address.") from None
+            raise UnreachableError(f"Cannot reach {endpoint.label}: {error}. Check its address.") from None
         except SourceError as error:
             raise GeneratorError(f"{endpoint.label} failed: {error}. {_UNSURE}") from None
         data = response.json()

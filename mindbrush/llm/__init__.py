@@ -10,20 +10,25 @@ from . import embedded, server
 from .base import LanguageModel
 from .providers import PROVIDERS
 
-__all__ = ["PROVIDER_NAMES", "LanguageModel", "open_model", "release_models"]
+__all__ = ["PROVIDER_NAMES", "LanguageModel", "open_model", "provider_of", "release_models"]
 
 PROVIDER_NAMES = ("default", "embedded", *PROVIDERS)
 
 
-def open_model(choice: ModelChoice, settings: Settings, host: Host, journal: Journal, cache: Cache) -> LanguageModel:
+def provider_of(choice: ModelChoice, settings: Settings) -> str:
     provider = settings.llm if choice.provider == "default" else choice.provider
     provider = {"default": "embedded", "llamacpp": "llama.cpp"}.get(provider, provider)
+    if provider not in PROVIDER_NAMES:
+        raise SettingsError(f'There is no provider "{provider}". Choose one of: {", ".join(PROVIDER_NAMES[1:])}.')
+    return provider
+
+
+def open_model(choice: ModelChoice, settings: Settings, host: Host, journal: Journal, cache: Cache) -> LanguageModel:
+    provider = provider_of(choice, settings)
     configured, asked = settings.models.get(provider, ""), choice.model.strip()
     if provider == "embedded":
         check_shareable(asked, configured)
         return embedded.EmbeddedModel(asked or configured, settings, host, journal, cache)
-    if provider not in PROVIDERS:
-        raise SettingsError(f'There is no provider "{provider}". Choose one of: {", ".join(PROVIDER_NAMES[1:])}.')
     return server.ServerModel(PROVIDERS[provider], asked or configured, settings, host, journal, cache)
 
 

@@ -77,7 +77,7 @@ class LanguageModel(ABC):
             )
         return small
 
-    async def ask(self, prompt: Prompt, reply: type[R], check: Callable[[R], None] | None = None) -> R:
+    async def ask(self, prompt: Prompt, reply: type[R], check: Callable[[R], object] | None = None) -> R:
         """The model's answer as a `reply`. An invalid one is mended, then asked for again, then an error.
 
         `check` raises InvalidReplyError for what the schema cannot rule out.
@@ -94,7 +94,7 @@ class LanguageModel(ABC):
         return answer
 
     async def _ask(
-        self, prompt: Prompt, reply: type[R], schema: dict[str, Any], check: Callable[[R], None] | None
+        self, prompt: Prompt, reply: type[R], schema: dict[str, Any], check: Callable[[R], object] | None
     ) -> R:
         correction, fault = "", ""
         reply_share = 0.3

@@ -1,21 +1,20 @@
-"""A run's folder. It is always new, and each file in it appears whole or not at all."""
+"""A run's folder. It is always new."""
 
 import contextlib
 import datetime
 import itertools
-import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..errors import OutputError
-from ..pictures import Picture
 from ..state import State
-from .report import html_report
+from .files import slug, write_whole
+from .pages import html_report
 
 
 class RunFolder:
     def __init__(self, parent: Path, request: str) -> None:
-        words = re.sub(r"[\W_]+", "-", request.lower())[:40].strip("-")
-        name = f"{datetime.datetime.now():%Y%m%d-%H%M%S}-{words}".rstrip("-")
+        name = f"{datetime.datetime.now():%Y%m%d-%H%M%S}-{slug(request)}".rstrip("-")
         try:
             parent.mkdir(parents=True, exist_ok=True)
             for number in itertools.count(1):
@@ -26,30 +25,20 @@ class RunFolder:
         except OSError as error:
             raise OutputError(f"Cannot make a folder in {parent}: {error.strerror}. Choose another place.") from None
 
-    def save_picture(self, name: str, picture: Picture) -> None:
-        write_whole(self.path / f"{name}.{picture.suffix}", picture.data)
-
-    def save_state(self, state: State) -> None:
-        if state.chosen is not None:
-            self.save_picture("picture", state.attempts[state.chosen].picture)
-        if state.brief:
-            write_whole(self.path / "prompt.txt", state.brief.prompt.encode())
-            for slot, reference in enumerate(state.brief.references, 1):
-                self.save_picture(f"reference_{slot}", reference.picture)
-        write_whole(self.path / "state.json", state.to_json().encode())
-        write_whole(self.path / "report.html", html_report(state).encode())
+    def save(self, files: Mapping[str, bytes]) -> None:
+        for name, data in files.items():
+            write_whole(self.path / name, data)
 
     def remove_if_empty(self) -> None:
         with contextlib.suppress(OSError):
             self.path.rmdir()
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            partial.unlink()
-        raise OutputError(f"Cannot write {path}: {error.strerror}. What was written before is still there.") from None
+def state_files(state: State) -> dict[str, bytes]:
+    """What a folder holds of a state, the most precious first."""
+    files = {} if state.chosen is None else {"picture.png": state.attempts[state.chosen].picture.data}
+    if state.brief:
+        files["prompt.txt"] = state.brief.prompt.encode()
+        for slot, reference in enumerate(state.brief.references, 1):
+            files[f"reference_{slot}.{reference.picture.suffix}"] = reference.picture.data
+    return files | {"state.json": state.to_json().encode(), "report.html": html_report(state).encode()}

@@ -12,7 +12,7 @@ from . import briefing, checklist, small_model
 from .master_prompt import write_prompt
 from .replies import Pick, Review
 
-SLOTS: dict[Target, int] = {"qwen": 3, "qwen-2.1": 10, "text-only": 0}
+SLOTS: dict[Target, int] = {"qwen": limits.QWEN_PICTURES, "qwen-2.1": 10, "text-only": 0}
 _ORDER = ("canvas", "sketch", "user", "pinned", "found")
 _MARGIN = 30  # thousandths: models draw boxes too tight
 _SMALLEST_CROP = 128

@@ -14,6 +14,7 @@ STAGES = {
     "references": "review",
     "answer": "answer",
     "verdicts": "verify",
+    "marks": "score",
 }
 COMMON_FIELDS = {"model", "messages", "response_format", "max_tokens", "temperature"}
 
@@ -51,7 +52,7 @@ class Call:
 
     @property
     def claims(self):
-        return {key: json.loads(text) for key, text in re.findall(r'(?m)^(K\d+): (".*")', self.text)}
+        return {key: json.loads(text) for key, text in re.findall(r'(?m)^(K\d+): ("(?:[^"\\]|\\.)*")', self.text)}
 
     def cite(self, gap, quote, fact=None, **more):
         """A finding, if a passage that the model was shown holds the quote."""
@@ -107,6 +108,16 @@ def judged(*failing, cause="composition", fix="", result="fail"):
     return judge
 
 
+def marked(*failing):
+    """A benchmark's judge that gives the lowest grade to claims holding one of these words, and 1 to the others."""
+    return lambda call: {
+        "marks": [
+            {"id": key, "reason": "I looked.", "grade": int(not any(word in text for word in failing))}
+            for key, text in call.claims.items()
+        ]
+    }
+
+
 class ChatServer(Server):
     """`script` maps a stage to its reply: data, a Response, a function of the Call, or a list of these, in turn."""
 
@@ -114,6 +125,7 @@ class ChatServer(Server):
         super().__init__(self.chat)
         self.dialect, self.key = dialect, key
         self.script = {"intent": plan(), "search": {"findings": []}, "review": faithful_review, "verify": judged()}
+        self.script["score"] = marked()
         self.calls = []
 
     @property
@@ -133,7 +145,7 @@ class ChatServer(Server):
     @property
     def thinking(self):
         """The calls that are not the judge's."""
-        return [call for call in self.calls if call.stage != "verify"]
+        return [call for call in self.calls if call.stage not in ("verify", "score")]
 
     def chat(self, request):
         given = request.headers.get("Authorization", "").removeprefix("Bearer ")

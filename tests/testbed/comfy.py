@@ -119,6 +119,7 @@ class Run:
 class Comfy:
     url: str
     folder: Path
+    process: object = None
 
     def get(self, path, **params):
         reply = requests.get(self.url + path, params=params, timeout=60)
@@ -195,6 +196,6 @@ def start(folder, *flags, install=copy_the_pack):
     command += ["--database-url", "sqlite:///:memory:", *flags]
     environment = {name: value for name, value in os.environ.items() if not name.startswith(("MINDBRUSH_", "OPENAI_"))}
     environment |= {"MINDBRUSH_HOME": str(folder / "home"), "PYTHONUNBUFFERED": "1"}
-    with serving(command, port, folder / "comfy.log", env=environment, cwd=folder):
+    with serving(command, port, folder / "comfy.log", env=environment, cwd=folder) as comfy.process:
         assert "MindBrushSelect" in comfy.get("/object_info").json(), comfy.log
         yield comfy

@@ -44,8 +44,8 @@ class Server(ThreadingHTTPServer):
     daemon_threads = True
     request_queue_size = 256
 
-    def __init__(self, answer=None):
-        super().__init__(("127.0.0.1", 0), Handler)
+    def __init__(self, answer=None, port=0):
+        super().__init__(("127.0.0.1", port), Handler)
         self.answer = answer or (lambda request: Response(status=404))
         self.requests = []
         self.stopped = threading.Event()

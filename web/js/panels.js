@@ -14,6 +14,7 @@ const PANELS = {
   MindBrushLoadState: { view: views.brief, height: 200 },
   MindBrushThink: { view: views.everything, height: 330 },
   MindBrushVerify: { view: views.attempts, stage: "verify", height: 240 },
+  MindBrushScore: { height: 160 },
   MindBrushReport: { view: views.everything, height: 240 },
 };
 
@@ -39,7 +40,7 @@ function show(node) {
     ];
   });
   const warnings = result.warnings.map((text) => h("div.warning", {}, `⚠ ${text}`));
-  elements.get(node).replaceChildren(h("div.content", {}, warnings, sections));
+  elements.get(node).replaceChildren(h("div.content", {}, warnings, sections, views.scores(result.scores ?? [])));
 }
 
 function showAll() {
@@ -73,11 +74,15 @@ const waiting = [];
 
 function receive(detail) {
   const node = findNode(detail.display_node ?? detail.node);
-  const { state: states, warnings = [] } = detail.output ?? {};
+  const { state: states, scores, warnings = [] } = detail.output ?? {};
   if (!node?.comfyClass?.startsWith("MindBrush")) return;
   removeProgressText(node);
   if (!elements.has(node)) {
     for (const text of warnings) toast(node, text);
+  }
+  if (scores) {
+    results.set(keyOf(node), { states: [], scores, warnings });
+    show(node);
   }
   if (!states) return;
   if (states.length === 1 && states[0].brief) choicesFor(node, states[0], showAll)?.bind();
@@ -123,7 +128,7 @@ app.registerExtension({
     api.addEventListener("execution_start", () => (queuedIn ??= app.graph.id));
     api.addEventListener("executed", ({ detail }) => {
       if (queuedIn === app.graph.id) receive(detail);
-      else if (detail.output?.state) waiting.push({ graph: queuedIn, detail });
+      else if (detail.output?.state || detail.output?.scores) waiting.push({ graph: queuedIn, detail });
     });
   },
 

@@ -6,6 +6,7 @@ const MARKS = { pass: "✓", fail: "✗", unsure: "?" };
 const heading = (text) => h("div.heading", {}, text);
 const row = (name, ...rest) => h("div", {}, h("b", {}, `${name} `), rest);
 const idle = (text) => h("div.note", {}, text);
+const mark = (result, claim, reason) => h("div", {}, h(`b.${result}`, {}, `${MARKS[result]} `), claim, idle(reason));
 const skipped = (state, which) => idle(state.choices[which] === "off" ? "Switched off." : "Not needed.");
 
 export function intent(state) {
@@ -105,11 +106,19 @@ export function brief(state, choices) {
 
 export function attempts(state) {
   const claims = new Map(state.checklist.map(({ id, text }) => [id, text]));
-  const verdict = ({ claim, result, reason }) =>
-    h("div", {}, h(`b.${result}`, {}, `${MARKS[result]} `), claims.get(claim), idle(reason));
+  const verdict = ({ claim, result, reason }) => mark(result, claims.get(claim), reason);
   return state.attempts.map((attempt, index) => [
     heading([`Attempt ${index + 1}`, attempt.brief.repair, index === state.chosen && "chosen"].filter(Boolean).join(" · ")),
     h("div.attempt", {}, thumbnail(attempt.picture, "The attempt"), h("div", {}, attempt.verdicts.map(verdict), !attempt.verdicts.length && idle("Not judged."))),
+  ]);
+}
+
+/** Of the Score node, which has no state. */
+export function scores(sheets) {
+  return sheets.map(({ passed, marks, judge }, index) => [
+    heading(`${sheets.length > 1 ? `Picture ${index + 1} · ` : ""}${passed ? "Passed" : "Failed"} · ${marks.filter((item) => item.true).length} of ${marks.length}`),
+    marks.map((item) => mark(item.true ? "pass" : "fail", item.claim, item.reason)),
+    index === sheets.length - 1 && h("div.note.cost", {}, judge),
   ]);
 }
 

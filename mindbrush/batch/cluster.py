@@ -1,0 +1,96 @@
+"""The crew of a batch on Dask distributed. Rows and their pictures travel in the tasks, so no disk is shared."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from ..errors import SettingsError
+from ..text import shorten
+from .orders import Order, Outcome
+from .worker import Worker
+
+_CONNECT_SECONDS = 20
+_CHECK_SECONDS = 2
+
+
+class Cluster:
+    """A scheduler that is running, or else a cluster on this machine with a worker for each ComfyUI server."""
+
+    def __init__(self, scheduler: str, servers: Sequence[str], jobs: int) -> None:
+        self._scheduler, self._servers, self._jobs = scheduler, servers, jobs
+        self._open = contextlib.AsyncExitStack()
+
+    async def __aenter__(self) -> "Cluster":
+        try:
+            import distributed
+        except ImportError:
+            raise SettingsError(
+                'Several workers need Dask. In the pack\'s folder, run: pip install ".[dask]"'
+            ) from None
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            address = self._scheduler or await self._open.enter_async_context(self._local(distributed))
+            client = distributed.Client(address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client = await self._open.enter_async_context(client)
+        except (OSError, ValueError, RuntimeError) as error:
+            await self._open.aclose()
+            raise SettingsError(
+                f"Cannot {f'reach the scheduler at {self._scheduler}' if self._scheduler else 'start the workers'} "
+                f"({shorten(str(error), 200)}). A scheduler's address looks like tcp://host:8786."
+            ) from None
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._open.aclose()
+
+    def _local(self, distributed: Any) -> Any:
+        quiet = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "dashboard": False}
+        options = {"nthreads": self._jobs, "memory_limit": 0, "silence_logs": logging.CRITICAL, **quiet}
+        workers = {
+            server: {"cls": distributed.Nanny, "options": {**options, "env": {"MINDBRUSH_COMFYUI_URL": server}}}
+            for server in self._servers
+        }
+        scheduler = {"cls": distributed.Scheduler, "options": {**quiet, "port": 0}}
+        return distributed.SpecCluster(workers, scheduler, asynchronous=True, silence_logs=logging.CRITICAL)
+
+    async def workers(self) -> dict[str, int]:
+        try:
+            workers = (await self._client.scheduler.identity(n_workers=-1))["workers"]
+        except (OSError, AttributeError):  # a closed client has no scheduler
+            raise SettingsError("The connection to the Dask scheduler is lost. Start it, and run again.") from None
+        return {str(worker["name"]): worker["nthreads"] for worker in workers.values()}
+
+    async def make(self, order: Order, among: list[str] | None) -> Outcome:
+        """Dask places the row, and places it again if its worker dies."""
+        future = self._client.submit(_make, order, pure=False, workers=among)
+        result = asyncio.ensure_future(_outcome_of(future))
+        try:
+            while not (await asyncio.wait([result], timeout=_CHECK_SECONDS))[0]:
+                if not (await self.workers()).keys() & set(among or await self.workers()):
+                    return Outcome(error="No Dask worker is left.", unreachable=True)
+            return result.result()
+        finally:
+            result.cancel()
+            future.release()
+
+
+async def _outcome_of(future: Any) -> Outcome:
+    try:
+        outcome: Outcome = await future
+    except Exception as error:  # such as a row that has killed several workers
+        advice = "Check that each worker has this version of Mind-Brush, and enough memory."
+        return Outcome(error=f"Dask could not run the row: {shorten(repr(error), 300)}. {advice}", started=True)
+    return outcome
+
+
+async def _make(order: Order) -> Outcome:
+    """Runs on a Dask worker's event loop, as many at a time as it has threads."""
+    from distributed import get_worker
+
+    here: Any = get_worker()
+    if not hasattr(here, "mindbrush"):
+        here.mindbrush = Worker(str(here.name))
+    worker: Worker = here.mindbrush
+    return await worker.make(order)

@@ -1,0 +1,46 @@
+"""What goes to a worker and what comes back: plain values, with no key and no path."""
+
+from dataclasses import dataclass, field
+
+from ..frozen import Frozen
+from ..generators.comfy_client import Graph
+from ..job import Recipe
+from ..state import Choices, UserPicture
+
+
+class Plan(Frozen):
+    """How every row of a batch is made."""
+
+    recipe: Recipe = Recipe()
+    choices: Choices = Choices()
+    generator: str = ""
+    """Empty means that of the worker's settings, or else the first that can serve there."""
+    image_model: str = ""
+    workflow: Graph | None = None
+    """Posted to ComfyUI in place of all of the above."""
+    seed: int | None = None
+    """For rows without one. None gives each a random seed."""
+
+
+@dataclass(frozen=True)
+class Order:
+    plan: Plan
+    request: str
+    pictures: tuple[UserPicture, ...]
+    seed: int
+
+
+@dataclass
+class Outcome:
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """With picture.png, unless there is an error."""
+    error: str = ""
+    verdict: str = ""
+    """Verify's status for the picture."""
+    warnings: tuple[str, ...] = ()
+    models: tuple[str, ...] = ()
+    worker: str = ""
+    started: bool = False
+    """The generator was ready when the row began."""
+    unreachable: bool = False
+    """The fault is the generator's, so the row should be made elsewhere or later."""

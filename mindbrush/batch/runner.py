@@ -1,0 +1,175 @@
+"""Running a batch: hand out the rows that have no result yet, a few at a time, and store what comes back."""
+
+import asyncio
+import contextlib
+import hashlib
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from ..errors import GeneratorError, InputError, MindBrushError
+from ..host import Host
+from ..job import random_seed
+from ..pictures import Picture, read_file
+from ..state import UserPicture
+from ..tasks import in_thread
+from ..text import shorten
+from .folder import BatchFolder, Record, claimed
+from .orders import Order, Outcome, Plan
+from .overview import Summary, write_overview
+from .rows import Row
+
+TRIES = 3
+"""For a row whose server vanishes under it: the row may be what kills it."""
+REST_SECONDS = 10.0
+"""A worker whose generator does not answer gets no row for so long."""
+PATIENCE_SECONDS = 300.0
+"""When none answers for so long, the batch stops."""
+
+
+class Crew(Protocol):
+    async def workers(self) -> dict[str, int]:
+        """For each worker's name, how many rows it takes at a time."""
+
+    async def make(self, order: Order, among: list[str] | None) -> Outcome:
+        """On any worker, or on one of those named."""
+
+
+async def run_batch(rows: Sequence[Row], plan: Plan, out: Path, crew: Crew, host: Host) -> Summary:
+    """The gallery and the summary are written even if the batch is stopped."""
+    folder, stopped = BatchFolder(out), ""
+    with claimed(out, "batch"):
+        run = _Run(plan, folder, crew, host)
+        due = [row for row in rows if run.is_due(row)]
+        try:
+            await run.make_all(due)
+        except MindBrushError as error:
+            stopped = str(error)
+        except BaseException:  # Ctrl+C
+            with contextlib.suppress(MindBrushError):
+                write_overview(folder, rows, len(rows) - len(due), "It was interrupted.")
+            raise
+        finally:
+            folder.tidy()
+        return write_overview(folder, rows, len(rows) - len(due), stopped)
+
+
+@dataclass(frozen=True)
+class _Trouble:
+    time: float
+    error: str
+
+
+class _Run:
+    def __init__(self, plan: Plan, folder: BatchFolder, crew: Crew, host: Host) -> None:
+        self.plan, self.folder, self.crew, self.host = plan, folder, crew, host
+        self._plan_json = plan.model_dump_json(exclude_defaults=True)  # so that a new option redoes nothing
+        self._troubles: dict[str, _Trouble] = {}
+        self._has_started = False
+        self._down_since: float | None = None
+
+    def is_due(self, row: Row) -> bool:
+        if self.folder.is_finished(row, self._fingerprint(row)):
+            return False
+        self.folder.retire(row)  # now, so that a stopped batch does not show it as this row's result
+        return True
+
+    def _fingerprint(self, row: Row) -> str:
+        digest = hashlib.sha256(ascii((self._plan_json, row.request, row.seed, row.role)).encode())
+        for path in row.pictures:
+            with contextlib.suppress(InputError):  # reported when the row is made
+                digest.update(read_file(path))
+        return digest.hexdigest()[:16]
+
+    async def make_all(self, rows: Sequence[Row]) -> None:
+        running: set[asyncio.Task[Record]] = set()
+        handed = done = failed = 0
+        try:
+            while done < len(rows):
+                self.host.progress(f"{done:,} of {len(rows):,} rows{f', {failed:,} failed' if failed else ''}")
+                self.host.steps(done, len(rows))
+                finished: set[asyncio.Task[Record]] = set()
+                while not finished:
+                    room = max(sum((await self.crew.workers()).values()), 1) - len(running)
+                    for row in rows[handed : handed + max(room, 0)]:
+                        running.add(asyncio.ensure_future(self._make(row)))
+                        handed += 1
+                    finished, _ = await asyncio.wait(running, timeout=1, return_when=asyncio.FIRST_COMPLETED)
+                for task in finished:
+                    record = task.result()
+                    running.remove(task)
+                    done, failed = done + 1, failed + bool(record.error)
+                    if record.error:
+                        self.host.announce(f"Failed: {record.id}: {record.error}")
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+
+    async def _make(self, row: Row) -> Record:
+        started, fingerprint = time.monotonic(), self._fingerprint(row)
+        seed = next(seed for seed in (row.seed, self.plan.seed, random_seed()) if seed is not None)
+        try:
+            pictures = [await in_thread(Picture.from_file, path) for path in row.pictures]
+        except InputError as error:
+            outcome = Outcome(error=str(error))
+        else:
+            given = tuple(UserPicture(picture=picture, role=row.role) for picture in pictures)
+            outcome = await self._until_served(Order(self.plan, row.request, given, seed))
+        record = Record(
+            id=row.id,
+            request=row.request,
+            fingerprint=fingerprint,
+            seed=seed,
+            error=outcome.error,
+            verdict=outcome.verdict,
+            warnings=outcome.warnings,
+            models=outcome.models,
+            worker=outcome.worker,
+            seconds=round(time.monotonic() - started, 1),
+            files=tuple(outcome.files),
+        )
+        self.folder.store(row, record, outcome.files)  # not in a thread, where it would outlive a stop
+        return record
+
+    async def _until_served(self, order: Order) -> Outcome:
+        """A worker that cannot draw fails no row: it rests, and the row goes to another."""
+        tries = 0
+        while True:
+            outcome = await self.crew.make(order, await self._fit_workers())
+            self._has_started |= outcome.started
+            if outcome.started and not outcome.unreachable:
+                self._troubles.pop(outcome.worker, None)
+                self._down_since = None
+                return outcome
+            if outcome.worker not in self._troubles:
+                self.host.announce(f"{f'Worker {outcome.worker}: ' if outcome.worker else ''}{outcome.error}")
+            self._troubles[outcome.worker] = _Trouble(time.monotonic(), outcome.error)
+            tries += outcome.started
+            if tries == TRIES:
+                return outcome
+
+    async def _fit_workers(self) -> list[str] | None:
+        """None if all are fit. Waits while none is."""
+        while True:
+            workers, now = await self.crew.workers(), time.monotonic()
+            troubles = {name: self._troubles[name] for name in workers if name in self._troubles}
+            fit = [name for name in workers if name not in troubles or now - troubles[name].time > REST_SECONDS]
+            if len(troubles) == len(workers):
+                self._give_up_in_time([trouble.error for trouble in troubles.values()])
+            if fit:
+                return None if len(fit) == len(workers) else fit
+            await asyncio.sleep(min(REST_SECONDS, 0.5))
+
+    def _give_up_in_time(self, errors: list[str]) -> None:
+        """At once if nothing has ever worked, since the set-up is then wrong. Workers may still be on their way."""
+        cause = shorten(" ".join(dict.fromkeys(errors)), 2000) or "The cluster has no worker. Start some."
+        if errors and not self._has_started:
+            raise GeneratorError(cause)
+        if self._down_since is None:
+            self._down_since = time.monotonic()
+            self.host.announce(f"Nothing can draw. Waiting up to {PATIENCE_SECONDS:g} s for a worker or its server.")
+        if time.monotonic() - self._down_since > PATIENCE_SECONDS:
+            raise GeneratorError(cause)

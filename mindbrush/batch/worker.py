@@ -1,0 +1,102 @@
+"""Making rows in this process, with this machine's settings and keys."""
+
+import asyncio
+
+from .. import job
+from ..errors import MindBrushError, UnreachableError
+from ..generators import Generator, diffusers, first_that_serves, open_generator
+from ..generators.comfy_client import ComfyClient
+from ..host import Host, log
+from ..llm import release_models
+from ..output.folder import state_files
+from ..pictures import thumbnail
+from ..services import Services
+from ..settings import Settings
+from ..state import State
+from ..tasks import in_thread
+from ..text import shorten
+from ..turns import Turns
+from .orders import Order, Outcome, Plan
+from .workflow import run_workflow
+
+
+class Worker:
+    def __init__(self, name: str = "", host: Host | None = None) -> None:
+        self.name = name
+        self.host = host or Host()
+        self._turns = Turns()
+        self._queue = asyncio.Semaphore(2)  # ComfyUI runs one prompt at a time; a second keeps it from waiting
+        self._choosing = asyncio.Lock()
+        self._chosen: dict[tuple[str, str], str] = {}
+
+    async def make(self, order: Order) -> Outcome:
+        """Never raises: one row's fault must not end the others."""
+        outcome = Outcome(worker=self.name)
+        try:
+            async with Services(Settings.load(), order.plan.choices.llm, self.host) as services:
+                await self._make(order, services, outcome)
+            if picture := outcome.files.get("picture.png"):
+                outcome.files["thumbnail.jpg"] = await in_thread(thumbnail, picture)
+        except MindBrushError as error:
+            outcome.error, outcome.unreachable = str(error), isinstance(error, UnreachableError)
+        except Exception as error:
+            log.debug("A row failed", exc_info=True)
+            outcome.error = f"An unforeseen fault: {shorten(repr(error), 300)}. Run again, and report it if it stays."
+        return outcome
+
+    async def _make(self, order: Order, services: Services, outcome: Outcome) -> None:
+        plan = order.plan
+        if plan.workflow is not None:
+            client = ComfyClient(services)
+            async with self._queue:
+                await client.check()
+                outcome.started = True
+                return await run_workflow(client, plan.workflow, order, outcome)
+        generator = await self._generator(plan, services)
+        outcome.started = True
+        recipe = plan.recipe.replace(options=plan.recipe.options.replace(seed=order.seed))
+        state = State.start(order.request, order.pictures, plan.choices)
+        state = await job.research(state, generator, recipe, self._turns)
+        try:
+            state = await job.draw(state, generator, recipe, self._turns, outcome.files.update)
+        finally:  # a row that could not be drawn keeps its research
+            outcome.files |= await in_thread(state_files, state)
+        outcome.verdict, outcome.warnings = state.attempts[state.chosen or 0].status, state.warnings
+        thinkers = dict.fromkeys(step.name for step in state.trace if step.kind == "model")
+        outcome.models = (*thinkers, f"{generator.name}: {generator.model}".removesuffix(": "))
+
+    async def _generator(self, plan: Plan, services: Services) -> Generator:
+        """Chosen once, and then kept to: a server that fails must not hand half a batch to another model."""
+        asked = plan.generator or services.settings.generator, plan.image_model
+        async with self._choosing:
+            if asked not in self._chosen:
+                if asked[0]:
+                    generator = open_generator(asked[0], services, plan.image_model)
+                    description = await generator.check()
+                else:
+                    generator, description = await first_that_serves(services)
+                self.host.announce(f"Drawing with {description}")
+                self._chosen[asked] = generator.name
+        generator = open_generator(self._chosen[asked], services, plan.image_model)
+        await generator.prepare()
+        return generator
+
+
+class OneMachine:
+    """The crew of a batch that needs no cluster."""
+
+    def __init__(self, jobs: int, host: Host) -> None:
+        self._jobs, self._worker = jobs, Worker(host=host)
+
+    async def __aenter__(self) -> "OneMachine":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await release_models()
+        diffusers.release()
+
+    async def workers(self) -> dict[str, int]:
+        return {self._worker.name: self._jobs}
+
+    async def make(self, order: Order, among: list[str] | None) -> Outcome:
+        return await self._worker.make(order)

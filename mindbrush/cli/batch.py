@@ -1,0 +1,76 @@
+"""`mindbrush batch`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import InputError, MindBrushError
+from . import options
+from .options import Switch
+
+if TYPE_CHECKING:
+    from ..batch.overview import Summary
+
+
+def batch(
+    file: Annotated[
+        Path, typer.Argument(help="Text, CSV, JSON Lines or JSON, with a prompt and an optional id, picture and seed.")
+    ],
+    out: Annotated[Path, typer.Option(help="The batch's folder. The same one again resumes it.")],
+    generator: Annotated[str, typer.Option(help=options.GENERATOR_HELP)] = "",
+    workflow: Annotated[Path | None, typer.Option(help="A workflow in API format, to post to ComfyUI instead.")] = None,
+    server: options.Servers = None,
+    scheduler: options.Scheduler = "",
+    jobs: options.Jobs = 4,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**64 - 1, help="For rows with none. Default: random.")] = None,
+    repairs: options.Repairs = 1,
+    width: options.Width = 0,
+    height: options.Height = 0,
+    steps: options.Steps = 0,
+    cfg: options.Cfg = 0,
+    negative_prompt: options.NegativePrompt = "",
+    lora: options.Lora = None,
+    search: options.Search = Switch.auto,
+    reasoning: options.Reasoning = Switch.auto,
+    as_json: options.Json = False,
+) -> None:
+    """Make a picture for each request of a file. Run it again to resume."""
+    import asyncio
+
+    from ..batch.orders import Plan
+    from ..batch.rows import read_rows
+    from ..batch.runner import run_batch
+    from ..batch.workflow import read_workflow
+    from ..job import Recipe
+    from ..state import Choices
+    from .crew import generator_for, open_crew
+    from .terminal import show, terminal_host, warn
+
+    name, model = generator_for(generator, server or ())
+    recipe = Recipe.of(
+        repairs, width=width, height=height, steps=steps, cfg=cfg, negative_prompt=negative_prompt, lora=lora
+    )
+    plan = Plan(recipe=recipe, choices=Choices(search=search.value, reasoning=reasoning.value), seed=seed)
+    if workflow and (generator or plan != Plan(seed=seed)):
+        raise InputError("With --workflow, the generator and its options are the workflow's. Set them there.")
+    plan = (
+        plan.replace(workflow=read_workflow(workflow)) if workflow else plan.replace(generator=name, image_model=model)
+    )
+    rows, out = read_rows(file, warn), out.expanduser()
+
+    async def work() -> "Summary":
+        with terminal_host() as host:
+            async with open_crew(server or (), scheduler, jobs, host) as crew:
+                return await run_batch(rows, plan, out, crew, host)
+
+    summary, gallery = asyncio.run(work()), out / "index.html"
+    if as_json:
+        show(json.dumps({**summary.model_dump(), "gallery": str(gallery)}, ensure_ascii=False, indent=2))
+    else:
+        show(f"{summary.line}\nGallery: {gallery}")
+    if summary.stopped:
+        raise MindBrushError(f"{summary.stopped} Then run the same command again to go on.")
+    if summary.failed:
+        raise typer.Exit(1)

@@ -1,0 +1,41 @@
+"""From the options of `batch` and `eval` to those who make the rows."""
+
+import os
+from collections.abc import Sequence
+
+from ..batch.cluster import Cluster
+from ..batch.worker import OneMachine
+from ..errors import InputError
+from ..generators import split_generator
+from ..host import Announcer, Host
+from ..llm import provider_of
+from ..settings import Settings
+from ..state import ModelChoice
+
+
+def open_crew(servers: Sequence[str], scheduler: str, jobs: int, host: Host) -> Cluster | OneMachine:
+    servers = list(dict.fromkeys(server.strip().rstrip("/") for server in servers))
+    if servers and scheduler:
+        raise InputError("Give --server or --scheduler, not both. A worker's MINDBRUSH_COMFYUI_URL names its ComfyUI.")
+    if scheduler or len(servers) > 1:
+        return Cluster(scheduler, servers, jobs)
+    if servers:
+        os.environ["MINDBRUSH_COMFYUI_URL"] = servers[0]
+    return OneMachine(jobs, Announcer(host))
+
+
+def generator_for(text: str, servers: Sequence[str], defaults: Settings | None = None) -> tuple[str, str]:
+    """NAME[:MODEL]. What it leaves out is taken from `defaults`, or stays empty."""
+    name, model = split_generator(text)
+    if servers and name not in ("", "comfyui"):
+        raise InputError(f"--server names a ComfyUI, so it cannot go with the generator {name}.")
+    name = "comfyui" if servers else name or (defaults.generator if defaults else "")
+    return name, model or (defaults.image_models.get(name, "") if defaults else "")
+
+
+def model_for(text: str, defaults: Settings | None) -> ModelChoice:
+    """PROVIDER[:MODEL], in the same way."""
+    provider, _, model = text.strip().partition(":")
+    choice = ModelChoice(provider=provider.lower() or "default", model=model)
+    provider = provider_of(choice, defaults or Settings())
+    return ModelChoice(provider=provider, model=model or defaults.models.get(provider, "")) if defaults else choice

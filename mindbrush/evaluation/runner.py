@@ -1,0 +1,88 @@
+"""An evaluation from end to end: draw every contender's pictures, then judge them, then report."""
+
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..batch.folder import BatchFolder, claimed
+from ..batch.runner import Crew, run_batch
+from ..errors import MindBrushError
+from ..host import Announcer, Host
+from ..llm import release_models
+from ..services import Services
+from ..settings import Settings
+from ..state import ModelChoice
+from . import pictures
+from .base import Benchmark, Item
+from .contenders import Contender
+from .marking import Marker
+from .report import Report, Standing, notice, write_report
+from .scores import tabulate
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    benchmark: Benchmark
+    items: Sequence[Item]
+    out: Path
+    judge: ModelChoice
+    jobs: int = 4
+
+
+async def evaluate(
+    job: Evaluation, contenders: Sequence[Contender], crew: AbstractAsyncContextManager[Crew], host: Host
+) -> Report:
+    """Only an item's `row` goes to the batch, so nothing that is meant for the judge can reach a stage."""
+    async with Services(Settings.load(), job.judge, Announcer(host)) as services:
+        await services.llm.prepare()  # first, so that a judge without a key costs no picture
+        with claimed(job.out, "eval"):
+            drawn = {}
+            async with crew as hands:
+                for contender in contenders:
+                    host.announce(f"Drawing: {contender.name}")
+                    folder = job.out / contender.folder
+                    summary = await run_batch([item.row for item in job.items], contender.plan, folder, hands, host)
+                    if summary.stopped:
+                        raise MindBrushError(f"{summary.stopped} Then run the same command again to go on.")
+                    found = pictures.exported(BatchFolder(folder), job.items)
+                    drawn[contender.name] = _Entrant(contender.folder, found, summary.models)
+            return await _judged(job, drawn, services, host)
+
+
+async def evaluate_folder(job: Evaluation, folder: Path, host: Host) -> Report:
+    """Of pictures that exist already."""
+    entrant = _Entrant("given", pictures.given(folder.resolve(), job.items), ())
+    async with Services(Settings.load(), job.judge, Announcer(host)) as services:
+        await services.llm.prepare()
+        with claimed(job.out, "eval"):
+            return await _judged(job, {folder.resolve().name: entrant}, services, host)
+
+
+@dataclass(frozen=True)
+class _Entrant:
+    folder: str
+    found: pictures.Found
+    models: tuple[str, ...]
+
+
+async def _judged(job: Evaluation, entrants: dict[str, _Entrant], services: Services, host: Host) -> Report:
+    marker, standings = Marker(job.benchmark, job.out, services, host, job.jobs), []
+    try:
+        for name, entrant in entrants.items():
+            results = await marker.mark_all(entrant.folder, job.items, entrant.found)
+            table = tabulate(job.benchmark, results)
+            standings.append(Standing(name=name, models=entrant.models, table=table, items=tuple(results)))
+        small = await services.llm.is_small()
+    finally:
+        await release_models()
+    report = Report(
+        benchmark=job.benchmark.title,
+        metric=job.benchmark.metric,
+        top=job.benchmark.top,
+        judge=services.llm.name,
+        notice=notice(job.benchmark, services.llm.name, small),
+        runs=tuple(standings),
+    )
+    write_report(report, job.out)
+    return report

@@ -1,0 +1,30 @@
+"""HTML pages, from the templates beside this file. They run no script and load nothing from outside."""
+
+import functools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import summary
+from ..state import State
+
+if TYPE_CHECKING:
+    import jinja2
+
+
+def render(template: str, **values: object) -> Iterator[str]:
+    """In pieces, so that a page of thousands of pictures is never in memory whole."""
+    return _environment().get_template(template).generate(marks=summary.MARKS, **values)
+
+
+def html_report(state: State) -> str:
+    """One file that needs nothing else."""
+    return "".join(render("report.html", state=state, cost=summary.cost_line(state)))
+
+
+@functools.cache
+def _environment() -> "jinja2.Environment":
+    import jinja2
+
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)

@@ -1,0 +1,80 @@
+"""Score: a picture against a checklist that the user typed."""
+
+from typing import Any
+
+import torch
+from comfy_api.latest import io
+
+from ..mindbrush.errors import InputError
+from ..mindbrush.evaluation.judge import Mark, checklist_rubric, judge
+from ..mindbrush.services import Services
+from ..mindbrush.settings import Settings
+from ..mindbrush.state import ModelChoice, checked_text
+from .host import run_work
+from .images import to_pictures
+from .panels import notices
+from .sockets import CATEGORY, ModelType
+
+
+class Score(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushScore",
+            display_name="Score",
+            category=CATEGORY,
+            description="Marks any picture against your own checklist. It passes only if every line is true.",
+            inputs=[
+                io.Image.Input("image", tooltip="The picture. Each of a batch is scored."),
+                io.String.Input(
+                    "checklist",
+                    multiline=True,
+                    dynamic_prompts=False,
+                    placeholder="checklist: one claim on each line",
+                    tooltip="One thing that must be true on each line.",
+                ),
+                io.Image.Input(
+                    "truth", optional=True, tooltip="The real subject or the right answer, to compare with."
+                ),
+                ModelType.Input("llm", optional=True, tooltip="The judge. None: your default."),
+            ],
+            outputs=[
+                io.Boolean.Output(display_name="passed", is_output_list=True, tooltip="Whether every line is true."),
+                io.Float.Output(display_name="score", is_output_list=True, tooltip="The share of true lines, 0 to 1."),
+                io.String.Output(display_name="text", is_output_list=True, tooltip="Each line's mark and reason."),
+            ],
+            is_output_node=True,
+        )
+
+    @classmethod
+    def fingerprint_inputs(cls, **_: Any) -> str:
+        return Settings.load().digest()
+
+    @classmethod
+    async def execute(
+        cls, image: torch.Tensor, checklist: str, truth: torch.Tensor | None = None, llm: ModelChoice | None = None
+    ) -> io.NodeOutput:
+        if image is None or not len(image):
+            raise InputError("No picture came to Score.")
+        rubric = checklist_rubric(checked_text(checklist, "The checklist").splitlines())
+        others = {} if truth is None else {"TRUTH": to_pictures(truth, most=1)[0]}
+
+        async def work(services: Services) -> list[dict[str, Any]]:
+            pictures = to_pictures(image, most=len(image))
+            return [_sheet(await judge(services.llm, each, rubric, others), services.llm.name) for each in pictures]
+
+        sheets, journal = await run_work(work, llm, release=True)
+        passed, scores, texts = ([sheet[key] for sheet in sheets] for key in ("passed", "score", "text"))
+        shown = {"scores": sheets, **notices(list(dict.fromkeys(journal.warnings)))}
+        return io.NodeOutput(passed, scores, texts, ui=shown)
+
+
+def _sheet(marks: list[Mark], judge_name: str) -> dict[str, Any]:
+    true = sum(mark.grade for mark in marks)
+    return {
+        "passed": true == len(marks),
+        "score": true / len(marks),
+        "judge": judge_name,
+        "marks": [{"claim": mark.claim, "true": bool(mark.grade), "reason": mark.reason} for mark in marks],
+        "text": "\n".join(f"{mark.sign} {mark.claim} ({mark.reason})" for mark in marks),
+    }

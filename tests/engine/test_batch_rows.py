@@ -1,0 +1,112 @@
+"""Reading a batch's file, as people really save it."""
+
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mindbrush.batch.rows import read_rows
+from mindbrush.errors import InputError
+from testbed.processes import ROOT
+
+PROMPTS = st.text(st.characters(categories=("L", "N", "P", "S"), include_characters=" \n"), min_size=1).map(
+    lambda text: f"a {text} b".replace(" \n", "\n")
+)
+
+
+def read(folder, name, content, warnings=None):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_rows(folder / name, ([] if warnings is None else warnings).append)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'id,prompt,seed\r\na,"café, 猫",7\r\n\r\n,,\r\nb,a dog,\r\n'.encode("utf-8-sig")),
+        ("a.csv", "Spring posters\n\nID;Prompt;SEED\na;café, 猫;7\nb;a dog;\n"),
+        ("a.csv", 'sep=,\nId, Prompt, Seed\na, "café, 猫", 7.0\nb, a dog, N/A\n'),
+        ("a.txt", "ID\tPROMPT\tSeed\r\na\tcafé, 猫\t7\r\nb\ta dog\t\r\n".encode("utf-16")),
+        ("a.csv", '编号,提示词,种子\na,"café, 猫",7\nb,a dog,\n'.encode("gb18030")),
+        ("a.jsonl", '{"ID": "a", "Prompt": "café, 猫", "seed": 7}\n\n{"id": "b", "prompt": "a dog", "seed": null}\n'),
+        ("a.json", '[{"id": "a", "prompt": "café, 猫", "seed": "7"}, {"id": "b", "request": "a dog"},]'),
+        (
+            "a.json",
+            '{"title": "x", "rows": [{"id": "a", "prompt": "café, 猫", "seed": 7}, {"id": "b", "prompt": "a dog"}]}',
+        ),
+    ],
+)
+def test_the_same_rows_in_every_form(tmp_path, name, content):
+    rows = read(tmp_path, name, content)
+    assert [(row.id, row.request, row.seed) for row in rows] == [("a", "café, 猫", 7), ("b", "a dog", None)]
+
+
+@given(
+    st.lists(st.tuples(PROMPTS, st.none() | st.integers(0, 2**64 - 1)), min_size=1, max_size=5),
+    st.sampled_from([",", ";", "\t", "json", "jsonl"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_what_a_spreadsheet_or_a_program_wrote_is_read_back(tmp_path, rows, form, encoding):
+    records = [{"Prompt": prompt, "Seed": seed} for prompt, seed in rows]
+    text, name = io.StringIO(), f"a.{form if form.isalpha() else 'csv'}"
+    if form.isalpha():
+        text.write(json.dumps(records, indent=1) if form == "json" else "\n".join(map(json.dumps, records)))
+    else:
+        csv.writer(text, delimiter=form).writerows([("Prompt", "Seed"), *rows])
+    found = read(tmp_path, name, text.getvalue().encode(encoding))
+    assert [(row.request.split(), row.seed) for row in found] == [(prompt.split(), seed) for prompt, seed in rows]
+
+
+@given(
+    st.binary(max_size=40), st.sampled_from([b"", b"prompt,seed\n", b'[{"prompt":']), st.sampled_from(["csv", "txt"])
+)
+def test_any_bytes_are_rows_or_a_clear_error(tmp_path, data, start, suffix):
+    try:
+        assert all(row.request and row.id for row in read(tmp_path, f"a.{suffix}", start + data))
+    except InputError as error:
+        assert f"a.{suffix}" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "a cat,1\na dog,2\n", 'line 1: no header names a "prompt" column'),
+        ("a.csv", "id,prompt\n1,a cat\n2,a cat, sitting\n", 'line 3: "sitting" stands under no header'),
+        ("a.csv", 'id,prompt\n1,"a cat\n2,a dog\n', "line 2: a quote is not closed"),
+        ("a.csv", "id,prompt\nA,a cat\n\na,a dog\n", 'line 4: the id "a" is also that of line 2'),
+        ("a.csv", "prompt,seed\na cat,1.23457E+11\n", "line 2: .* A spreadsheet has rounded it"),
+        ("a.csv", "prompt;seed\na cat;1.000\n", "line 2: .* could be 1 or 1000"),
+        ("a.csv", "prompt,request\na cat,a dog\n", 'line 2: both "prompt" and "request"'),
+        ("a.jsonl", '{"prompt": "a cat"}\n{"text": "a dog"}\n', 'line 2: there is no "prompt". The keys are: text'),
+        ("a.jsonl", '{"prompt": "a", "image": "C:\\Users\\x.png"}', "line 1: .*Windows paths"),
+        ("a.json", '[\n{"prompt": "a cat"},\n', "may have been cut off"),
+        ("a.csv", b"PK\x03\x04....", "Save a spreadsheet as CSV"),
+        ("a.txt", "\n \n", "holds no request"),
+    ],
+)
+def test_what_is_ambiguous_is_refused_with_its_line(tmp_path, name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, name, content)
+
+
+def test_a_line_of_text_is_a_request_whose_id_does_not_depend_on_its_place(tmp_path):
+    before = read(tmp_path, "a.txt", 'a cat, "sitting"\n\na dog\na dog\n')
+    after = read(tmp_path, "a.txt", 'new\na dog\na dog\na cat, "sitting"\n')
+    assert [row.request for row in before] == ['a cat, "sitting"', "a dog", "a dog"]
+    assert len({row.id for row in before}) == 3
+    assert set(before) < set(after)
+
+
+def test_pictures_are_named_from_the_file_and_what_is_not_read_is_a_warning(tmp_path):
+    warnings = []
+    (row,) = read(tmp_path, "a.csv", "prompt,Image 1,image_2,client\nedit,in\\a.png,b.png,X\n,,,Y\n", warnings)
+    assert row.pictures == (tmp_path / "in" / "a.png", tmp_path / "b.png")
+    assert [warning.rpartition(": ")[2] for warning in warnings] == ["client.", "line 3."]
+
+
+def test_the_example_is_whole():
+    rows = read_rows(ROOT / "examples" / "requests.csv", pytest.fail)
+    assert len(rows) == 4
+    assert rows[-1].pictures[0].is_file()
