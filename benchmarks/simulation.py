@@ -17,7 +17,14 @@ from typing import Any
 from PIL import Image
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-chat, http = (importlib.import_module(f"testbed.{name}") for name in ("chat", "http"))
+
+
+def testbed(name: str) -> Any:
+    """A module of the tests, which have no types."""
+    return importlib.import_module(f"testbed.{name}")
+
+
+chat, http = testbed("chat"), testbed("http")
 
 WAITS = {"model": 2.0, "search": 0.5, "page": 1.0, "picture": 0.5}
 
@@ -83,6 +90,7 @@ def _serve(connection: Any, scale: float) -> None:
 
     def slow_chat(request: Any) -> Any:
         time.sleep(WAITS["model"] * scale)
+        del model.requests[:], model.calls[:]  # thousands would fill the memory
         return model.chat(request)
 
     for number in range(10):
