@@ -11,7 +11,7 @@ from pathlib import Path
 from mindbrush.pipeline import retrieve
 from mindbrush.settings import Settings
 
-from .simulation import prose
+from .simulation import write_notes
 
 
 def main() -> None:
@@ -19,10 +19,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ["MINDBRUSH_HOME"] = home
         library = Path(home, "notes")
-        for number in range(count):
-            note = library / f"shelf{number % 100}" / f"note{number}.md"
-            note.parent.mkdir(parents=True, exist_ok=True)
-            note.write_text("\n\n".join([*prose(number, 300), f"The crest of Town{number} is a silver heron."]))
+        write_notes(library, count)
 
         def ask(number: int, answer: str = "silver heron") -> float:
             started = time.perf_counter()

@@ -41,6 +41,13 @@ def prose(seed: object, words: int) -> list[str]:
     return [" ".join(sentence() for _ in range(5)) for _ in range(words // 100)]
 
 
+def write_notes(library: Path, count: int) -> None:
+    for number in range(count):
+        note = library / f"shelf{number % 100}" / f"note{number}.md"
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text("\n\n".join([*prose(number, 300), f"The crest of Town{number} is a silver heron."]))
+
+
 @functools.cache
 def _page(subject: str, number: str) -> str:
     paragraphs = prose((subject, number), 3000)

@@ -1,11 +1,20 @@
-"""The Mind-Brush engine: think, research, then create. It does not import ComfyUI."""
+"""The Mind-Brush engine: think, research, then create. It does not import ComfyUI.
+
+The names of `__all__` are the Python API. The modules below are internal.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .api import Host, MindBrushError, NotDrawnError, Result, State, run, think
 
 __version__ = "0.1.0"
+__all__ = ["Host", "MindBrushError", "NotDrawnError", "Result", "State", "run", "think"]
 
 
 def __getattr__(name: str) -> object:
-    """`think` and `run`, imported on first use."""
-    if name not in ("think", "run"):
+    """Imported on first use, so that ComfyUI and --help start quickly."""
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from . import api
 

@@ -5,16 +5,20 @@ import concurrent.futures
 import os
 from collections.abc import Coroutine, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from PIL import Image, ImageOps
 
 from . import job, pipeline
+from .errors import InputError, MindBrushError
 from .generators import split_generator
 from .host import Host
+from .job import NotDrawnError, Result
 from .pictures import Picture
 from .settings import Settings
 from .state import Choices, State, Switch, UserPicture
+
+__all__ = ["Host", "MindBrushError", "NotDrawnError", "Result", "State", "run", "think"]
 
 T = TypeVar("T")
 Images = Iterable[str | os.PathLike[str] | Image.Image]
@@ -38,7 +42,7 @@ def run(
     repairs: int = 1,
     host: Host | None = None,
     **options: Any,
-) -> job.Result:
+) -> Result:
     """Research, draw, check and repair, into a new folder under `out`. `options` are those of DrawOptions."""
     if options.get("seed") is None:
         options["seed"] = job.random_seed()
@@ -52,6 +56,8 @@ def run(
 
 
 def _start(request: str, images: Images, search: Switch, reasoning: Switch) -> State:
+    if not {search, reasoning} <= set(get_args(Switch)):
+        raise InputError('search and reasoning must each be "auto", "on" or "off".')
     pictures = [
         Picture.from_image(ImageOps.exif_transpose(image))
         if isinstance(image, Image.Image)

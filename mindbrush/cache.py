@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 import diskcache
 from pydantic import TypeAdapter
 
+from .home import cache_folder
 from .host import log
-from .settings import Settings, cache_folder
+from .settings import Settings
 
 T = TypeVar("T")
 

@@ -6,13 +6,14 @@ from collections.abc import Awaitable
 from .errors import MindBrushError, SourceError
 from .frozen import Frozen
 from .generators import first_that_serves, open_generator
+from .home import settings_path
 from .host import Host
 from .llm import release_models
 from .llm.embedded import EmbeddedModel
 from .prompts import Prompt
 from .research.finder import Finder
 from .services import Services
-from .settings import Settings, settings_path
+from .settings import Settings
 from .sources import library_index
 from .sources.base import Query
 from .stages.replies import Answer

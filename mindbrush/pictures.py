@@ -1,8 +1,10 @@
 """Pictures as immutable values: upright, RGB, and safe to open."""
 
 import base64
+import contextlib
 import hashlib
 import io
+import threading
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,6 +19,10 @@ from .frozen import Frozen
 # Pillow knows more, but some of its readers (EPS) start other programs.
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"}
+
+# A file of a few kilobytes can unpack to hundreds of megabytes, and search opens a dozen side by side.
+_HUGE_PIXELS = 16_000_000
+_one_huge_picture = threading.Lock()
 
 
 class Picture(Frozen):
@@ -122,17 +128,20 @@ def decode(data: bytes, name: str, side: int | None = None) -> Image.Image:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            image = Image.open(io.BytesIO(data), formats=[known for known in _FORMATS if known in Image.OPEN])
+            image: Image.Image = Image.open(
+                io.BytesIO(data), formats=[known for known in _FORMATS if known in Image.OPEN]
+            )
         check_size(image.width, image.height, name)
         side = side or max(image.size)
         # A JPEG can be unpacked at a fraction of its size, which is many times faster.
         image.draft(
             None, (max(image.width * side // max(image.size), 1), max(image.height * side // max(image.size), 1))
         )
-        ImageOps.exif_transpose(image, in_place=True)
-        upright = _rgb_on_white(image)
-        upright.thumbnail((side, side), Image.Resampling.LANCZOS)
-        return upright
+        with _one_huge_picture if image.width * image.height > _HUGE_PIXELS else contextlib.nullcontext():
+            ImageOps.exif_transpose(image, in_place=True)
+            image = _rgb_on_white(image)
+            image.thumbnail((side, side), Image.Resampling.LANCZOS)
+        return image
     except Image.DecompressionBombError:
         raise _too_many_pixels(name) from None
     except (OSError, ValueError, SyntaxError, EOFError):
@@ -143,7 +152,9 @@ def _rgb_on_white(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
         image = image.convert("I").point(lambda value: value * (1 / 257)).convert("L")
     if image.mode in ("RGBA", "LA", "PA") or "transparency" in image.info:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        image, white = image if image.mode == "RGBA" else image.convert("RGBA"), Image.new("RGB", image.size, "white")
+        white.paste(image, mask=image)
+        return white
     return image.convert("RGB")
 
 

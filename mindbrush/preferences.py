@@ -6,14 +6,16 @@ from typing import Any
 
 from pydantic import Field, ValidationError
 
+from .endpoints import Service, origin
 from .errors import InputError, SettingsError
 from .frozen import Frozen, describe
 from .generators import GENERATORS
 from .generators.hosted import Hosted
+from .home import settings_path
 from .llm import PROVIDER_NAMES
 from .llm.providers import PROVIDERS
 from .output.files import write_whole
-from .settings import Service, Settings, origin, read_stored, settings_path
+from .settings import Settings, read_stored
 from .sources import SOURCES
 
 _VARIABLES = ("MINDBRUSH_LLM", "MINDBRUSH_LLM_MODEL", "MINDBRUSH_SOURCES", "MINDBRUSH_LIBRARY", "MINDBRUSH_OFFLINE")
@@ -83,10 +85,10 @@ def apply(data: object) -> None:
     after = before.replace(endpoints=endpoints, keys={})
     keys = {origin(address): key.get_secret_value() for address, key in before.keys.items()}
     for name in change.endpoints:
-        old, new = (_address(settings, known[name]) for settings in (before, after))
+        old = _address(before, known[name])
         if name in endpoints:
             after.endpoint(known[name])  # raises if the address is malformed
-        if old != new:
+        if all(_address(after, service) != old for service in known.values()):
             keys.pop(old, None)
     for name, key in change.keys.items():
         if not (key.isascii() and key.strip().isprintable()):

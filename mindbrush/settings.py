@@ -1,74 +1,19 @@
 """The user's settings: a JSON file that ComfyUI does not serve, under the environment."""
 
 import hashlib
-import ipaddress
 import json
 import os
-import re
-from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import urlsplit
 
-import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
 
+from .endpoints import Endpoint, Service, checked_url, origin
 from .errors import SettingsError
 from .frozen import Frozen, describe
+from .home import settings_path
 from .text import fold
 
 FORMAT_VERSION = 1
-
-
-def settings_path() -> Path:
-    folder = os.environ.get("MINDBRUSH_HOME") or platformdirs.user_config_dir("mindbrush", appauthor=False)
-    return Path(folder).expanduser() / "settings.json"
-
-
-def cache_folder() -> Path:
-    home = os.environ.get("MINDBRUSH_HOME")
-    return Path(home).expanduser() / "cache" if home else platformdirs.user_cache_path("mindbrush", appauthor=False)
-
-
-@dataclass(frozen=True)
-class Service:
-    """An outside service, and where its address and key may be configured."""
-
-    name: str
-    label: str
-    url: str = ""
-    key_variable: str = ""
-    url_variable: str = ""
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    """A service's address, with the key that was stored for that very address."""
-
-    service: Service
-    url: str
-    key: str = field(default="", repr=False)
-
-    @property
-    def label(self) -> str:
-        return f"{self.service.label} at {origin(self.url)}"
-
-    @property
-    def key_advice(self) -> str:
-        stored = f'"{origin(self.url)}" under "keys" in {settings_path()}'
-        return f"Set {self.service.key_variable}, or {stored}." if self.service.key_variable else f"Set {stored}."
-
-    def base(self) -> "Endpoint":
-        """For an OpenAI-style service: its base address, from the forms that people paste."""
-        url = re.sub(r"(/chat/completions|/completions|/models|/images/generations)$", "", self.url)
-        parts = urlsplit(url)
-        if self.service.name == "ollama" and not parts.path:  # OLLAMA_HOST is the address that it listens on
-            url = url.replace("//0.0.0.0", "//localhost") + ("" if parts.port or parts.scheme == "https" else ":11434")
-        return Endpoint(self.service, url if parts.path else url + (urlsplit(self.service.url).path or "/v1"), self.key)
-
-    def redact(self, text: str) -> str:
-        """Text from the service, without the key that it may have echoed."""
-        # Local servers are often given a word such as "none", which is no secret and occurs in answers.
-        return text.replace(self.key, "[key]") if len(self.key) >= 8 else text
 
 
 class Settings(Frozen):
@@ -138,15 +83,16 @@ class Settings(Frozen):
                 f"{service.label} has no address. Set {service.url_variable or url_variable}, "
                 f'or "{service.name}" under "endpoints" in {settings_path()}.'
             )
-        url = _checked_url(url, service)
+        url = checked_url(url, service)
         usual = bool(service.url) and origin(url) == origin(service.url)
-        key = _variable(service.key_variable) if from_environment or usual else ""
+        key_variable = service.key_variable if from_environment or usual else ""
+        key = _variable(key_variable)
         for address, stored in self.keys.items():
             if not key and origin(address) == origin(url):
                 key = stored.get_secret_value().strip()
         if not (key.isascii() and key.isprintable()):
             raise SettingsError(f"The key for {service.label} holds characters that no key has. Copy it again.")
-        return Endpoint(service, url, key)
+        return Endpoint(service, url, key, key_variable)
 
     def digest(self) -> str:
         """Changes whenever a setting that shapes a result does. Keys have no part in it: it is saved in PNGs."""
@@ -164,40 +110,9 @@ def split_names(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(fold(text).translate(str.maketrans(",;、", "   ")).split()))
 
 
-def origin(url: str) -> str:
-    """Scheme, host and port."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return ""
-    host = parts.netloc.rpartition("@")[2].lower()
-    return f"{parts.scheme}://{host.removesuffix(':443' if parts.scheme == 'https' else ':80')}"
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 def _variable(name: str) -> str:
     # cmd.exe keeps the quotes of `set NAME="value"`.
     return os.environ.get(name, "").strip().strip('"') if name else ""
-
-
-def _checked_url(url: str, service: Service) -> str:
-    url = url.strip().rstrip("/")
-    url = url if "://" in url else f"http://{url}"
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and not parts.username
-    except ValueError:
-        usable = False
-    if not usable:
-        raise SettingsError(f"The address of {service.label} must look like http://host:port/path, with no password.")
-    return url
 
 
 def read_stored() -> Settings:

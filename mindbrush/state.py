@@ -259,7 +259,7 @@ class State(Frozen):
         if len(pictures) > limits.USER_PICTURES:
             raise InputError(
                 f"The request has {len(pictures)} pictures; the limit is {limits.USER_PICTURES}. "
-                "Each frame of a batch or an animation counts as one."
+                "Each picture of a batch counts as one."
             )
         if sum(picture.role == "canvas" for picture in pictures) > 1:
             raise InputError("Only one picture can be the canvas. Give the others the role reference or question.")
@@ -347,9 +347,22 @@ class State(Frozen):
         if version != FORMAT_VERSION:
             raise InputError(f"This state has format version {version!r}, not {FORMAT_VERSION}. Update Mind-Brush.")
         try:
-            return cls.model_validate(data)
+            state = cls.model_validate(data)
         except ValidationError as error:
             raise InputError(f"This Mind-Brush state is damaged. {describe(error)}") from None
+        if not state._is_coherent():
+            raise InputError("This Mind-Brush state is damaged. It refers to a gap, claim or attempt that it lacks.")
+        return state
+
+    def _is_coherent(self) -> bool:
+        gaps, claims = {gap.id for gap in self.gaps}, {claim.id for claim in self.checklist}
+        briefs = [*(attempt.brief for attempt in self.attempts), *filter(None, [self.brief])]
+        return (
+            all(found.gap in gaps for found in self.candidates)
+            and all(verdict.claim in claims for attempt in self.attempts for verdict in attempt.verdicts)
+            and all(brief.edit_of in (None, *range(index)) for index, brief in enumerate(briefs))
+            and self.chosen in (None, *range(len(self.attempts)))
+        )
 
 
 def checked_text(text: str, name: str) -> str:

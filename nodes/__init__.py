@@ -5,13 +5,15 @@ from comfy_api.latest import ComfyExtension, io
 from . import routes
 from .all_in_one import Think
 from .generators import DiffusersGenerate, HostedGenerate
+from .intent import IntentAnalyzer, LanguageModel
 from .loop import ListItem, RevisedBrief
 from .provenance import LoadState, SaveWithReport
 from .qwen import QwenImageEdit, QwenImageGenerate
 from .report import Report
+from .research import CognitionSearch, KnowledgeReasoner
+from .review import ConceptReview
 from .score import Score
 from .select import Select
-from .thinking import CognitionSearch, ConceptReview, IntentAnalyzer, KnowledgeReasoner, LanguageModel
 from .verify import Attempts, Sketch, Verify
 
 NODES: list[type[io.ComfyNode]] = [

@@ -6,17 +6,11 @@ from comfy_api.latest import io
 
 from ..mindbrush import pipeline, summary
 from .host import run_stage
+from .intent import IntentAnalyzer, new_state
 from .panels import stage_panel
+from .research import CognitionSearch
+from .review import ConceptReview, review_outputs, review_values, with_review_options
 from .sockets import CATEGORY
-from .thinking import (
-    CognitionSearch,
-    ConceptReview,
-    IntentAnalyzer,
-    new_state,
-    review_outputs,
-    review_values,
-    with_review_options,
-)
 
 
 def _review_inputs() -> list[io.Input]:

@@ -38,3 +38,14 @@ def model_file_names(graph: Graph, node_id: str) -> Iterator[str]:
     while (upstream := links(node).get("model")) in graph:
         node = graph[upstream]
     return (value for name, value in node["inputs"].items() if isinstance(value, str) and name.endswith("name"))
+
+
+def loaded_file(socket: str) -> str:
+    """The file of the Load Image that feeds this input of the running node, unless its transparency is a mask."""
+    graph = queued_graph()
+    source = links(graph.get(get_executing_context().node_id, {"inputs": {}})).get(socket)
+    if source is None or graph[source]["class_type"] != "LoadImage":
+        return ""
+    name = graph[source]["inputs"]["image"]
+    masks = any([source, 1] in node["inputs"].values() for node in graph.values())
+    return "" if masks or not isinstance(name, str) or "clipspace" in name else name  # clipspace: the mask editor's

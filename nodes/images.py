@@ -1,7 +1,10 @@
 """Between ComfyUI's IMAGE tensors and the engine's pictures."""
 
+import contextlib
 import io
+from pathlib import Path
 
+import folder_paths
 import numpy as np
 import torch
 from PIL import Image
@@ -9,6 +12,7 @@ from PIL import Image
 from ..mindbrush import limits
 from ..mindbrush.errors import InputError
 from ..mindbrush.pictures import Picture, check_size
+from .graph import loaded_file
 
 
 def to_pictures(
@@ -24,6 +28,14 @@ def to_pictures(
     # Cut, not rounded, as Save Image does: an attempt then has the pixels of its saved file.
     frames = (frame.detach().float().mul(255).clamp(0, 255).byte().squeeze(-1).cpu().numpy() for frame in batch)
     return [Picture.from_image(Image.fromarray(frame), keep_alpha=keep_alpha) for frame in frames]
+
+
+def user_pictures(socket: str, batch: torch.Tensor | None, most: int = limits.USER_PICTURES) -> list[Picture]:
+    """Load Image turns transparency black, clips 16 bits and repeats an animation's frames, so its file is read."""
+    if batch is not None and (name := loaded_file(socket)):
+        with contextlib.suppress(InputError):  # a format that only ComfyUI reads
+            return [Picture.from_file(Path(folder_paths.get_annotated_filepath(name)))]
+    return to_pictures(batch, most)
 
 
 def to_tensor(image: Image.Image) -> torch.Tensor:

@@ -11,8 +11,8 @@ from ..mindbrush.generators.comfy_client import Graph
 from ..mindbrush.state import State
 from .generators import can_edit
 from .graph import links
+from .review import review_outputs, review_values
 from .sockets import CATEGORY, state_input
-from .thinking import review_outputs, review_values
 
 _OPENERS = ("MindBrushConceptReview", "MindBrushThink", "MindBrushLoadState", "MindBrushRevisedBrief")
 _SEEDS = ("seed", "noise_seed")

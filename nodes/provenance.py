@@ -14,8 +14,8 @@ from ..mindbrush.output.files import write_whole
 from ..mindbrush.output.pages import html_report
 from ..mindbrush.state import State
 from .panels import panel
+from .review import review_outputs, review_values
 from .sockets import CATEGORY, state_input
-from .thinking import review_outputs, review_values
 
 
 class SaveWithReport(io.ComfyNode):
@@ -75,7 +75,10 @@ class LoadState(io.ComfyNode):
         path = _inside_input(file)
         if path.stat().st_size > limits.STATE_BYTES:
             raise InputError(f"{file} is over the limit of {limits.STATE_BYTES // 10**6} MB for a state.")
-        state = State.from_json(path.read_bytes()).replace(attempts=(), chosen=None)
+        state = State.from_json(path.read_bytes())
+        if (mended := state.require_brief().edit_of) is not None:  # saved in the middle of a repair
+            state = state.replace(brief=state.full_brief(mended))
+        state = state.replace(attempts=(), chosen=None)
         return io.NodeOutput(*review_values(state), ui=panel(summary.brief_text(state), state, state.warnings))
 
 

@@ -12,10 +12,10 @@ from ..mindbrush.limits import QWEN_PICTURES
 from ..mindbrush.pictures import Picture
 from ..mindbrush.state import State, checked_text
 from . import graph, sampling
-from .images import to_pictures
+from .images import user_pictures
 from .panels import notices
 from .sampling import Job, Preset
-from .sockets import CATEGORY, StateType
+from .sockets import CATEGORY, StateType, chosen
 
 _LIGHTNING = Preset(steps=4, cfg=1.0)
 _GENERATE = {"quality": Preset(steps=50, cfg=4.0), "lightning": _LIGHTNING}
@@ -23,6 +23,7 @@ _EDIT = {
     "2511": {"quality": Preset(steps=40, cfg=4.0), "lightning": _LIGHTNING},
     "2509": {"quality": Preset(steps=20, cfg=4.0, shift=3.0), "lightning": Preset(steps=4, cfg=1.0, shift=3.0)},
 }
+_REFERENCES = [f"reference_{n}" for n in range(1, QWEN_PICTURES + 1)]
 _USE_2509 = "Update ComfyUI to v0.5.0 or later, or load qwen_image_edit_2509_fp8_e4m3fn.safetensors."
 
 
@@ -100,6 +101,7 @@ class QwenImageGenerate(_Generator):
         warnings = _check_prompt(prompt, state)
         if brief and brief.references:
             warnings.append("Qwen Image Generate takes no pictures, so it drew from words alone.")
+        preset = chosen("preset", preset, _GENERATE)
         images = sampling.generate(Job(**job), _GENERATE[preset], brief.plain_prompt if brief else prompt)
         return io.NodeOutput(images, ui=notices(warnings))
 
@@ -123,8 +125,8 @@ class QwenImageEdit(_Generator):
                 io.Mask.Input("mask", optional=True, tooltip="Only this part of the canvas changes."),
                 io.Image.Input("canvas", optional=True, tooltip="The picture to edit when no state is connected."),
                 *(
-                    io.Image.Input(f"reference_{n}", optional=True, tooltip="A reference when no state is connected.")
-                    for n in range(1, QWEN_PICTURES + 1)
+                    io.Image.Input(name, optional=True, tooltip="A reference when no state is connected.")
+                    for name in _REFERENCES
                 ),
             ],
             outputs=_outputs(),
@@ -141,7 +143,7 @@ class QwenImageEdit(_Generator):
         mask: torch.Tensor | None = None,
         **inputs: Any,
     ) -> io.NodeOutput:
-        wired = [inputs.pop(name, None) for name in ("canvas", "reference_1", "reference_2", "reference_3")]
+        wired = {name: inputs.pop(name, None) for name in ("canvas", *_REFERENCES)}
         brief = state.require_brief() if state else None
         if brief and brief.mode == "generate" and cls.has_other_branch():
             return io.NodeOutput(None)
@@ -153,7 +155,8 @@ class QwenImageEdit(_Generator):
             warnings.append("The mask was not used: there is no canvas to edit.")
         # In a repair this node is a copy, shown on the one that the user wired.
         original = cls.hidden.dynprompt.get_display_node_id(get_executing_context().node_id)
-        version = _version(version, original, warnings)
+        version = _version(chosen("version", version, ["auto", *_EDIT]), original, warnings)
+        preset = chosen("preset", preset, _EDIT[version])
         method = "index_timestep_zero" if version == "2511" and sampling.supports_2511() else None
         text = brief.prompt if brief else prompt
         images = sampling.edit(Job(**inputs), _EDIT[version][preset], text, canvas, references, mask, method)
@@ -168,12 +171,12 @@ def _check_prompt(prompt: str, state: State | None) -> list[str]:
     return []
 
 
-def _pictures(state: State | None, wired: list[torch.Tensor | None]) -> tuple[Picture | None, list[Picture]]:
+def _pictures(state: State | None, wired: dict[str, torch.Tensor | None]) -> tuple[Picture | None, list[Picture]]:
     """The canvas and the references."""
     if state is None:
-        canvas = to_pictures(wired[0], most=1)
-        references = [picture for batch in wired[1:] for picture in to_pictures(batch)]
-    elif any(batch is not None for batch in wired):
+        canvas = user_pictures("canvas", wired["canvas"], most=1)
+        references = [picture for name in _REFERENCES for picture in user_pictures(name, wired[name])]
+    elif any(batch is not None for batch in wired.values()):
         raise InputError("With a state connected, give your pictures to Intent Analyzer, not to Qwen Image Edit.")
     else:
         slots = state.require_brief().references
@@ -185,11 +188,11 @@ def _pictures(state: State | None, wired: list[torch.Tensor | None]) -> tuple[Pi
     return (canvas[0] if canvas else None), references
 
 
-def _version(chosen: str, node_id: str, warnings: list[str]) -> str:
-    if chosen == "2511" and not sampling.supports_2511():
+def _version(asked: str, node_id: str, warnings: list[str]) -> str:
+    if asked == "2511" and not sampling.supports_2511():
         raise InputError(f"This ComfyUI cannot run Qwen-Image-Edit-2511 properly. {_USE_2509}")
-    if chosen != "auto":
-        return chosen
+    if asked != "auto":
+        return asked
     files = " ".join(graph.model_file_names(graph.queued_graph(), node_id))
     if "2511" in files and not sampling.supports_2511():
         warnings.append(f"This ComfyUI lacks the reference method of Edit-2511, so colours may drift. {_USE_2509}")

@@ -11,7 +11,7 @@ from ..mindbrush.services import Services
 from ..mindbrush.settings import Settings
 from ..mindbrush.state import ModelChoice, checked_text
 from .host import run_work
-from .images import to_pictures
+from .images import user_pictures
 from .panels import notices
 from .sockets import CATEGORY, ModelType
 
@@ -57,10 +57,10 @@ class Score(io.ComfyNode):
         if image is None or not len(image):
             raise InputError("No picture came to Score.")
         rubric = checklist_rubric(checked_text(checklist, "The checklist").splitlines())
-        others = {} if truth is None else {"TRUTH": to_pictures(truth, most=1)[0]}
+        others = {} if truth is None else {"TRUTH": user_pictures("truth", truth, most=1)[0]}
+        pictures = user_pictures("image", image, most=len(image))
 
         async def work(services: Services) -> list[dict[str, Any]]:
-            pictures = to_pictures(image, most=len(image))
             return [_sheet(await judge(services.llm, each, rubric, others), services.llm.name) for each in pictures]
 
         sheets, journal = await run_work(work, llm, release=True)

@@ -1,8 +1,16 @@
 """The pack's socket types, and the inputs that several nodes have."""
 
+from collections.abc import Collection
+from typing import TypeVar
+
 from comfy_api.latest import io
 
+from ..mindbrush.errors import InputError
+
+T = TypeVar("T", bound=str)
+
 CATEGORY = "Mind-Brush"
+PICTURE_SOCKETS = (1, 2, 3)
 
 StateType = io.Custom("MINDBRUSH_STATE")
 ModelType = io.Custom("MINDBRUSH_LLM")
@@ -18,3 +26,10 @@ def state_output() -> io.Output:
 
 def model_override() -> io.Input:
     return ModelType.Input("llm", optional=True, tooltip="Another language model for this stage alone.")
+
+
+def chosen(name: str, value: T, options: Collection[str]) -> T:
+    """A dropdown's value. The oldest ComfyUI does not check those that come through its API."""
+    if value not in options:
+        raise InputError(f'"{value}" is no choice for {name}. Choose one of: {", ".join(options)}.')
+    return value

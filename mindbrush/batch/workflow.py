@@ -6,10 +6,8 @@ from typing import Any
 
 from ..errors import GeneratorError, InputError
 from ..generators.comfy_client import ComfyClient, Graph
-from ..pictures import Picture, decode
 from ..reading.records import json_records, read_text
 from ..state import status_of
-from ..tasks import in_thread
 from .orders import Order, Outcome
 
 _OPENERS = ("MindBrushIntentAnalyzer", "MindBrushThink")
@@ -56,8 +54,8 @@ async def run_workflow(client: ComfyClient, workflow: Graph, order: Order, outco
         raise GeneratorError("The workflow gave no picture. End it with Save Image.")
     for number, entry in enumerate(saved or images, 1):
         data = await client.view(entry)
-        if not data.startswith(b"\x89PNG"):  # a PNG is kept as it is, with the workflow inside
-            data = Picture.from_image(await in_thread(decode, data, "ComfyUI's picture")).data
+        picture = await client.opened(data)
+        data = data if data.startswith(b"\x89PNG") else picture.data  # a PNG is kept, with the workflow inside
         outcome.files["picture.png" if number == 1 else f"picture_{number}.png"] = data
 
 

@@ -16,14 +16,15 @@ from ..text import shorten
 class TerminalHost(Host):
     def __init__(self, bar: Progress) -> None:
         self.bar = bar
-        self._lock = threading.Lock()
+        self._lock, self._last = threading.Lock(), ""
         self.task = bar.add_task("Starting", total=None)
 
     def progress(self, text: str) -> None:
         with self._lock:  # models report from their own threads
             self.bar.remove_task(self.task)  # a task cannot go back to having no total
             self.task = self.bar.add_task(shorten(_harmless(text), 70), total=None)
-        if not self.bar.console.is_terminal and not text.endswith(" tokens"):
+            repeated, self._last = text == self._last, text
+        if not (self.bar.console.is_terminal or repeated or text.endswith(" tokens")):
             typer.echo(_harmless(text), err=True)
 
     def announce(self, text: str) -> None:

@@ -82,4 +82,7 @@ def as_text(report: Report) -> str:
             counts = f"{line.scored:8}{line.judge_errors:14}{line.missing:9}"
             rows.append(f"{line.name:{width}}{figure(line.score):>7}{interval:>16}{counts}")
         parts.append("\n".join([run.name, *rows, *run.remarks]))
+    if len(report.runs) > 1:
+        overall = (f"{figure(run.table.overall.score):>7}  {run.name}" for run in report.runs)
+        parts.append("\n".join(["Overall, side by side", *overall]))
     return "\n\n".join([*parts, report.notice])

@@ -12,13 +12,14 @@ import aiohttp
 from yarl import URL
 
 from .. import limits
-from ..errors import GeneratorError, SourceError, UnreachableError
+from ..endpoints import Service
+from ..errors import GeneratorError, InputError, SourceError, UnreachableError
 from ..net.messages import Request, Response
-from ..net.replies import error_text
+from ..net.replies import error_text, is_answer
 from ..net.tls import tls_context
-from ..pictures import Picture
+from ..pictures import Picture, decode
 from ..services import Services
-from ..settings import Service
+from ..tasks import in_thread
 
 COMFYUI = Service("comfyui", "ComfyUI", "http://127.0.0.1:8188")
 
@@ -48,6 +49,12 @@ class ComfyClient:
     async def view(self, entry: Mapping[str, str]) -> bytes:
         """A file that a node's output names."""
         return (await self._send(Request("GET", str(URL("/view").with_query(entry))))).body
+
+    async def opened(self, data: bytes) -> Picture:
+        try:
+            return await in_thread(lambda: Picture.from_image(decode(data, "It")))
+        except InputError as error:
+            raise GeneratorError(f"{self.label} sent a picture that cannot be used. {error} Run again.") from None
 
     async def run(self, graph: Graph) -> dict[str, Any]:
         """The outputs of the nodes. A prompt that is given up is taken out of the queue."""
@@ -112,7 +119,7 @@ class ComfyClient:
 
     def _data(self, response: Response, *expected: str) -> dict[str, Any]:
         data = response.json()
-        if not isinstance(data, dict) or data.get("error") or not all(name in data for name in expected):
+        if not is_answer(data) or not all(name in data for name in expected):
             raise GeneratorError(
                 f"{self.label} sent a reply that is not ComfyUI's ({error_text(response.text)}). Check its address."
             )

@@ -6,10 +6,9 @@ import re
 from typing import Any
 
 from .. import limits
+from ..endpoints import is_loopback
 from ..errors import GeneratorError
-from ..pictures import Picture, decode
-from ..settings import is_loopback
-from ..tasks import in_thread
+from ..pictures import Picture
 from .base import Generator, Job, Sizes
 from .comfy_client import ComfyClient, Graph
 
@@ -53,7 +52,7 @@ class ComfyServer(Generator):
         for warning in outputs.get("draw", {}).get("warnings", ()):
             self.services.journal.warn(warning)
         files = [await self.client.view(entry) for entry in outputs["show"]["images"]]
-        return await in_thread(lambda: [Picture.from_image(decode(file, "ComfyUI's picture")) for file in files])
+        return [await self.client.opened(file) for file in files]
 
     async def _find_files(self) -> dict[str, str]:
         if self._files is not None:

@@ -1,10 +1,10 @@
 """Qwen-Image on DashScope."""
 
 from .. import limits
+from ..endpoints import origin
 from ..errors import GeneratorError, SourceError
 from ..llm.providers import PROVIDERS
 from ..pictures import Picture
-from ..settings import origin
 from ..tasks import in_thread, side_by_side
 from .base import Job, Sizes
 from .hosted import Hosted
@@ -15,7 +15,6 @@ _PATH = "/api/v1/services/aigc/multimodal-generation/generation"
 class DashScope(Hosted):
     name = "dashscope"
     service = PROVIDERS["dashscope"].service
-    default_model = "qwen-image-3.0"
     accepted = Sizes(usual_side=1328, least_area=512 * 512, most_area=2048 * 2048, most_ratio=8)
     most_pictures = 6
 

@@ -1,15 +1,14 @@
 """A diffusers pipeline in this process: which one, and keeping only one in memory."""
 
-import gc
-import sys
 import threading
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .. import limits
+from ..default_models import DEFAULT_MODELS
 from ..errors import GeneratorError, MindBrushError
+from ..hardware import GB, free_unused_memory, total_memory
 from ..host import log
-from ..llm.catalogue import GB, total_memory
 from ..pictures import Picture
 from ..services import Services
 from ..tasks import in_thread
@@ -20,10 +19,7 @@ from .base import Generator, Job, Sizes
 if TYPE_CHECKING:
     from .painter import Painter
 
-QWEN = "Qwen/Qwen-Image-2512"
-QWEN_EDIT = "Qwen/Qwen-Image-Edit-2511"
-SMALL = "SimianLuo/LCM_Dreamshaper_v7"
-"""MIT-licensed, and four steps are enough, so that it serves on a CPU too."""
+QWEN, QWEN_EDIT, SMALL = (DEFAULT_MODELS[f"diffusers {role}"] for role in ("large", "edit", "small"))
 _GPU_FOR_QWEN = 46  # GB: its transformer alone is about 41
 
 _one_at_a_time = threading.Lock()
@@ -129,6 +125,4 @@ class Diffusers(Generator):
 def release() -> None:
     if _resident:
         _resident.clear()
-        gc.collect()
-        if sys.modules["torch"].cuda.is_initialized():
-            sys.modules["torch"].cuda.empty_cache()
+        free_unused_memory()

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from .. import limits
+from ..default_models import DEFAULT_MODELS
+from ..endpoints import Endpoint, Service, is_loopback, origin
 from ..errors import GeneratorError, InputError, NotSentError, SourceError, UnreachableError
 from ..net.messages import Request, Response
-from ..net.replies import error_text
+from ..net.replies import error_text, is_answer
 from ..pictures import Picture, decode
-from ..settings import Endpoint, Service, is_loopback, origin
 from ..tasks import in_thread
 from .base import Generator, Job, Sizes
 
@@ -20,10 +21,8 @@ _UNSURE = "It may have been drawn and charged, so it was not sent again. Check t
 
 class Hosted(Generator):
     service: ClassVar[Service]
-    default_model: ClassVar[str] = ""
     accepted: ClassVar[Sizes] = Sizes()
     most_pictures: ClassVar[int] = 10
-    models_path: ClassVar[str] = "/models"
 
     def endpoint(self, service: Service | None = None) -> Endpoint:
         service = service or self.service
@@ -32,7 +31,7 @@ class Hosted(Generator):
             raise GeneratorError(f"The offline switch forbids {endpoint.label}.")
         if not endpoint.key and service.url.startswith("https") and origin(endpoint.url) == origin(service.url):
             raise GeneratorError(f"{service.label} needs a key. {endpoint.key_advice}")
-        self.model = self.model or self.default_model
+        self.model = self.model or DEFAULT_MODELS.get(f"{self.name} images", "")
         return endpoint.base()
 
     @property
@@ -43,7 +42,7 @@ class Hosted(Generator):
         endpoint = self.endpoint()
         try:
             response = await self.services.web.send(
-                endpoint, Request("GET", endpoint.url + self.models_path, _bearer(endpoint))
+                endpoint, Request("GET", f"{endpoint.url}/models", _bearer(endpoint))
             )
         except SourceError as error:
             raise UnreachableError(f"Cannot reach {endpoint.label}: {error}. Check its address.") from None
@@ -83,7 +82,7 @@ class Hosted(Generator):
         except SourceError as error:
             raise GeneratorError(f"{endpoint.label} failed: {error}. {_UNSURE}") from None
         data = response.json()
-        if response.status != 200 or not isinstance(data, dict) or data.get("error") or data.get("code"):
+        if response.status != 200 or not is_answer(data):
             raise _refusal(endpoint, response)
         return data
 

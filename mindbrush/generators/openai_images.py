@@ -9,7 +9,6 @@ from .hosted import Hosted
 class OpenAIImages(Hosted):
     name = "openai"
     service = PROVIDERS["openai"].service
-    default_model = "gpt-image-2.6-flare"
     accepted = Sizes(least_area=655_360, most_area=8_294_400, most_side=3840, most_ratio=3)
     slots = 16
 

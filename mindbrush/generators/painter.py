@@ -12,7 +12,7 @@ import diffusers
 import torch
 
 from ..errors import GeneratorError
-from ..llm.catalogue import GB, total_memory
+from ..hardware import GB, free_unused_memory, total_memory
 from ..pictures import Picture
 from .base import Job
 from .pipeline_files import components, read_index
@@ -114,7 +114,8 @@ class Painter:
         return [Picture.from_image(image) for image, refused in zip(result.images, flagged, strict=True) if not refused]
 
     def _arguments(self, job: Job, accepted: Any) -> dict[str, Any]:
-        options, is_qwen = job.options, self.kind.startswith("QwenImage")
+        # Qwen-Image-2.1 is made to draw without guidance, and its own defaults are right.
+        options, is_qwen = job.options, self.kind.startswith("QwenImage") and self.kind != "QwenImage21Pipeline"
         if job.pictures and "image" not in accepted:
             raise GeneratorError(f"The edit model is a {self.kind}, which takes no pictures. Choose Qwen-Image-Edit.")
         if "Edit" in self.kind and not job.pictures:
@@ -129,14 +130,15 @@ class Painter:
         }
         if job.pictures:
             arguments["image"] = [picture.image() for picture in job.pictures]
-        if options.negative_prompt or is_qwen:  # without one, Qwen-Image silently drops its guidance
+        true_cfg = self.kind.startswith("QwenImage") and (is_qwen or options.cfg)
+        if options.negative_prompt or true_cfg:  # without one, Qwen-Image silently drops its guidance
             arguments["negative_prompt"] = options.negative_prompt or " "
         if is_qwen:
             arguments |= {"max_sequence_length": _QWEN_TOKENS, "num_inference_steps": 40 if job.pictures else 50}
         if options.steps:
             arguments["num_inference_steps"] = options.steps
         if options.cfg:
-            arguments["true_cfg_scale" if is_qwen else "guidance_scale"] = options.cfg
+            arguments["true_cfg_scale" if true_cfg else "guidance_scale"] = options.cfg
         return arguments
 
     def _warn_of_cut(self, prompt: str, arguments: dict[str, Any], warn: Callable[[str], None]) -> None:
@@ -154,5 +156,5 @@ class Painter:
         if self.moves_whole:
             self.pipe.to("cpu", silence_dtype_warnings=True)
         self.pipe.maybe_free_model_hooks()
-        if torch.cuda.is_initialized():
-            torch.cuda.empty_cache()
+        if self.device != "cpu":
+            free_unused_memory()

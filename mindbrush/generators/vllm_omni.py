@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from ..endpoints import Service
 from ..errors import SettingsError
 from ..pictures import Picture
-from ..settings import Service
 from .base import Job
 from .hosted import Hosted
 

@@ -11,9 +11,10 @@ from pydantic import TypeAdapter
 
 from ..cache import DAY, Cache
 from ..errors import ModelError
+from ..home import settings_path
 from ..host import Host, Journal
 from ..prompts import Attachment, Evidence, Prompt
-from ..settings import Settings, settings_path
+from ..settings import Settings
 from ..tasks import in_thread, side_by_side
 from ..text import shorten
 from .replies import InvalidReplyError, R, outline, parse_reply, strict_schema

@@ -4,10 +4,9 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..default_models import DEFAULT_MODELS
 from ..errors import ModelError
 from ..hub import hub_fault
-
-GB = 10**9
 
 
 @dataclass(frozen=True)
@@ -21,10 +20,10 @@ class Entry:
 
 
 CATALOGUE = (
-    Entry("Qwen/Qwen3-VL-8B-Instruct", 17.5, gpu_gb=23, cpu_gb=None),
-    Entry("Qwen/Qwen3-VL-4B-Instruct", 8.9, gpu_gb=12, cpu_gb=None),
-    Entry("Qwen/Qwen3-VL-2B-Instruct", 4.3, gpu_gb=7.5, cpu_gb=16),
-    Entry("HuggingFaceTB/SmolVLM-500M-Instruct", 1.0, gpu_gb=3, cpu_gb=0),
+    Entry(DEFAULT_MODELS["embedded large"], 17.5, gpu_gb=23, cpu_gb=None),
+    Entry(DEFAULT_MODELS["embedded medium"], 8.9, gpu_gb=12, cpu_gb=None),
+    Entry(DEFAULT_MODELS["embedded small"], 4.3, gpu_gb=7.5, cpu_gb=16),
+    Entry(DEFAULT_MODELS["embedded tiny"], 1.0, gpu_gb=3, cpu_gb=0),
 )
 
 # No code and no pickles.
@@ -40,17 +39,6 @@ def fitting(device: str, gpu_gb: float, ram_gb: float) -> list[tuple[Entry, str]
         elif entry.cpu_gb is not None and ram_gb >= entry.cpu_gb:
             found.append((entry, "cpu"))
     return found
-
-
-def total_memory(device: str) -> tuple[float, float]:
-    """GB of the device's memory and of RAM."""
-    import psutil
-    import torch
-
-    ram, kind = psutil.virtual_memory().total / GB, device.partition(":")[0]
-    if kind in ("cuda", "xpu"):
-        return getattr(torch, kind).get_device_properties(device).total_memory / GB, ram
-    return (ram / 2 if kind == "mps" else 0), ram  # Apple's GPU shares the RAM
 
 
 def on_disk(name: str) -> Path | None:

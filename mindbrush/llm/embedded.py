@@ -1,7 +1,5 @@
 """A vision-language model inside this process: choosing it, and sharing the GPU with the image model."""
 
-import gc
-import sys
 import threading
 import time
 from dataclasses import dataclass
@@ -10,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..cache import Cache
 from ..errors import ModelError
+from ..hardware import GB, free_unused_memory, total_memory
 from ..host import Host, Journal, log
 from ..settings import Settings
 from ..tasks import in_thread
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     from .decoder import Decoder
 
 _RETRY_DOWNLOAD_AFTER = 3600
-_WORKING_MEMORY = 2 * catalogue.GB
+_WORKING_MEMORY = 2 * GB
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class EmbeddedModel(LanguageModel):
     def pending_download(self) -> str:
         """The model that the first call would download, if any."""
         device = self.host.device()
-        name = self.name or catalogue.fitting(device, *catalogue.total_memory(device))[0][0].name
+        name = self.name or catalogue.fitting(device, *total_memory(device))[0][0].name
         return "" if self.settings.offline or Path(name).is_dir() or catalogue.on_disk(name) else name
 
     def _choose(self) -> _Placement:
@@ -58,7 +57,7 @@ class EmbeddedModel(LanguageModel):
         if self.name:
             return _Placement(self._fetch(self.name, "once"), device)
         failures: list[str] = []
-        for entry, place in catalogue.fitting(device, *catalogue.total_memory(device)):
+        for entry, place in catalogue.fitting(device, *total_memory(device)):
             # Remembered, so that every stage of a run gets the same model and none waits for the hub again.
             when, failure = _failed_downloads.get(entry.name, (0.0, ""))
             if not failure or time.monotonic() - when > _RETRY_DOWNLOAD_AFTER:
@@ -114,7 +113,9 @@ class EmbeddedModel(LanguageModel):
             finally:
                 if cancelled.is_set():  # the host's release may have come while the model was still loading
                     _resident.clear()
-            release()  # out here, where no traceback keeps the weights alive
+                    free_unused_memory()
+            _resident.clear()  # out here, where no traceback keeps the weights alive
+            free_unused_memory()
         raise ModelError(fault)
 
     def _decoder(self, placement: _Placement) -> "Decoder":
@@ -133,12 +134,7 @@ class EmbeddedModel(LanguageModel):
 
 
 def release() -> None:
-    torch = sys.modules.get("torch")
     if _resident:
         _resident.clear()
         log.info("Mind-Brush released its language model")
-        gc.collect()
-    if torch and torch.cuda.is_initialized():
-        torch.cuda.empty_cache()
-    elif torch and torch.backends.mps.is_available():
-        torch.mps.empty_cache()
+        free_unused_memory()

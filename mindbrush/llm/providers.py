@@ -1,17 +1,15 @@
-"""The OpenAI-compatible providers, their default models, and how they differ. A new one is one more row."""
+"""The OpenAI-compatible providers, and how they differ. A new one is one more row."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ..settings import Service
+from ..endpoints import Service
 
 
 @dataclass(frozen=True)
 class Provider:
     service: Service
-    model: str = ""
-    """Empty means the first model that the server lists."""
     context: int = 128_000
     """Assumed size. Most servers refuse an overflow, and the evidence is then cut further."""
     needs_key: bool = False
@@ -25,14 +23,12 @@ class Provider:
 _ROWS = (
     Provider(
         Service("openai", "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"),
-        model="gpt-5.6-terra",
         needs_key=True,
         token_field="max_completion_tokens",
         options={"reasoning_effort": "low"},
     ),
     Provider(
         Service("ollama", "Ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY", "OLLAMA_HOST"),
-        model="qwen3-vl:8b-instruct",
         context=4096,  # its default on most GPUs, and it drops the overflow without a word
         options={"temperature": 0.2, "reasoning_effort": "none"},
     ),
@@ -53,12 +49,10 @@ _ROWS = (
     ),
     Provider(
         Service("openrouter", "OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
-        model="qwen/qwen3-vl-235b-a22b-instruct",
         needs_key=True,
     ),
     Provider(
         Service("gemini", "Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
-        model="gemini-flash-latest",
         needs_key=True,
         options={},
     ),
@@ -66,7 +60,6 @@ _ROWS = (
         Service(
             "dashscope", "DashScope", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY"
         ),
-        model="qwen3-vl-plus",
         needs_key=True,
         formats=("json_object",),  # few of its models take a schema
     ),

@@ -4,15 +4,19 @@ import asyncio
 import contextlib
 import json
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from .. import limits
 from ..cache import Cache
+from ..default_models import DEFAULT_MODELS
+from ..endpoints import Endpoint, is_loopback, origin
 from ..errors import ModelError
+from ..home import settings_path
 from ..host import Host, Journal, log
-from ..net.replies import error_text
+from ..net.replies import error_text, is_answer
 from ..net.tls import tls_context
-from ..settings import Endpoint, Settings, is_loopback, origin, settings_path
+from ..settings import Settings
 from ..tasks import in_thread
 from .base import Call, Completion, ContextOverflowError, LanguageModel
 from .providers import Provider
@@ -46,7 +50,7 @@ class ServerModel(LanguageModel):
         if provider.needs_key and usual and not endpoint.key:
             raise ModelError(f"{provider.service.label} needs a key. {endpoint.key_advice}")
         # "openai" at another address is some other server, which does not have OpenAI's models.
-        default = provider.model if usual or provider.service.name != "openai" else ""
+        default = DEFAULT_MODELS.get(provider.service.name, "") if usual or provider.service.name != "openai" else ""
         super().__init__(name or default, provider.context, settings, host, journal, cache)
         self.formats = list(provider.formats)
         self.token_field = provider.token_field
@@ -59,7 +63,7 @@ class ServerModel(LanguageModel):
 
     async def listed(self) -> list[str]:
         try:
-            rows = (await self._send(lambda client: client.models.with_raw_response.list())).get("data") or []
+            rows = (await self._send(lambda client: client.models.with_streaming_response.list())).get("data") or []
         except _RefusedError as refusal:
             raise self._explain(refusal) from None
         names = [row["id"] for row in rows if isinstance(row, dict) and isinstance(row.get("id"), str)]
@@ -72,7 +76,7 @@ class ServerModel(LanguageModel):
         while True:
             try:
                 body = await self._send(
-                    lambda client: client.chat.completions.with_raw_response.create(**self._request(call))
+                    lambda client: client.chat.completions.with_streaming_response.create(**self._request(call))
                 )
                 return self._read(body)
             except _RefusedError as refusal:
@@ -98,7 +102,7 @@ class ServerModel(LanguageModel):
         messages = [{"role": "system", "content": system}, {"role": "user", "content": content}]
         return {"model": self.name, "messages": messages, "extra_body": extra}
 
-    async def _send(self, request: Callable[["AsyncOpenAI"], Awaitable[Any]]) -> dict[str, Any]:
+    async def _send(self, request: Callable[["AsyncOpenAI"], Any]) -> dict[str, Any]:
         """One request, with the SDK's two retries, under one deadline. Nothing that leaves here holds the key."""
         client = await in_thread(_client, self.endpoint)
         import openai
@@ -106,7 +110,7 @@ class ServerModel(LanguageModel):
         seconds = self.settings.model_timeout
         try:
             async with client:
-                text = self.endpoint.redact((await asyncio.wait_for(request(client), seconds)).text)
+                text = self.endpoint.redact(await asyncio.wait_for(self._text_of(request(client)), seconds))
         except openai.APIStatusError as error:
             raise _RefusedError(error.status_code, self.endpoint.redact(error.response.text)) from None
         except asyncio.TimeoutError:
@@ -123,9 +127,29 @@ class ServerModel(LanguageModel):
             body = json.loads(text)
         except (ValueError, RecursionError):
             body = None
-        if not isinstance(body, dict) or body.get("error"):
+        if not is_answer(body):
             raise _RefusedError(200, text)
         return body
+
+    async def _text_of(self, opening: Any) -> str:
+        async with opening as response:
+            body = bytearray()
+            try:
+                async for chunk in response.iter_bytes():
+                    body += chunk
+                    if len(body) > limits.PAGE_BYTES:
+                        break
+            except Exception as error:  # the SDK lets through those of its HTTP library, which changes
+                raise ModelError(
+                    f"The answer of {self.endpoint.label} broke off ({type(error).__name__}). "
+                    "Look at the server's log, or run again later."
+                ) from None
+        if len(body) > limits.PAGE_BYTES:
+            raise ModelError(
+                f"The answer of {self.endpoint.label} is over the limit of {limits.PAGE_BYTES // 10**6} MB. "
+                "Check its address."
+            )
+        return body.decode("utf-8", "replace")
 
     def _read(self, body: dict[str, Any]) -> Completion:
         try:
@@ -202,6 +226,7 @@ def _client(endpoint: Endpoint) -> "AsyncOpenAI":
     client = openai.AsyncOpenAI(base_url=endpoint.url, api_key=endpoint.key or "none", http_client=http, timeout=None)
     if endpoint.service.name != "openai":
         client.organization = client.project = None
+        client._custom_headers = {}  # from OPENAI_CUSTOM_HEADERS, which may hold a gateway's key
     _ = client.chat.completions  # imports much of the SDK, which should not happen on the event loop
     return client
 

@@ -11,11 +11,12 @@ import aiohttp
 from yarl import URL
 
 from .. import __version__, limits
+from ..endpoints import Endpoint, is_loopback, origin
 from ..errors import NotSentError, SourceError
-from ..settings import Endpoint, Settings, is_loopback, origin
+from ..settings import Settings
 from . import guard
 from .messages import Request, Response
-from .replies import error_text
+from .replies import error_text, is_answer
 from .tls import tls_context
 
 _LONGEST_WAIT = 5.0
@@ -61,13 +62,16 @@ class Web:
         try:
             response = await self.send(endpoint, request.with_json(body) if body else request)
         except SourceError as error:
-            raise SourceError(f"{endpoint.label} failed: {endpoint.redact(str(error))}.") from None
+            raise SourceError(
+                f"{endpoint.label} failed: {endpoint.redact(str(error))}. Check its address and the connection."
+            ) from None
         text, status = endpoint.redact(response.text), response.status
         data = response._replace(body=text.encode()).json()
-        if status == 200 and isinstance(data, dict) and not data.get("error"):
+        if status == 200 and is_answer(data):
             return data
         fault = "is throttled" if status in (202, 429) else "sent a bad reply" if status == 200 else "failed"
-        remedy = {200: "Check its address, or run again later.", **(advice or {})}.get(status, "Run again later.")
+        usual = {200: "Check its address, or run again later.", 401: "It wants a login. Check its address."}
+        remedy = {**usual, **(advice or {})}.get(status, "Run again later.")
         raise SourceError(f"{endpoint.label} {fault} ({status}: {error_text(text)}). {remedy}")
 
     async def send(self, endpoint: Endpoint, request: Request) -> Response:

@@ -16,6 +16,7 @@ warnings.filterwarnings("ignore", "SOCKS support in urllib3")  # from trafilatur
 
 _BLOCKS = ("p", "div", "li", "dd", "dt", "br", "tr", "table", "caption", "figcaption", "blockquote", "pre")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PDF_PAGE_BYTES = 2_000_000  # unpacked. A page of more is a drawing or a bomb, and would take minutes to read
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ def read_page(data: bytes, content_type: str) -> Page:
     kind = content_type.partition(";")[0].strip().lower()
     if kind in ("text/plain", "text/markdown"):
         return Page(decode_text(data, content_type))
-    if kind and "html" not in kind and "xml" not in kind:
+    if kind.startswith("image/") or (kind and "html" not in kind and "xml" not in kind):
         raise SourceError(f"it is {kind[:40]}, not a page", lasting=True)
     return read_html(decode_text(data, content_type))
 
@@ -73,13 +74,16 @@ def read_pdf(data: bytes) -> Page:
     pages, size = [], 0
     try:
         for page in pypdf.PdfReader(io.BytesIO(data)).pages:
+            contents = page.get_contents()
+            if contents is not None and len(contents.get_data()) > _PDF_PAGE_BYTES:
+                continue
             # Lines of a PDF end where the column does, not where the paragraph does.
             pages.append(re.sub(r"(?<![.!?。:\n])\n(?!\n)", " ", page.extract_text()))
             size += len(pages[-1])
             if size > limits.PAGE_BYTES:
                 break
     except Exception:  # pypdf raises every kind of error on a damaged file
-        raise SourceError("the PDF is damaged or locked", lasting=True) from None
+        raise SourceError("the PDF is damaged, locked or too large", lasting=True) from None
     return Page("\n".join(pages).strip().encode("utf-8", "replace").decode())
 
 

@@ -64,7 +64,9 @@ class Finder:
                 return []
 
         def skip(error: SourceError) -> None:
-            self._note(f"Skipped {shorten(name, 120)}: {str(error).rstrip('.')}.", lasting=error.lasting)
+            remedy = "If you need it, put a copy in your library." if error.lasting else "Run again later to retry it."
+            message = f"Skipped {shorten(name, 120)}: {str(error).rstrip('.')}."
+            self._note(message if source.local else f"{message} {remedy}", lasting=error.lasting)
 
         try:
             return next(iter(await self._cached(source, name, kind, attempt, recent)), None)

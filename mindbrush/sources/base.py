@@ -1,17 +1,19 @@
 """The interface of a source. A new source is one file with one subclass, and one line in __init__.py."""
 
+import asyncio
 import datetime
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from .. import limits
 from ..dates import published
+from ..endpoints import Endpoint, Service
 from ..errors import SourceError
 from ..frozen import Frozen
 from ..host import Journal
 from ..net.client import Web
 from ..reading.pages import read_page, strip_tags
-from ..settings import Endpoint, Service, Settings
+from ..settings import Settings
 from ..state import Citation, Gap
 from ..tasks import in_thread
 from ..text import shorten
@@ -78,7 +80,11 @@ class Source:
 
     async def read(self, hit: Hit) -> Document:
         response = await self.web.fetch(hit.citation.url)
-        page = await in_thread(read_page, response.body, response.headers.get("Content-Type", ""))
+        reading = in_thread(read_page, response.body, response.headers.get("Content-Type", ""))
+        try:
+            page = await asyncio.wait_for(reading, limits.READING_SECONDS)
+        except asyncio.TimeoutError:
+            raise SourceError(f"its text could not be read in {limits.READING_SECONDS} s", lasting=True) from None
         if not page.text:
             raise SourceError("it has no text to read", lasting=True)
         return Document(citation=hit.citation.replace(date=hit.citation.date or page.date), text=page.text)

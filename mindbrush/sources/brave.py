@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..settings import Service
+from ..endpoints import Service
 from .base import Hit, PictureHit, Query, Source
 
 BRAVE = Service("brave", "Brave Search", "https://api.search.brave.com", "BRAVE_API_KEY")

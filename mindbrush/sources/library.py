@@ -4,10 +4,11 @@ import asyncio
 from pathlib import Path
 
 from ..errors import InputError, SourceError
+from ..home import settings_path
 from ..host import Journal
 from ..net.client import Web
 from ..pictures import read_file
-from ..settings import Settings, settings_path
+from ..settings import Settings
 from ..state import Citation
 from ..tasks import in_thread
 from . import library_index

@@ -12,8 +12,8 @@ from typing import Literal
 
 from .. import limits, pictures
 from ..errors import SourceError
+from ..home import cache_folder
 from ..reading.files import NOTE_SUFFIXES, read_note
-from ..settings import cache_folder
 from ..text import UNSPACED, shorten, terms
 
 Kind = Literal["note", "picture"]

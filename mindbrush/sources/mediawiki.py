@@ -6,10 +6,10 @@ import re
 import weakref
 from typing import Any
 
+from ..endpoints import Endpoint, Service, is_loopback, origin
 from ..errors import NoAnswerError
 from ..places import find_point
 from ..reading.pages import read_fragment, strip_tags
-from ..settings import Endpoint, Service, is_loopback, origin
 from ..state import Citation, Gap
 from ..tasks import in_thread, side_by_side
 from ..text import keywords

@@ -6,11 +6,10 @@ from typing import Any
 from yarl import URL
 
 from ..dates import resolve_day, resolve_hour
+from ..endpoints import Service
 from ..errors import NoAnswerError
-from ..places import find_point
-from ..settings import Service
+from ..places import find_point, names_one_of
 from ..state import Citation, Gap
-from ..text import fold
 from .base import Document, Source
 
 GEOCODING = Service("geocoding", "Open-Meteo", "https://geocoding-api.open-meteo.com/v1/search")
@@ -38,7 +37,6 @@ _CONDITIONS = {
     95: "thunderstorm",
     **dict.fromkeys((96, 99), "thunderstorm with hail"),
 }
-_COUNTRY_CODES = {"usa": "us", "uk": "gb", "uae": "ae"}
 
 
 class OpenMeteo(Source):
@@ -95,19 +93,13 @@ class OpenMeteo(Source):
             language = "zh" if any("一" <= character <= "鿿" for character in name) else "en"
             params: dict[str, str | int] = {"name": name, "count": 100, "language": language}
             for town in (await self.web.call(self.settings.endpoint(GEOCODING), params=params)).get("results", ()):
-                regions = [fold(str(town.get(key, ""))) for key in ("country", "country_code", "admin1", "admin2")]
-                wanted = (_COUNTRY_CODES.get(fold(part), fold(part)) for part in parts[index + 1 :])
-                if all(any(_names(part, region) for region in regions) for part in wanted):
+                regions = [str(town.get(key, "")) for key in ("country", "country_code", "admin1", "admin2")]
+                if all(names_one_of(part, regions) for part in parts[index + 1 :]):
                     label = ", ".join(
                         dict.fromkeys(town[key] for key in ("name", "admin1", "country") if town.get(key))
                     )
                     return label, float(town["latitude"]), float(town["longitude"])
         raise NoAnswerError(f'Open-Meteo knows no place "{place}". Name the town and its country.', lasting=True)
-
-
-def _names(part: str, region: str) -> bool:
-    """ "Netherlands" names "The Netherlands", but "US" does not name "Russia"."""
-    return part == region or (len(part.encode()) > 3 and part in region)
 
 
 def _describe(data: dict[str, Any], hour: int | None) -> str:

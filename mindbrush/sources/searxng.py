@@ -4,15 +4,15 @@ import dataclasses
 import re
 from typing import Any
 
+from ..endpoints import Service
 from ..errors import NoAnswerError
-from ..settings import Service
 from .base import Hit, PictureHit, Query, Source
 
 SEARXNG = Service("searxng", "SearXNG", url_variable="SEARXNG_URL")
 
 _ADVICE = {
     403: "Add json to search.formats in its settings.yml.",
-    429: "Its limiter allows four API requests an hour; turn it off, or add this machine to its pass list.",
+    429: "Its limiter blocks programs. Turn it off, or add this machine to its pass list.",
 }
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..settings import Service
+from ..endpoints import Service
 from .base import Hit, PictureHit, Query, Source
 
 SERPER = Service("serper", "Serper", "https://google.serper.dev", "SERPER_API_KEY")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..settings import Service
+from ..endpoints import Service
 from .base import Hit, PictureHit, Query, Source
 
 TAVILY = Service("tavily", "Tavily", "https://api.tavily.com", "TAVILY_API_KEY")

@@ -20,11 +20,11 @@ async def intent(state: State, services: Services) -> State:
         values = {**briefing.common_values(state), "most": limits.GAPS}
         reply = await services.llm.ask(Prompt("intent", values, briefing.user_attachments(state)), Intent)
 
-    gaps = _numbered(reply.gaps)
+    gaps = _numbered(reply.gaps[: 10 * limits.GAPS])
     forced = _forced(state, gaps)
     room = limits.GAPS - len(forced)
     if len(gaps) > room:
-        left_out = "; ".join(gap.question for gap in gaps[room:])
+        left_out = shorten("; ".join(gap.question for gap in gaps[room:]), 1000)
         state = state.warn(f"The limit is {limits.GAPS} gaps. Split the request. Not looked into: {left_out}")
     gaps = gaps[:room]
     return state.replace(

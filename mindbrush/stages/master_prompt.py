@@ -6,15 +6,21 @@ from collections.abc import Mapping
 from ..state import Reference, State, Target
 from . import constraints
 
+EDIT = "Edit {}, keeping its framing and all that is not mentioned."
+
 _LABEL = r"(?:[UC]\d{1,2}|SKETCH)"
 _TAG = re.compile(rf"\s?[\[(]({_LABEL}(?:, ?{_LABEL})*)[\])]", re.IGNORECASE)
 
 
 def write_prompt(state: State, draft: str, references: Mapping[str, Reference], target: Target) -> str:
     """In the draft, a tag such as [C1] follows the words that describe a picture's subject."""
-    options = state.choices.review_options
-    prompt = options.override if options.override.strip() else _complete(state, draft, references, target)
-    return f"{prompt}\n{options.style}" if options.style.strip() else prompt
+    override = state.choices.review_options.override
+    return with_style(state, override if override.strip() else _complete(state, draft, references, target))
+
+
+def with_style(state: State, prompt: str) -> str:
+    style = state.choices.review_options.style
+    return f"{prompt}\n{style}" if style.strip() else prompt
 
 
 def _complete(state: State, draft: str, references: Mapping[str, Reference], target: Target) -> str:
@@ -34,7 +40,7 @@ def _complete(state: State, draft: str, references: Mapping[str, Reference], tar
     for label, slot in names.items():
         reference = references[label]
         if reference.origin == "canvas":
-            parts.insert(0, f"Edit {slot}, keeping its framing and all that is not mentioned.")
+            parts.insert(0, EDIT.format(slot))
         elif reference.origin == "sketch":
             parts.append(f"{slot} is an exact sketch: follow its layout, counts, proportions and lettering.")
         elif f"({slot})" not in " ".join(parts):

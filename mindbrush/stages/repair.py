@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from .. import limits
 from ..services import Services
 from ..state import Attempt, Brief, Gap, Reference, Repair, State, Verdict
+from .master_prompt import EDIT, with_style
 from .review import SLOTS, review
 from .search import search
 
@@ -28,7 +29,8 @@ async def repair(state: State, services: Services, best: int, allowed: Allowed) 
     state = state.replace(brief=state.full_brief(best))
     if kind == "research":
         services.use_model(state.choices.search_options.llm or state.choices.llm)
-        state = await search(_reopened(state, attempt), services, only=_questions(state, attempt))
+        gaps = _questions(state, attempt)
+        state = await search(_reopened(state, attempt, gaps), services, only=gaps)
     if kind != "redraw":
         services.use_model(state.choices.review_options.llm or state.choices.llm)
         state = await review(state, services, attempt)
@@ -57,15 +59,14 @@ def _edit_brief(state: State, best: int) -> Brief:
         for item in state.full_brief(best).references
         if item.origin in ("sketch", "pinned") or (item.id in needed and item.origin != "canvas")
     ][: SLOTS["qwen"] - 1]
-    parts = ["Edit Picture 1, keeping its framing and all that is not mentioned."]
+    parts = [EDIT.format("Picture 1")]
     parts += [
         f"{verdict.fix} Make this true: {state.claim(verdict.claim).text}".strip() for verdict in attempt.failures
     ]
     parts += [f"Picture {slot} shows {item.subject}." for slot, item in enumerate(helpers, 2)]
     if kept := [state.claim(verdict.claim).text for verdict in attempt.verdicts if verdict.result == "pass"]:
         parts.append(f"These must stay true: {' '.join(kept)}")
-    style = state.choices.review_options.style
-    prompt = " ".join(parts) + (f"\n{style}" if style.strip() else "")
+    prompt = with_style(state, " ".join(parts))
     return state.full_brief(best).replace(
         prompt=prompt, mode="edit", references=(canvas, *helpers), repair="edit", edit_of=best
     )
@@ -101,8 +102,8 @@ def _questions(state: State, attempt: Attempt) -> list[Gap]:
     return gaps
 
 
-def _reopened(state: State, attempt: Attempt) -> State:
-    gaps, known = _questions(state, attempt), {gap.id for gap in state.gaps}
+def _reopened(state: State, attempt: Attempt, gaps: list[Gap]) -> State:
+    known = {gap.id for gap in state.gaps}
     return state.replace(
         gaps=(*state.with_gaps(gaps).gaps, *(gap for gap in gaps if gap.id not in known)),
         discarded=(*state.discarded, *_wrong_references(state, attempt)),

@@ -114,7 +114,7 @@ def test_an_empty_reply_is_no_failure(site, name, what):
 def test_a_bad_key_is_named_and_not_shown(site, name):
     site.answer = lambda request: SERVERS[name](request, 1)
     _, journal = find(name, site.url, key="wrong-key-0123")
-    assert f"Set {name.upper()}_API_KEY" in journal.warnings[0]
+    assert f'Set "{site.url}" under "keys"' in journal.warnings[0]
 
     site.answer = lambda request: Response({"message": f"{KEY} is revoked"}, 401)
     assert "[key] is revoked" in find(name, site.url)[1].warnings[0]

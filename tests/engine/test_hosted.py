@@ -68,7 +68,7 @@ def test_a_refusal_shows_its_reason(server):
 
 
 def test_a_wrong_key_is_named_and_not_shown(server):
-    with pytest.raises(GeneratorError, match=r"401.*_API_KEY") as raised:
+    with pytest.raises(GeneratorError, match=r'401.*under "keys"') as raised:
         draw(server, settings={"keys": {server.url: "wrong-key-0123"}})
     assert "wrong-key" not in str(raised.value)
 

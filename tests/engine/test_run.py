@@ -86,10 +86,11 @@ def test_bad_options_and_folders_cost_no_research(server, chat, tmp_path):
         ({"repairs": 6}, "limit is 5"),
         ({"steps": -1}, "steps"),
         ({"generator": "dalle"}, "no generator"),
+        ({"search": "yes"}, '"auto", "on" or "off"'),
     ):
         with pytest.raises(InputError, match=message):
             run(tmp_path, **options)
-    assert (chat.calls, list((tmp_path / "my 图").iterdir())) == ([], [])
+    assert (chat.calls, list(tmp_path.glob("my 图/*"))) == ([], [])
 
 
 def test_think_takes_pillow_images_and_works_inside_an_event_loop(server):
@@ -117,7 +118,7 @@ def test_the_doctor_passes_what_works_and_says_how_to_mend_the_rest(server, home
     assert bad.returncode == 1
     assert "GEMINI_API_KEY" in remedies["language model"]
     assert "MINDBRUSH_LIBRARY" in remedies["source library"]
-    assert "VLLM_API_KEY" in remedies["generator"]
+    assert 'under "keys"' in remedies["generator"]
 
 
 def test_qwen_is_the_default_only_on_a_gpu_that_holds_it():

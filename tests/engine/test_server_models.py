@@ -9,7 +9,7 @@ from mindbrush.errors import ModelError
 from mindbrush.llm.providers import PROVIDERS
 from mindbrush.pictures import Picture
 from mindbrush.prompts import Evidence, Prompt
-from mindbrush.settings import Endpoint
+from mindbrush.settings import Settings
 from mindbrush.stages.replies import Answer
 from mindbrush.state import UserPicture
 from testbed.chat import ChatServer, completion, error, gap, plan
@@ -52,8 +52,11 @@ def test_the_address_may_be_pasted_in_any_form(chat, ending):
     assert ask(chat, endpoints={"vllm": chat.url.removeprefix("http://") + ending}) == "seven"
 
 
-def test_ollamas_own_variable_is_understood():
-    assert Endpoint(PROVIDERS["ollama"].service, "http://0.0.0.0").base().url == "http://localhost:11434/v1"
+@pytest.mark.parametrize("host", ["0.0.0.0", ":11434", "::", "[::]:11434", "http://0.0.0.0:11434", "localhost"])
+def test_ollamas_own_variable_is_understood(host, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", host)
+    endpoint = Settings(keys={"http://localhost:11434": "its key"}).endpoint(PROVIDERS["ollama"].service).base()
+    assert (endpoint.url, endpoint.key) == ("http://localhost:11434/v1", "its key")
 
 
 def test_without_a_model_name_the_servers_first_chat_model_is_used(chat, monkeypatch):
@@ -65,6 +68,7 @@ def test_without_a_model_name_the_servers_first_chat_model_is_used(chat, monkeyp
 
 def test_openais_key_is_not_sent_to_another_provider(chat, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-for-openai-only")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: sk-for-openai-only")
     monkeypatch.setenv("OPENAI_ORG_ID", "org-for-openai-only")
     chat.script["answer"] = GOOD
     ask(chat)

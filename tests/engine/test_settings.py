@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from mindbrush import preferences
+from mindbrush.default_models import DEFAULT_MODELS
 from mindbrush.errors import SettingsError
 from mindbrush.llm.providers import PROVIDERS
 from mindbrush.settings import Settings
@@ -73,3 +75,33 @@ def test_requirements_match_the_project_and_leave_comfyuis_packages_alone():
     listed = re.search(r"The same as requirements.txt.\n(.*?)\n\]", (ROOT / "pyproject.toml").read_text(), re.DOTALL)
     assert required == set(re.findall(r'"(.+)"', listed[1]))
     assert not any(re.match("torch|transformers|numpy|pillow|pydantic|aiohttp", line) for line in required)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "url"),
+    [
+        ("dashscope", "dashscope.aliyuncs.com", "https://dashscope.aliyuncs.com"),
+        ("ollama", "ollama.com", "https://ollama.com"),
+        ("openai", "localhost/v1", "http://localhost/v1"),
+        ("openai", "gpu-box:8000", "http://gpu-box:8000"),
+        ("vllm", "gpu-box", "http://gpu-box"),
+    ],
+)
+def test_an_address_without_a_scheme_is_https_for_a_hosted_service(name, typed, url):
+    assert Settings(endpoints={name: typed}).endpoint(PROVIDERS[name].service).url == url
+
+
+def test_a_variable_is_advised_only_where_it_would_count():
+    assert "OPENAI_API_KEY" in Settings().endpoint(OPENAI).key_advice
+    assert "OPENAI_API_KEY" not in Settings(endpoints={"openai": "https://other.example"}).endpoint(OPENAI).key_advice
+
+
+def test_a_key_stays_while_another_service_is_at_its_address():
+    preferences.apply({"keys": {"vllm": "shared"}})
+    preferences.apply({"endpoints": {"vllm-omni": "http://localhost:8091"}})
+    assert Settings.load().endpoint(PROVIDERS["vllm"].service).key == "shared"
+
+
+def test_the_manual_names_every_default_model():
+    manual = (ROOT / "docs" / "models.md").read_text(encoding="utf-8")
+    assert [model for model in DEFAULT_MODELS.values() if f"`{model}`" not in manual] == []

@@ -8,7 +8,19 @@ from pydantic import ValidationError
 
 from mindbrush.errors import InputError
 from mindbrush.pictures import Picture
-from mindbrush.state import Brief, Candidate, Citation, Conclusion, Fact, Gap, Reference, State, UserPicture
+from mindbrush.state import (
+    Attempt,
+    Brief,
+    Candidate,
+    Citation,
+    Conclusion,
+    Fact,
+    Gap,
+    Reference,
+    State,
+    UserPicture,
+    Verdict,
+)
 
 texts = st.text(max_size=20)
 pictures = st.builds(
@@ -41,7 +53,7 @@ states = st.builds(
         references=some(st.builds(Reference, id=texts, origin=st.just("found"), picture=pictures, subject=texts)),
     ),
     warnings=some(texts),
-)
+).map(lambda state: state.replace(candidates=tuple(c.replace(gap=g.id) for c in state.candidates for g in state.gaps)))
 json_values = st.recursive(
     st.none() | st.integers() | texts, lambda inner: st.lists(inner) | st.dictionaries(texts, inner), max_leaves=5
 )
@@ -81,3 +93,12 @@ def test_too_many_pictures_and_two_canvases_are_refused():
         State.start("a cat", [canvas] * 13)
     with pytest.raises(InputError, match="Only one"):
         State.start("a cat", [canvas] * 2)
+
+
+@pytest.mark.parametrize("damage", ["chosen", "verdict", "loop"])
+def test_a_state_that_refers_to_what_it_lacks_is_refused(damage):
+    brief = Brief(prompt="a", plain_prompt="a", mode="generate", edit_of=0 if damage == "loop" else None)
+    verdicts = (Verdict(claim="K9", result="pass", reason=""),) * (damage == "verdict")
+    attempt = Attempt(picture=Picture.from_image(Image.new("RGB", (1, 1))), brief=brief, verdicts=verdicts)
+    with pytest.raises(InputError, match="damaged"):
+        State.from_json(State.start("a").replace(attempts=(attempt,), chosen=int(damage == "chosen")).to_json())

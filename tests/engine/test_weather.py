@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindbrush.dates import resolve_day
+from mindbrush.net.replies import error_text
 from mindbrush.places import find_point
 from testbed.chat import gap, plan
 from testbed.engine import think
@@ -205,3 +206,12 @@ def test_any_written_point_is_read_back(latitude, longitude):
 def test_minutes_are_read_and_other_numbers_are_no_point():
     assert find_point("33°51′S 151°12′36″E").longitude == 151.21
     assert not any(map(find_point, ["3, 4", "version 1.5, 2.0", "95.123, 10.123"]))
+
+
+@pytest.mark.parametrize("place", ["Paris, TX", "Paris, Texas, U.S.A.", "Paris, United States of America"])
+def test_a_region_may_have_its_short_name(ask, place):
+    assert "Paris, Texas" in ask(place=place).facts[0].text
+
+
+def test_open_meteos_own_reason_is_shown():
+    assert error_text('{"error": true, "reason": "Out of range"}') == "Out of range"

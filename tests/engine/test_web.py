@@ -4,9 +4,9 @@ import gzip
 
 import pytest
 
+from mindbrush.endpoints import Endpoint, Service
 from mindbrush.errors import SourceError
 from mindbrush.net import guard
-from mindbrush.settings import Endpoint, Service
 from testbed.engine import with_services
 from testbed.http import Response, Server
 

@@ -6,10 +6,17 @@ import time
 
 import aiohttp
 import pytest
+import requests
 
+from mindbrush.errors import GeneratorError
+from mindbrush.generators import DrawOptions, open_generator
+from mindbrush.state import Brief
 from testbed.chat import ChatServer, gap, plan
-from testbed.engine import settings_for
+from testbed.comfy import Workflow
+from testbed.engine import settings_for, with_services
+from testbed.faults import FAULTS, arrange, assert_explains, deadline
 from testbed.http import Response
+from testbed.images import ImageServer
 from testbed.processes import wait_until
 
 STALL = Response(fault="stall")
@@ -41,6 +48,49 @@ def test_cancel_stops_a_search_whose_source_never_answers(comfy, chat, graph, si
     assert_cancels(comfy, graph, lambda: site.requests)
 
 
+@pytest.mark.parametrize("part", ["model", "brave", "page", "picture", "openai"])
+def test_each_fault_is_explained_and_the_prompt_queued_behind_it_works(comfy, chat, site, part):
+    """Every part is in tests/engine/test_faults.py. Here one of each kind goes through the queue."""
+    for fault in FAULTS:
+        settings = arrange(part, fault, chat, site)
+        with ImageServer("vllm-omni") as easel, ChatServer("ollama") as other:
+            for name in ("endpoints", "keys"):
+                settings[name] |= easel.settings[name] | other.settings[name]
+            comfy.configure(**settings)
+            bad, good = (Workflow.shipped("mind_brush_hosted").quick().bypass("Verify") for _ in range(2))
+            bad.set("HostedGenerate", service="openai" if part == "openai" else "vllm-omni")
+            bad.set("IntentAnalyzer", prompt=f"Quillon {part} {fault}")
+            good.set("LanguageModel", provider="ollama").set("HostedGenerate", service="vllm-omni")
+            for graph in (bad, good):
+                graph.set("SaveImage", images=[graph.id("HostedGenerate"), 0]).set("Report", state=["6", 0])
+            first, second = [comfy.finish(*queued) for queued in [(g, comfy.queue(g)) for g in (bad, good)]]
+        assert_explains(first.error or first.state["warnings"][0], fault)
+        assert (first.error is not None, len(second.images)) == (part in ("model", "openai"), 1)
+
+
+@pytest.mark.parametrize("path", ["/prompt", "/history", "/view"])
+def test_a_comfyui_that_fails_in_the_middle_of_a_job_is_explained(comfy, site, path):
+    def draw(services):
+        brief = Brief(prompt="a cat", plain_prompt="a cat", mode="generate")
+        return open_generator("comfyui", services).draw(brief, DrawOptions(width=16, height=16, steps=1))
+
+    def relay(request):
+        if response and request.path.startswith(path):
+            return response
+        reply = requests.request(request.method, comfy.url + request.target, data=request.body, timeout=60)
+        return Response(reply.content, reply.status_code)
+
+    site.answer, settings = relay, {"endpoints": {"comfyui": site.url}}
+    with comfy.model_files():
+        response = None
+        assert len(with_services(draw, **settings)[0]) == 1
+        for fault, (response, _) in FAULTS.items():
+            if response:
+                with pytest.raises(GeneratorError) as raised:
+                    with_services(draw, **settings, web_timeout=deadline(fault))
+                assert_explains(str(raised.value), fault)
+
+
 def test_a_key_appears_nowhere_whether_it_works_or_not(comfy, graph):
     key = "sk-secret-0123456789"
     with ChatServer("openai", key) as chat:
@@ -50,7 +100,7 @@ def test_a_key_appears_nowhere_whether_it_works_or_not(comfy, graph):
         bad = comfy.run(graph.set("IntentAnalyzer", prompt="another"))
 
     assert "rejected the key" in bad.error
-    assert "OPENAI_API_KEY" in bad.error
+    assert f'Set "{chat.url}" under "keys"' in bad.error
     png = comfy.get("/view", **good.output("SaveImage")["images"][0]).content
     assert b"MindBrushIntentAnalyzer" in png
     for place in (comfy.get("/history").text, comfy.get("/object_info").text, comfy.log, png.decode("latin-1")):
@@ -65,11 +115,14 @@ def test_a_key_appears_nowhere_whether_it_works_or_not(comfy, graph):
         ("IntentAnalyzer", {"prompt": "x" * 20_001}, "the limit is 20,000"),
         ("LanguageModel", {"provider": "gemini"}, "Set GEMINI_API_KEY"),
         ("LanguageModel", {"provider": "embedded", "model": "/etc"}, "not a Hugging Face model id"),
+        ("KnowledgeReasoner", {"when": ["99", 0]}, '"fast" is no choice for when'),
+        ("ConceptReview", {"target": ["99", 0]}, "Choose one of: qwen,"),
         ("CognitionSearch", {"sources": "librarry"}, 'There is no source "librarry"'),
     ],
 )
 def test_bad_input_gets_a_clear_error(scripted, chat, graph, kind, inputs, message):
-    chat.script["intent"] = BOTH
+    chat.script |= {"intent": BOTH, "reason": {"deductions": []}}
+    graph["99"] = {"class_type": "AnyText", "inputs": {"text": "fast"}}  # no host checks a value that is wired in
     assert message in scripted.run(graph.set(kind, **inputs)).error
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from testbed import browser
 from testbed import comfy as real_comfy
-from testbed.chat import ChatServer, faithful_review, gap, judged, plan
+from testbed.chat import ChatServer, faithful_review, gap, judged, marked, plan
 from testbed.engine import LIBRARY, settings_for
 from testbed.http import Response
 from testbed.processes import CACHE
@@ -204,3 +204,21 @@ def test_a_saved_state_is_uploaded_and_drawn(page, server, chat, tmp_path):
     run = browser.run(page, server)
     assert (len(run.noted("sample")[0]["references"]), chat.stages) == (3, ["verify"])
     assert json.loads((tmp_path / "kept.json").read_bytes())["brief"]["prompt"] in run.noted("text")[0]["text"]
+
+
+def test_braces_quotes_and_chinese_reach_the_sampler_as_typed(page, server, chat):
+    chat.script["intent"], typed = plan(), 'a {red|blue} sign saying "你好 {x}" // and /* more */'
+    start(page, typed)
+    assert typed in browser.run(page, server).noted("text")[0]["text"]
+
+
+def test_score_shows_its_marks(page, server, chat):
+    chat.script["score"] = marked("hat")
+    graph = real_comfy.Workflow()
+    graph.add("MindBrushScore", image=graph.add("EmptyImage", width=64, height=64, batch_size=1, color=0), checklist="")
+    page.evaluate("graph => app.loadApiJson(graph, `score ${Date.now()}`)", graph)
+    page.wait_for_timeout(500)
+    page.locator("textarea:visible").fill(f"There is a cat.\nIt wears a hat. {MARKUP}")
+    browser.run(page, server)
+    expect(panel(page, "Score")).to_contain_text("Failed · 1 of 2")
+    expect(panel(page, "Score")).to_contain_text(f"✗ It wears a hat. {MARKUP}")

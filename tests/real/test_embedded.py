@@ -7,6 +7,7 @@ import weakref
 import pytest
 
 from mindbrush.errors import ModelError
+from mindbrush.hardware import total_memory
 from mindbrush.host import Host
 from mindbrush.llm import catalogue, embedded
 from mindbrush.llm.replies import Reply, chars, items
@@ -39,7 +40,7 @@ def test_a_new_install_moves_down_the_list_says_so_and_thinks(home, site, tmp_pa
     assert "teal owl" in state.brief.prompt
     assert state.brief.references[0].citation.url == "characters/quillon-front.png"
     assert any("misses gaps" in warning for warning in state.warnings)
-    for entry, _ in catalogue.fitting("cpu", *catalogue.total_memory("cpu"))[:-1]:
+    for entry, _ in catalogue.fitting("cpu", *total_memory("cpu"))[:-1]:
         assert f"{entry.name} could not be downloaded" in state.warnings[0]
         assert f"Using {SMOLVLM} instead" in state.warnings[0]
 

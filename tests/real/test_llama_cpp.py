@@ -61,5 +61,5 @@ def test_a_real_overflow_cuts_the_evidence_to_fit(server):
 
 
 def test_a_wrong_key_is_named(server):
-    with pytest.raises(ModelError, match=r"rejected the key.*LLAMA_API_KEY"):
+    with pytest.raises(ModelError, match=r'rejected the key.*under "keys"'):
         ask(server, "Why?", keys={server["endpoints"]["llama.cpp"]: "the-wrong-key"})

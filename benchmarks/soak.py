@@ -1,0 +1,81 @@
+"""Memory, threads and open files of one real ComfyUI over many prompts: python -m benchmarks.soak [PROMPTS].
+
+Run it with the test bed's Python. The image model is the miniature, and the services are scripted.
+"""
+
+import itertools
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from .simulation import chat, http, testbed
+
+comfy, engine, faults, images, processes, wiki = map(testbed, "comfy engine faults images processes wiki".split())
+
+KINDS = ("direct", "search", "reason", "edit", "repair", "list", "hosted", "source fault", "model fault", "cancel")
+_EVERY = 20
+
+
+def prepare(kind: str, number: int, server: Any, model: Any, site: Any, easel: Any, fault: str) -> Any:
+    """The graph of one prompt, with the services set to match."""
+    graph = comfy.Workflow.shipped("mind_brush_hosted" if kind == "hosted" else "mind_brush").miniature().quick()
+    graph.set("IntentAnalyzer", prompt=f"Quillon, picture number {number}")
+    settings = engine.settings_for(model, **easel.settings)
+    model.script |= {"intent": chat.plan(), "verify": [chat.judged("")] * (kind == "repair") + [chat.judged()]}
+    if kind == "search":
+        model.script["intent"] = chat.plan(chat.gap(1, "appearance", "What is Quillon?", query="Quillon"))
+    elif kind == "reason":
+        model.script["intent"] = chat.plan(chat.gap(1, "reasoning", "How many?"))
+        sketch = {"kind": "objects", "groups": [{"count": str(number % 9 + 1)}]}
+        model.script["reason"] = {"deductions": [{"gap": "G1", "conclusion": "A few."}], "sketch": sketch}
+    elif kind == "edit":
+        photo = server.upload(f"{number}.png", wiki.emblem("grey", (number % 256, 0, 0), (320, 180)))
+        graph.set("IntentAnalyzer", image_1=graph.add("LoadImage", image=photo), role_1="canvas")
+    elif kind == "list":
+        graph.set("IntentAnalyzer", prompt=graph.add("TextList", text=f"a cat {number}\na dog {number}"))
+    elif kind == "hosted":
+        graph.set("HostedGenerate", service="vllm-omni")
+    elif kind == "cancel":
+        model.script["intent"] = http.Response(fault="stall")
+    elif kind.endswith("fault"):
+        settings = faults.arrange("model" if kind == "model fault" else "page", fault, model, site)
+    server.configure(**settings)
+    return graph
+
+
+def prompts(server: Any, count: int) -> Iterator[str]:
+    """How each ended."""
+    names = itertools.cycle(faults.FAULTS)
+    with chat.ChatServer() as model, http.Server() as site, images.ImageServer("vllm-omni") as easel:
+        for number, kind in zip(range(count), itertools.cycle(KINDS)):
+            graph = prepare(kind, number, server, model, site, easel, next(names) if "fault" in kind else "")
+            model.calls.clear()
+            prompt_id = server.queue(graph)
+            if kind == "cancel":
+                processes.wait_until(lambda: model.calls)
+                server.post("/interrupt")
+            run = server.finish(graph, prompt_id)
+            ended = "cancelled" if run.message("execution_interrupted") else "failed" if run.error else "drawn"
+            assert ended == {"cancel": "cancelled", "model fault": "failed"}.get(kind, "drawn"), (kind, run.error)
+            yield ended
+
+
+def main() -> None:
+    count, endings = int(sys.argv[1]) if len(sys.argv) > 1 else 200, Counter[str]()
+    with tempfile.TemporaryDirectory() as folder, comfy.start(Path(folder, "base")) as server:
+        process = psutil.Process(server.process.pid)
+        for done, ended in enumerate(prompts(server, count), 1):
+            endings[ended] += 1
+            if done % _EVERY == 0:
+                megabytes = process.memory_info().rss / 10**6
+                print(f"After {done}: {megabytes:,.0f} MB, {process.num_threads()} threads, {process.num_fds()} files")
+        print(f"{dict(endings)}; ComfyUI's history holds {len(server.get('/history').content) / 10**6:.1f} MB")
+
+
+if __name__ == "__main__":
+    main()

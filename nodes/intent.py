@@ -1,0 +1,108 @@
+"""The nodes that start a state: Language Model and Intent Analyzer."""
+
+import datetime
+from typing import Any, get_args
+
+from comfy_api.latest import io
+
+from ..mindbrush import summary
+from ..mindbrush.llm import PROVIDER_NAMES
+from ..mindbrush.settings import Settings
+from ..mindbrush.stages.intent import intent
+from ..mindbrush.state import (
+    Choices,
+    ModelChoice,
+    Role,
+    State,
+    Switch,
+    UserPicture,
+)
+from .graph import loaded_file
+from .host import run_stage
+from .images import user_pictures
+from .panels import stage_panel
+from .sockets import CATEGORY, PICTURE_SOCKETS, ModelType, chosen, state_output
+
+_SWITCHES = list(get_args(Switch))
+_ROLES = ["auto", *get_args(Role)]
+
+
+class LanguageModel(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushLanguageModel",
+            display_name="Language Model",
+            category=CATEGORY,
+            description="Chooses the model that thinks. Keys and addresses stay in your settings, never in a workflow.",
+            inputs=[
+                io.Combo.Input(
+                    "provider",
+                    options=list(PROVIDER_NAMES),
+                    tooltip="default: whatever you set up. On a new install, the embedded model, which needs no key.",
+                ),
+                io.String.Input("model", default="", tooltip="Any model of that provider. Empty: its default."),
+            ],
+            outputs=[ModelType.Output(display_name="llm", tooltip="For Intent Analyzer, or any later stage.")],
+        )
+
+    @classmethod
+    def execute(cls, provider: str, model: str) -> io.NodeOutput:
+        return io.NodeOutput(ModelChoice(provider=provider, model=model))
+
+
+class IntentAnalyzer(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushIntentAnalyzer",
+            display_name="Intent Analyzer",
+            category=CATEGORY,
+            description="Reads your request and lists what must be looked up or worked out before drawing.",
+            inputs=[
+                io.String.Input(
+                    "prompt", multiline=True, dynamic_prompts=False, tooltip="Your request, in any language."
+                ),
+                io.Combo.Input("search", options=_SWITCHES, tooltip="auto: when needed. on: always. off: never."),
+                io.Combo.Input("reasoning", options=_SWITCHES, tooltip="auto: when needed. on: always. off: never."),
+                ModelType.Input(
+                    "llm", optional=True, tooltip="The language model for every stage. None: your default."
+                ),
+                *(
+                    io.Image.Input(f"image_{n}", optional=True, tooltip="A picture to edit, draw from or ask about.")
+                    for n in PICTURE_SOCKETS
+                ),
+                *(
+                    io.Combo.Input(
+                        f"role_{n}",
+                        options=_ROLES,
+                        optional=True,
+                        tooltip=f"What image_{n} is for. canvas: edit it. reference: draw its subject. "
+                        "question: only think about it.",
+                    )
+                    for n in PICTURE_SOCKETS
+                ),
+            ],
+            outputs=[state_output()],
+        )
+
+    @classmethod
+    def fingerprint_inputs(cls, **_: Any) -> str:
+        files = [bool(loaded_file(f"image_{n}")) for n in PICTURE_SOCKETS]
+        return f"{datetime.date.today()} {Settings.load().digest()} {files}"
+
+    @classmethod
+    async def execute(cls, **inputs: Any) -> io.NodeOutput:
+        before = new_state(**inputs)
+        state = await run_stage("intent", intent, before)
+        return io.NodeOutput(state, ui=stage_panel(summary.intent_text(state), before, state))
+
+
+def new_state(prompt: str, search: Switch, reasoning: Switch, llm: ModelChoice | None = None, **sockets: Any) -> State:
+    pictures = []
+    for n in PICTURE_SOCKETS:
+        role = chosen(f"role_{n}", sockets.get(f"role_{n}", "auto"), _ROLES)
+        given = user_pictures(f"image_{n}", sockets.get(f"image_{n}"))
+        pictures += [UserPicture(picture=picture, role=None if role == "auto" else role) for picture in given]
+    search, reasoning = chosen("search", search, _SWITCHES), chosen("reasoning", reasoning, _SWITCHES)
+    return State.start(prompt, pictures, Choices(llm=llm or ModelChoice(), search=search, reasoning=reasoning))

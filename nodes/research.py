@@ -1,0 +1,104 @@
+"""The nodes that answer gaps: Cognition Search and Knowledge Reasoner."""
+
+import functools
+from typing import Any, get_args
+
+from comfy_api.latest import io
+
+from ..mindbrush import summary
+from ..mindbrush.settings import Settings, split_names
+from ..mindbrush.sources import SOURCES, library_index
+from ..mindbrush.stages.reason import reason
+from ..mindbrush.stages.search import search
+from ..mindbrush.state import (
+    ModelChoice,
+    SearchOptions,
+    State,
+    When,
+)
+from .host import Runs, run_stage
+from .panels import stage_panel
+from .sockets import CATEGORY, chosen, model_override, state_input, state_output
+
+
+class CognitionSearch(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        usual = SearchOptions()
+        return io.Schema(
+            node_id="MindBrushCognitionSearch",
+            display_name="Cognition Search",
+            category=CATEGORY,
+            description="Looks up facts and reference pictures, and keeps the source of each.",
+            inputs=[
+                state_input(),
+                io.String.Input(
+                    "sources",
+                    default="",
+                    tooltip=f"A comma list of {', '.join(SOURCES)}. Empty: those of your settings.",
+                ),
+                io.Int.Input("pages", default=usual.pages, min=1, max=10, tooltip="Pages read for each query."),
+                io.Int.Input(
+                    "words", default=usual.words, min=100, max=20_000, step=100, tooltip="Words kept of a page."
+                ),
+                io.Int.Input(
+                    "pictures", default=usual.pictures, min=0, max=12, tooltip="Pictures kept for each subject."
+                ),
+                model_override(),
+                io.Int.Input(
+                    "refresh",
+                    default=0,
+                    min=0,
+                    max=2**31,
+                    optional=True,
+                    tooltip="Raise it for fresh research, past everything cached.",
+                ),
+            ],
+            outputs=[state_output()],
+        )
+
+    @classmethod
+    def fingerprint_inputs(cls, **_: Any) -> str:
+        return f"{library_index.revision(Settings.load().library)} {Runs.incomplete['search']}"
+
+    @classmethod
+    async def execute(cls, state: State, sources: str, llm: ModelChoice | None = None, **options: int) -> io.NodeOutput:
+        before = state.choose(search_options=SearchOptions(sources=split_names(sources), llm=llm, **options))
+        state = await run_stage("search", search, before, llm)
+        idle = "Switched off." if state.choices.search == "off" else "Not needed."
+        text = idle if state is before else summary.search_text(state) or "Nothing found."
+        return io.NodeOutput(state, ui=stage_panel(text, before, state))
+
+
+class KnowledgeReasoner(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushKnowledgeReasoner",
+            display_name="Knowledge Reasoner",
+            category=CATEGORY,
+            description="Works out step by step what the request only implies, and ends in explicit conclusions.",
+            inputs=[
+                state_input(),
+                io.Combo.Input(
+                    "when",
+                    options=list(get_args(When)),
+                    tooltip="before search: only what a search depends on. after search: everything that is left.",
+                ),
+                model_override(),
+                io.Boolean.Input(
+                    "exact", default=True, optional=True, tooltip="Compute sums, and draw exact sketches."
+                ),
+            ],
+            outputs=[state_output()],
+        )
+
+    @classmethod
+    async def execute(
+        cls, state: State, when: When, llm: ModelChoice | None = None, exact: bool = True
+    ) -> io.NodeOutput:
+        when = chosen("when", when, get_args(When))
+        after = await run_stage("reason", functools.partial(reason, when=when, exact=exact), state, llm)
+        idle = "Switched off." if state.choices.reasoning == "off" else "Not needed."
+        text = idle if after is state else summary.reasoning_text(after) or "No conclusion."
+        return io.NodeOutput(after, ui=stage_panel(text, state, after))

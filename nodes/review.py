@@ -1,0 +1,119 @@
+"""Concept Review, and the outputs that its stand-ins share."""
+
+from typing import Any, get_args
+
+import torch
+from comfy_api.latest import io
+
+from ..mindbrush import summary
+from ..mindbrush.pictures import contact_sheet
+from ..mindbrush.settings import split_names
+from ..mindbrush.stages.review import review
+from ..mindbrush.state import (
+    ModelChoice,
+    ReviewOptions,
+    State,
+    Target,
+    checked_text,
+)
+from .host import run_stage
+from .images import to_tensor
+from .panels import stage_panel
+from .sockets import CATEGORY, PICTURE_SOCKETS, chosen, model_override, state_input, state_output
+
+
+class ConceptReview(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="MindBrushConceptReview",
+            display_name="Concept Review",
+            category=CATEGORY,
+            description="Drops the noise, chooses the reference pictures and writes the master prompt.",
+            inputs=[
+                state_input(),
+                io.Combo.Input(
+                    "target",
+                    options=list(get_args(Target)),
+                    tooltip='The image model. qwen: up to 3 pictures, called "Picture 1". qwen-2.1: up to 10, called '
+                    "<image1>. text-only: subjects are described in words.",
+                ),
+                io.String.Input(
+                    "style",
+                    multiline=True,
+                    dynamic_prompts=False,
+                    default="",
+                    placeholder="style: added word for word, such as LoRA triggers",
+                    tooltip="Added to the end of the master prompt, word for word.",
+                ),
+                io.String.Input(
+                    "override",
+                    multiline=True,
+                    dynamic_prompts=False,
+                    default="",
+                    placeholder="override: your own master prompt",
+                    tooltip="If not empty, this is the master prompt. The references stay.",
+                ),
+                model_override(),
+                io.String.Input(
+                    "pinned", default="", optional=True, tooltip="Ids of found pictures that must be used."
+                ),
+                io.String.Input(
+                    "rejected", default="", optional=True, tooltip="Ids of found pictures that must not be."
+                ),
+                io.String.Input("struck", default="", optional=True, tooltip="Keys of facts to leave out."),
+                io.String.Input(
+                    "choices_for",
+                    default="",
+                    optional=True,
+                    tooltip="The key of the request that the override and these lists were made for. Empty: any.",
+                ),
+            ],
+            outputs=review_outputs(),
+        )
+
+    @classmethod
+    async def execute(cls, state: State, llm: ModelChoice | None = None, **options: Any) -> io.NodeOutput:
+        after = await run_stage("review", review, with_review_options(state, llm=llm, **options), llm, release=True)
+        return io.NodeOutput(*review_values(after), ui=stage_panel(summary.brief_text(after), state, after))
+
+
+def with_review_options(
+    state: State,
+    target: Target,
+    style: str,
+    override: str,
+    llm: ModelChoice | None = None,
+    choices_for: str = "",
+    **lists: str,
+) -> State:
+    target = chosen("target", target, get_args(Target))
+    options = ReviewOptions(target=target, style=checked_text(style, "The style"), llm=llm)
+    ids = {name: split_names(text) for name, text in lists.items()}
+    if choices_for.strip() in ("", state.key):
+        options = options.replace(override=checked_text(override, "The override"), **ids)
+    elif override.strip() or any(ids.values()):
+        state = state.warn(
+            "Your pins, rejections, struck facts or own prompt were made for another request, and were not used. "
+            "Clear them, or empty choices_for to use them here."
+        )
+    return state.choose(review_options=options)
+
+
+def review_outputs() -> list[io.Output]:
+    return [
+        state_output(),
+        io.String.Output(display_name="prompt", tooltip="The master prompt, for any other generator."),
+        *(
+            io.Image.Output(display_name=f"image_{n}", tooltip=f"Reference {n}, or nothing. For optional inputs only.")
+            for n in PICTURE_SOCKETS
+        ),
+        io.Image.Output(display_name="contact_sheet", tooltip="All references. Always a valid picture."),
+    ]
+
+
+def review_values(state: State) -> list[State | str | torch.Tensor | None]:
+    brief = state.require_brief()
+    pictures = [reference.picture for reference in brief.references]
+    images = [to_tensor(pictures[n - 1].image()) if n <= len(pictures) else None for n in PICTURE_SOCKETS]
+    return [state, brief.prompt, *images, to_tensor(contact_sheet(pictures))]
