@@ -1,12 +1,12 @@
 """Time and memory at the usual size and at ten times that: python -m benchmarks.scaling."""
 
 import asyncio
-import multiprocessing
 import os
 import resource
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from mindbrush.pipeline import retrieve
@@ -38,21 +38,21 @@ def library(count: int, folder: Path) -> Callable[[], None]:
 
 
 def measure(prepare: Callable[[int, Path], Callable[[], None]], size: int) -> tuple[float, float]:
-    """In a new process: seconds, and how far the peak of resident memory rose, in MB."""
+    """In a new process: seconds of the processor, and how far the peak of resident memory rose, in MB."""
     with tempfile.TemporaryDirectory() as home:
         os.environ["MINDBRUSH_HOME"] = home
         page(300, Path(home))()  # imports the libraries
         work = prepare(size, Path(home))
-        before, started = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.perf_counter()
+        before, started = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
         work()
-        return time.perf_counter() - started, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1000
+        return time.process_time() - started, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1000
 
 
 def main() -> None:
     for prepare, sizes in ((page, (3000, 30_000, 300_000)), (library, (1000, 10_000))):
         for size in sizes:
-            with multiprocessing.get_context("spawn").Pool(1) as process:
-                seconds, megabytes = process.apply(measure, (prepare, size))
+            with ProcessPoolExecutor(1) as process:
+                seconds, megabytes = process.submit(measure, prepare, size).result()
             print(f"{prepare.__name__} of {size:,}: {seconds:.2f} s, {megabytes:.1f} MB more")
 
 

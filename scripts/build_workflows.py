@@ -221,8 +221,8 @@ def elsewhere(kind: str, text: str) -> Groups:
 def hosted() -> Groups:
     text = (
         "No GPU and no model file: a service draws. Set its key, such as `OPENAI_API_KEY`, before ComfyUI starts, or "
-        "put it in the settings file. **Each picture and each repair may be charged.** On a slow machine, choose a "
-        "hosted language model too."
+        "enter it in the Mind-Brush tab of the sidebar. **Each picture and each repair may be charged.** On a slow "
+        "machine, choose a hosted language model too."
     )
     return elsewhere("MindBrushHostedGenerate", text)
 

@@ -175,9 +175,16 @@ def main() -> None:
     parser.add_argument("--setup", action="store_true")
     options, for_pytest = parser.parse_known_args()
     set_up(everything=not options.fast)
-    if not options.setup:
-        lint()
-        run(PYTHON, "-m", "pytest", *(["-m", "not slow"] if options.fast else []), *for_pytest)
+    if options.setup:
+        return
+    lint()
+    pytest = [PYTHON, "-m", "pytest", *(["-m", "not slow"] if options.fast else [])]
+    if for_pytest:
+        run(*pytest, *for_pytest)
+        return
+    run(*pytest, "--numprocesses", 3, "tests/engine")  # these mostly wait
+    if not options.fast:
+        run(*pytest, "tests/host", "tests/real")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Judging a contender's pictures. Marks are kept, so that a new run pays only for what changed or failed."""
 
 import contextlib
+import dataclasses
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -65,15 +66,16 @@ class Marker:
         inside = path.is_relative_to(self.out)
         known |= {"thumbnail": f"{stem}.jpg", "picture": path.relative_to(self.out).as_posix() if inside else str(path)}
         try:
-            marks = await self._marks(item, picture, self.out / f"{stem}.json")
+            marks = await self._marks(item, path, picture, self.out / f"{stem}.json")
         except (ModelError, InputError) as error:
             return unscored("judge error", error)
         return Judged(status="scored", score=self.benchmark.score({m.name: m for m in marks}), marks=marks, **known)
 
-    async def _marks(self, item: Item, picture: Picture, file: Path) -> tuple[Mark, ...]:
+    async def _marks(self, item: Item, path: Path, picture: Picture, file: Path) -> tuple[Mark, ...]:
         llm = self.services.llm
-        others = {label: await in_thread(_opened, path) for label, path in item.pictures.items()}
-        seen = llm.name, await llm.is_small(), item.rubric, picture.id, [other.id for other in others.values()]
+        others = {label: await in_thread(_opened, other) for label, other in item.pictures.items()}
+        files = [hashlib.sha256(read_file(each)).hexdigest() for each in (path, *item.pictures.values())]
+        seen = llm.name, await llm.is_small(), dataclasses.astuple(item.rubric), files
         fingerprint = hashlib.sha256(ascii(seen).encode()).hexdigest()[:16]
         with contextlib.suppress(OSError, ValidationError):
             if (kept := _Kept.model_validate_json(file.read_bytes())).fingerprint == fingerprint:

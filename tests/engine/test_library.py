@@ -110,7 +110,7 @@ def test_what_cannot_be_read_is_named_and_the_rest_answers(library):
     found = ask(library, 'heron" OR (NEAR')
     assert (len(found.passages), found.warnings) == (
         1,
-        ("The library skipped bad.pdf (the PDF is damaged or locked).",),
+        ("The library skipped bad.pdf (the PDF is damaged, locked or too large).",),
     )
     assert "does not exist" in ask(library / "typo", "heron").warnings[0]
 

@@ -7,6 +7,7 @@ import pytest
 from testbed import browser
 from testbed.comfy import Workflow
 from testbed.processes import ROOT
+from testbed.stored import RELEASES, is_within
 
 NAMES = sorted(path.stem for path in (ROOT / "workflows").glob("*.json"))
 
@@ -38,6 +39,16 @@ def test_a_workflow_opens_whole_and_exports_to_its_api_form(page, name):
     )
     assert exported == shipped
     assert page.faults == []
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_the_workflows_of_earlier_releases_open_with_their_values(page, release):
+    files = list(release.glob("workflows/*.json"))
+    assert files
+    for file in files:
+        browser.open_workflow(page, json.loads(file.read_bytes()))
+        stored, exported = json.loads((file.parent / "api" / file.name).read_bytes()), browser.export_api(page)
+        assert all(is_within(node["inputs"], exported[key]["inputs"]) for key, node in stored.items()), file.name
 
 
 @pytest.mark.parametrize("name", NAMES)

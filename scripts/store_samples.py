@@ -1,0 +1,95 @@
+"""Write tests/stored/<version>: a sample of all that this version stores, which later versions must open.
+
+Run it once for a release that changes a format, a node or a flag, with the test bed's Python.
+"""
+
+import importlib
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+ROOT = Path(__file__).parents[1]
+sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
+
+SETTINGS = {
+    "version": 1,
+    "llm": "vllm",
+    "models": {"vllm": "a-model"},
+    "context_tokens": 8192,
+    "small_model": False,
+    "model_timeout": 100,
+    "generator": "openai",
+    "image_models": {"openai": "an-image-model"},
+    "image_timeout": 200,
+    "web_timeout": 10,
+    "sources": ["library", "searxng"],
+    "library": ["我的 notes"],
+    "safe_search": False,
+    "offline": True,
+    "cache_mb": 5,
+    "trusted_sites": ["http://intranet.example"],
+    "contact": "studio@example.org",
+    "endpoints": {"vllm": "http://127.0.0.1:9/v1"},
+    "keys": {"http://127.0.0.1:9": "not-a-real-key"},
+}
+
+
+def testbed(name: str) -> Any:
+    return importlib.import_module(f"testbed.{name}")
+
+
+def write(path: Path, data: object, indent: int | None = 1) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(data, ensure_ascii=False, indent=indent) + "\n", encoding="utf-8")
+
+
+def folders(out: Path, home: Path) -> None:
+    """A batch, an evaluation, and a run that searches, reasons, sketches and repairs."""
+    batches, chat, stored = testbed("batches"), testbed("chat"), testbed("stored")
+    (home / "notes").mkdir()
+    (home / "notes" / "owl.md").write_text("The owl is teal.")
+    for path in (home / "notes" / "owl.png", out / "photo.png"):
+        Image.new("RGB", (8, 8), "teal" if "owl" in path.name else "red").save(path)
+    (out / "rows.csv").write_text("id,prompt,picture,seed\na,a cat,photo.png,1\n,一只狗,,\n", encoding="utf-8")
+    write(out / "set.jsonl", {"Type": "1_Own", "ID": 1, "Prompt": "a cat", "Checklist": ["A cat."]}, None)
+    with chat.ChatServer() as model, testbed("images").ImageServer("vllm-omni") as easel:
+        batches.configure(home, testbed("engine").settings_for(model, library=["notes"], **easel.settings))
+        for line in (stored.batch_line(out), stored.eval_line(out)):
+            assert batches.invoke(*line).exit_code == 0
+        model.script |= {
+            "intent": chat.plan(chat.gap(1, "appearance", "The owl?", query="owl"), chat.gap(2, "reasoning", "Sum?")),
+            "search": lambda call: {"findings": call.cite("G1", "owl is teal")},
+            "reason": {
+                "calculations": [{"name": "n", "expression": "1 + 1"}],
+                "deductions": [{"gap": "G2", "steps": ["One and one."], "conclusion": "There are <<n>> eggs."}],
+                "sketch": {"kind": "objects", "groups": [{"count": "n"}]},
+            },
+            "verify": [chat.judged("eggs", cause="local"), chat.judged()],
+        }
+        line = ["run", "the owl with 1 + 1 eggs", "--image", out / "photo.png", "--out", out / "runs", *stored.SIZE]
+        assert batches.invoke(*line).exit_code == 0
+    for lock in out.rglob(".lock"):
+        lock.unlink()
+
+
+def main() -> None:
+    out = ROOT / "tests" / "stored" / importlib.import_module("mindbrush").__version__
+    out.mkdir(parents=True)
+    write(out / "settings.json", SETTINGS)
+    write(out / "commands.json", testbed("stored").commands())
+    for file in (ROOT / "workflows").rglob("*.json"):
+        write(out / file.relative_to(ROOT), json.loads(file.read_bytes()), None)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["MINDBRUSH_HOME"] = home
+        folders(out, Path(home))
+        with testbed("comfy").start(Path(home, "base")) as comfy:
+            write(out / "nodes.json", testbed("stored").node_schemas(comfy))
+
+
+if __name__ == "__main__":
+    main()
