@@ -7,7 +7,7 @@ from typing import Any
 from comfy_api.latest import io
 from comfy_execution.graph_utils import is_link
 
-from ..mindbrush.generators.comfy_client import Graph
+from ..mindbrush.generators.comfy_client import SEED_INPUTS, Graph
 from ..mindbrush.state import State
 from .generators import can_edit
 from .graph import links
@@ -15,7 +15,6 @@ from .review import review_outputs, review_values
 from .sockets import CATEGORY, state_input
 
 _OPENERS = ("MindBrushConceptReview", "MindBrushThink", "MindBrushLoadState", "MindBrushRevisedBrief")
-_SEEDS = ("seed", "noise_seed")
 _INTERNAL = f"{CATEGORY}/internal"
 
 
@@ -59,10 +58,10 @@ class Loop:
             if is_link(value):
                 # Linked straight to an outside list, the copy would run once for each of its items.
                 picker = f"{prefix}p{len(graph)}"
-                inputs = {"values": value, "index": item, "is_seed": name in _SEEDS}
+                inputs = {"values": value, "index": item, "is_seed": name in SEED_INPUTS}
                 graph[picker] = {"class_type": "MindBrushListItem", "inputs": inputs}
                 return [picker, 0]
-            return _next_seed(value) if name in _SEEDS else value
+            return _next_seed(value) if name in SEED_INPUTS else value
 
         for key, new in ids.items():
             node = self._prompt.get_node(key)

@@ -13,6 +13,8 @@ from .worker import Worker
 
 _CONNECT_SECONDS = 20
 _CHECK_SECONDS = 2
+_LOST = "The connection to the Dask scheduler is lost. Start it."
+_IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"  # the batch closes its workers itself
 
 
 class Cluster:
@@ -33,8 +35,10 @@ class Cluster:
         try:
             address = self._scheduler or await self._open.enter_async_context(self._local(distributed))
             client = distributed.Client(address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
-            self._client = await self._open.enter_async_context(client)
-        except (OSError, ValueError, RuntimeError) as error:
+            self._open.push_async_callback(client.close)
+            self._client = await client
+            await self._client.scheduler.identity(n_workers=-1)  # a worker's address connects too
+        except Exception as error:  # what answers at a wrong address causes every kind
             await self._open.aclose()
             raise SettingsError(
                 f"Cannot {f'reach the scheduler at {self._scheduler}' if self._scheduler else 'start the workers'} "
@@ -48,6 +52,7 @@ class Cluster:
     def _local(self, distributed: Any) -> Any:
         quiet = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "dashboard": False}
         options = {"nthreads": self._jobs, "memory_limit": 0, "silence_logs": logging.CRITICAL, **quiet}
+        options["preload"] = [_IGNORE_CTRL_C]
         workers = {
             server: {"cls": distributed.Nanny, "options": {**options, "env": {"MINDBRUSH_COMFYUI_URL": server}}}
             for server in self._servers
@@ -58,9 +63,13 @@ class Cluster:
     async def workers(self) -> dict[str, int]:
         try:
             workers = (await self._client.scheduler.identity(n_workers=-1))["workers"]
-        except (OSError, AttributeError):  # a closed client has no scheduler
-            raise SettingsError("The connection to the Dask scheduler is lost. Start it, and run again.") from None
+        except (OSError, AttributeError, RuntimeError):  # a closed client has no scheduler
+            raise SettingsError(_LOST) from None
         return {str(worker["name"]): worker["nthreads"] for worker in workers.values()}
+
+    async def leave_the_gpu(self) -> None:
+        if not self._scheduler:
+            await self._client.run(_leave_the_gpu, on_error="ignore")
 
     async def make(self, order: Order, among: list[str] | None) -> Outcome:
         """Dask places the row, and places it again if its worker dies."""
@@ -70,6 +79,8 @@ class Cluster:
             while not (await asyncio.wait([result], timeout=_CHECK_SECONDS))[0]:
                 if not (await self.workers()).keys() & set(among or await self.workers()):
                     return Outcome(error="No Dask worker is left.", unreachable=True)
+            if result.cancelled() or future.cancelled():
+                raise SettingsError(_LOST)
             return result.result()
         finally:
             result.cancel()
@@ -94,3 +105,8 @@ async def _make(order: Order) -> Outcome:
         here.mindbrush = Worker(str(here.name))
     worker: Worker = here.mindbrush
     return await worker.make(order)
+
+
+async def _leave_the_gpu(dask_worker: Any) -> None:
+    if hasattr(dask_worker, "mindbrush"):
+        await dask_worker.mindbrush.leave_the_gpu()

@@ -1,15 +1,13 @@
 """A batch's folder. A row's result is a folder in it that appears whole, in one rename."""
 
-import contextlib
 import datetime
-import json
+import functools
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from ..errors import OutputError
 from ..frozen import Frozen
 from ..output.files import write_whole, writing
 from .rows import Row
@@ -24,47 +22,17 @@ class Record(Frozen):
     id: str
     request: str
     fingerprint: str
-    """A digest of the row, its pictures and the options."""
+    """A digest of the row, its pictures and the options other than the generator's name."""
+    generator: str = ""
     seed: int
     error: str = ""
     verdict: str = ""
     warnings: tuple[str, ...] = ()
+    incomplete: bool = False
     models: tuple[str, ...] = ()
     worker: str = ""
     seconds: float = 0
     files: tuple[str, ...] = ()
-
-
-@contextlib.contextmanager
-def claimed(path: Path, kind: str) -> Iterator[None]:
-    """Take a folder that is new, empty or made by an earlier `kind` of run, and keep other runs out of it."""
-    import filelock
-
-    marker, lock = path / f"{kind}.json", filelock.FileLock(path / ".lock", timeout=0)
-    with writing(path):
-        path.mkdir(parents=True, exist_ok=True)
-        if not marker.exists() and any(file.name[0] != "." and file.name != "desktop.ini" for file in path.iterdir()):
-            raise OutputError(f"{path} holds other files. Choose a new folder, or that of an earlier {kind}.")
-        try:
-            lock.acquire()
-        except filelock.Timeout:
-            raise OutputError(f"Another run is writing to {path}. Wait for it, or choose another folder.") from None
-    try:
-        if marker.exists():
-            _check_version(marker)
-        else:
-            write_whole(marker, json.dumps({"version": FORMAT_VERSION}).encode())
-        yield
-    finally:
-        lock.release()
-
-
-def _check_version(path: Path) -> None:
-    version = FORMAT_VERSION
-    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
-        version = json.loads(path.read_bytes())["version"]
-    if version != FORMAT_VERSION:
-        raise OutputError(f"{path} has format version {version!r}, not {FORMAT_VERSION}. Update Mind-Brush.")
 
 
 class BatchFolder:
@@ -75,17 +43,37 @@ class BatchFolder:
         return self.path / "results" / row.name
 
     def record(self, row: Row) -> Record | None:
-        try:
-            return Record.model_validate_json((self.of(row) / "result.json").read_bytes())
-        except (OSError, ValidationError):
-            return None
+        return _read(self.of(row))
 
-    def is_finished(self, row: Row, fingerprint: str) -> bool:
-        """Deleting a result's picture is a way to have it drawn again."""
-        record = self.record(row)
-        if record is None or record.error or record.fingerprint != fingerprint:
-            return False
-        return "picture.png" not in record.files or (self.of(row) / "picture.png").exists()
+    def finished(self, row: Row, fingerprint: str, generator: str) -> Record | None:
+        """The row's result, if it was made in this way. One that was replaced is brought back.
+
+        An empty `generator` means any. Deleting a result's picture is a way to have it drawn again.
+        """
+        for folder in (self.of(row), *self._replaced.get(row.name, ())):
+            record = _read(folder)
+            if not record or record.error:
+                continue
+            if record.fingerprint == fingerprint and generator in ("", record.generator):
+                if "picture.png" in record.files and not (folder / "picture.png").exists():
+                    return None
+                if folder != self.of(row):
+                    self._put_in_place(row, folder)
+                return record
+        return None
+
+    @functools.cached_property
+    def _replaced(self) -> dict[str, list[Path]]:
+        by_row: dict[str, list[Path]] = {}
+        for folder in sorted(self.path.glob("replaced/*"), reverse=True):
+            by_row.setdefault(folder.name.rsplit("-", 3)[0], []).append(folder)
+        return by_row
+
+    def _put_in_place(self, row: Row, folder: Path) -> None:
+        self.retire(row)
+        with writing(self.of(row)):
+            self.of(row).parent.mkdir(exist_ok=True)
+            folder.rename(self.of(row))
 
     def store(self, row: Row, record: Record, files: Mapping[str, bytes]) -> None:
         partial = self.path / ".partial" / row.name
@@ -93,10 +81,7 @@ class BatchFolder:
         try:
             for name, data in {**files, "result.json": record.model_dump_json(indent=2).encode()}.items():
                 write_whole(partial / name, data)
-            self.retire(row)
-            with writing(self.of(row)):
-                self.of(row).parent.mkdir(exist_ok=True)
-                partial.rename(self.of(row))
+            self._put_in_place(row, partial)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
 
@@ -112,3 +97,10 @@ class BatchFolder:
 
     def tidy(self) -> None:
         shutil.rmtree(self.path / ".partial", ignore_errors=True)
+
+
+def _read(folder: Path) -> Record | None:
+    try:
+        return Record.model_validate_json((folder / "result.json").read_bytes())
+    except (OSError, ValidationError):
+        return None

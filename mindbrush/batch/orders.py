@@ -28,6 +28,8 @@ class Order:
     request: str
     pictures: tuple[UserPicture, ...]
     seed: int
+    earlier_generator: str = ""
+    """That of the batch's finished rows. A worker with none configured keeps to it."""
 
 
 @dataclass
@@ -38,6 +40,9 @@ class Outcome:
     verdict: str = ""
     """Verify's status for the picture."""
     warnings: tuple[str, ...] = ()
+    incomplete: bool = False
+    """A source or Verify's judge failed, so making the row again may do better."""
+    generator: str = ""
     models: tuple[str, ...] = ()
     worker: str = ""
     started: bool = False

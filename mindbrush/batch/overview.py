@@ -23,6 +23,8 @@ class Summary(Frozen):
     """Of those done, how many an earlier run had finished."""
     failed: int
     waiting: int
+    incomplete: int
+    """Of those done, how many were made while a source or Verify's judge failed."""
     verdicts: dict[str, int]
     models: tuple[str, ...]
     stopped: str
@@ -34,7 +36,13 @@ class Summary(Frozen):
         counts = f"{self.done:,} of {self.rows:,} done{kept}, {self.failed:,} failed"
         verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.verdicts.items())
         waiting = f", {self.waiting:,} not made" if self.waiting else ""
-        return f"{counts}{waiting}.{f' Verify: {verdicts}.' if verdicts else ''}"
+        parts = [f"{counts}{waiting}.", verdicts and f"Verify: {verdicts}.", incomplete_note(self.incomplete)]
+        return " ".join(filter(None, parts))
+
+
+def incomplete_note(count: int) -> str:
+    remedy = "To redo such a row, delete its picture.png."
+    return f"A source or Verify's judge failed during {count:,}; see their warnings. {remedy}" if count else ""
 
 
 def write_overview(folder: BatchFolder, rows: Sequence[Row], kept: int, stopped: str) -> Summary:
@@ -44,6 +52,7 @@ def write_overview(folder: BatchFolder, rows: Sequence[Row], kept: int, stopped:
     counts, verdicts, models = Counter[str](), Counter[str](), dict[str, None]()
     for _, record in results():
         counts[_status(record)] += 1
+        counts["incomplete"] += bool(record and record.incomplete)
         verdicts.update([record.verdict] if record and record.verdict else [])
         models |= dict.fromkeys(record.models if record else ())
     summary = Summary(
@@ -52,6 +61,7 @@ def write_overview(folder: BatchFolder, rows: Sequence[Row], kept: int, stopped:
         done=counts["done"],
         failed=counts["failed"],
         waiting=counts["waiting"],
+        incomplete=counts["incomplete"],
         verdicts=verdicts,
         models=tuple(models),
         stopped=stopped,

@@ -39,9 +39,9 @@ class Row:
 
 def read_rows(path: Path, warn: Callable[[str], None]) -> list[Row]:
     """Pictures are named from the file's folder. A fault names its line, and nothing is returned."""
-    text = read_text(path)
+    text = read_text(path, warn)
     try:
-        rows = list(_with_ids(_rows(_records(text, path.suffix.lower()), path.parent, warn)))
+        rows = list(_with_ids(_rows(_records(text, path.suffix.lower(), warn), path.parent, warn)))
     except InputError as error:
         raise InputError(f"{path}, {error}") from None
     if not rows:
@@ -53,16 +53,28 @@ def _field(key: str) -> str:
     return next((name for name, pattern in _FIELDS.items() if pattern.fullmatch(plain_key(key))), "")
 
 
-def _header_merit(cells: list[str]) -> int:
+def _merit_in_table(cells: list[str], *_: object) -> int:
+    """More known columns win. "Prompts" is rather a title, and "prompt" a column."""
     fields = set(map(_field, cells)) - {""}
-    return len(fields) + sum(map(bool, cells)) if "request" in fields else 0
+    singular = any(_field(cell) == "request" and not plain_key(cell).endswith("s") for cell in cells)
+    return 2 * len(fields) + singular if "request" in fields else 0
 
 
-def _records(text: str, suffix: str) -> Iterable[Record]:
+def _merit_in_text(cells: list[str], separator: str, first: bool) -> int:
+    """Any line of a text may be a request with commas, so only a plain header counts."""
+    known = sum(bool(_field(cell)) for cell in cells)
+    tabs = separator == "\t" and len(cells) > 1
+    short = all(len(cell.split()) <= 2 for cell in cells)
+    plain = known == len(cells) if known < 2 else short
+    return _merit_in_table(cells) if tabs or (first and plain) or known == len(cells) > 1 else 0
+
+
+def _records(text: str, suffix: str, warn: Callable[[str], None]) -> Iterable[Record]:
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"[^\n]*"\s*[,\]]', text):
         return (item for where, value in json_records(text) for item in _unwrapped(where, value))
-    table = table_records(text, _header_merit)
-    if suffix in (".csv", ".tsv", ".tab") and table is None and text.strip():
+    is_table = suffix in (".csv", ".tsv", ".tab")
+    table = table_records(text, _merit_in_table if is_table else _merit_in_text, warn)
+    if is_table and table is None and text.strip():
         raise InputError(
             f'line 1: no header names a "prompt" column; the file starts with "{shorten(text[:200], 60)}". '
             "Add one, or save the file as .txt if each line is a request."
@@ -73,13 +85,20 @@ def _records(text: str, suffix: str) -> Iterable[Record]:
 
 def _unwrapped(where: str, value: Any) -> Iterator[Record]:
     """An object may be one request, or hold the list of them."""
-    if isinstance(value, dict):
-        lists = [item for key, item in value.items() if isinstance(item, list) and _field(key) != "picture"]
-        if len(lists) == 1 and not any(_field(key) == "request" and isinstance(value[key], str) for key in value):
-            for number, item in enumerate(lists[0], 1):
-                yield from _record(f"{where}, item {number}", item)
-            return
-    yield from _record(where, value)
+    fields = value if isinstance(value, dict) else {}
+    named = [key for key in fields if _field(key) == "request"]
+    lists = [
+        items
+        for key, items in fields.items()
+        if isinstance(items, list) and (key in named if named else any(isinstance(item, dict) for item in items))
+    ]
+    if len(lists) != 1:
+        yield from _record(where, value)
+    elif beside := [key for key in fields if _field(key) in ("picture", "seed")]:
+        raise InputError(f'{where}: "{beside[0]}" stands beside the list of requests. Put it into each request.')
+    else:
+        for number, item in enumerate(lists[0], 1):
+            yield from _record(f"{where}, item {number}", item)
 
 
 def _record(where: str, value: Any) -> Iterator[Record]:
@@ -120,7 +139,7 @@ def _row(pairs: list[tuple[str, Any]], folder: Path) -> Row:
 
     names = [
         cell_text(key, item)
-        for key, value in pairs
+        for key, value in sorted(pairs, key=lambda pair: re.sub(r"\D", "", pair[0]).zfill(9))
         if _field(key) == "picture"
         for item in (value if isinstance(value, list) else [value])
     ]

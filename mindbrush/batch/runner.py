@@ -12,11 +12,12 @@ from typing import Protocol
 from ..errors import GeneratorError, InputError, MindBrushError
 from ..host import Host
 from ..job import random_seed
+from ..output.claim import claimed
 from ..pictures import Picture, read_file
 from ..state import UserPicture
 from ..tasks import in_thread
 from ..text import shorten
-from .folder import BatchFolder, Record, claimed
+from .folder import FORMAT_VERSION, BatchFolder, Record
 from .orders import Order, Outcome, Plan
 from .overview import Summary, write_overview
 from .rows import Row
@@ -36,24 +37,28 @@ class Crew(Protocol):
     async def make(self, order: Order, among: list[str] | None) -> Outcome:
         """On any worker, or on one of those named."""
 
+    async def leave_the_gpu(self) -> None:
+        """Make room for a language model on this machine."""
+
 
 async def run_batch(rows: Sequence[Row], plan: Plan, out: Path, crew: Crew, host: Host) -> Summary:
-    """The gallery and the summary are written even if the batch is stopped."""
+    """The overview is written even if the batch is stopped. One that stops before its first row changes nothing."""
     folder, stopped = BatchFolder(out), ""
-    with claimed(out, "batch"):
-        run = _Run(plan, folder, crew, host)
-        due = [row for row in rows if run.is_due(row)]
+    with claimed(out, "batch", version=FORMAT_VERSION):
+        run = _Run(rows, plan, folder, crew, host)
         try:
-            await run.make_all(due)
+            await run.make_all()
         except MindBrushError as error:
+            if not run.has_stored:
+                raise
             stopped = str(error)
         except BaseException:  # Ctrl+C
-            with contextlib.suppress(MindBrushError):
-                write_overview(folder, rows, len(rows) - len(due), "It was interrupted.")
+            if run.has_stored:
+                write_overview(folder, rows, len(rows) - len(run.due), "It was interrupted.")
             raise
         finally:
             folder.tidy()
-        return write_overview(folder, rows, len(rows) - len(due), stopped)
+        return write_overview(folder, rows, len(rows) - len(run.due), stopped)
 
 
 @dataclass(frozen=True)
@@ -63,18 +68,22 @@ class _Trouble:
 
 
 class _Run:
-    def __init__(self, plan: Plan, folder: BatchFolder, crew: Crew, host: Host) -> None:
+    def __init__(self, rows: Sequence[Row], plan: Plan, folder: BatchFolder, crew: Crew, host: Host) -> None:
         self.plan, self.folder, self.crew, self.host = plan, folder, crew, host
-        self._plan_json = plan.model_dump_json(exclude_defaults=True)  # so that a new option redoes nothing
+        # Without the defaults, so that an option of a later version redoes nothing.
+        self._plan_json = plan.model_dump_json(exclude={"generator"}, exclude_defaults=True)
         self._troubles: dict[str, _Trouble] = {}
         self._has_started = False
         self._down_since: float | None = None
-
-    def is_due(self, row: Row) -> bool:
-        if self.folder.is_finished(row, self._fingerprint(row)):
-            return False
-        self.folder.retire(row)  # now, so that a stopped batch does not show it as this row's result
-        return True
+        self.has_stored = False
+        self.due: list[Row] = []
+        used = set()
+        for row in rows:
+            if record := folder.finished(row, self._fingerprint(row), plan.generator):
+                used.add(record.generator)
+            else:
+                self.due.append(row)
+        self._earlier_generator = used.pop() if len(used) == 1 else ""
 
     def _fingerprint(self, row: Row) -> str:
         digest = hashlib.sha256(ascii((self._plan_json, row.request, row.seed, row.role)).encode())
@@ -83,7 +92,8 @@ class _Run:
                 digest.update(read_file(path))
         return digest.hexdigest()[:16]
 
-    async def make_all(self, rows: Sequence[Row]) -> None:
+    async def make_all(self) -> None:
+        rows = self.due
         running: set[asyncio.Task[Record]] = set()
         handed = done = failed = 0
         try:
@@ -117,20 +127,26 @@ class _Run:
             outcome = Outcome(error=str(error))
         else:
             given = tuple(UserPicture(picture=picture, role=row.role) for picture in pictures)
-            outcome = await self._until_served(Order(self.plan, row.request, given, seed))
+            outcome = await self._until_served(Order(self.plan, row.request, given, seed, self._earlier_generator))
         record = Record(
             id=row.id,
             request=row.request,
             fingerprint=fingerprint,
+            generator=outcome.generator,
             seed=seed,
             error=outcome.error,
             verdict=outcome.verdict,
             warnings=outcome.warnings,
+            incomplete=outcome.incomplete,
             models=outcome.models,
             worker=outcome.worker,
             seconds=round(time.monotonic() - started, 1),
             files=tuple(outcome.files),
         )
+        if not self.has_stored:  # or a batch that is stopped would show outdated results as its own
+            for outdated in self.due:
+                self.folder.retire(outdated)
+            self.has_stored = True
         self.folder.store(row, record, outcome.files)  # not in a thread, where it would outlive a stop
         return record
 

@@ -16,7 +16,7 @@ from ..state import State
 from ..tasks import in_thread
 from ..text import shorten
 from ..turns import Turns
-from .orders import Order, Outcome, Plan
+from .orders import Order, Outcome
 from .workflow import run_workflow
 
 
@@ -52,8 +52,8 @@ class Worker:
                 await client.check()
                 outcome.started = True
                 return await run_workflow(client, plan.workflow, order, outcome)
-        generator = await self._generator(plan, services)
-        outcome.started = True
+        generator = await self._generator(order, services)
+        outcome.started, outcome.generator = True, generator.name
         recipe = plan.recipe.replace(options=plan.recipe.options.replace(seed=order.seed))
         state = State.start(order.request, order.pictures, plan.choices)
         state = await job.research(state, generator, recipe, self._turns)
@@ -62,12 +62,14 @@ class Worker:
         finally:  # a row that could not be drawn keeps its research
             outcome.files |= await in_thread(state_files, state)
         outcome.verdict, outcome.warnings = state.attempts[state.chosen or 0].status, state.warnings
+        outcome.incomplete = services.journal.incomplete
         thinkers = dict.fromkeys(step.name for step in state.trace if step.kind == "model")
         outcome.models = (*thinkers, f"{generator.name}: {generator.model}".removesuffix(": "))
 
-    async def _generator(self, plan: Plan, services: Services) -> Generator:
+    async def _generator(self, order: Order, services: Services) -> Generator:
         """Chosen once, and then kept to: a server that fails must not hand half a batch to another model."""
-        asked = plan.generator or services.settings.generator, plan.image_model
+        plan = order.plan
+        asked = plan.generator or services.settings.generator or order.earlier_generator, plan.image_model
         async with self._choosing:
             if asked not in self._chosen:
                 if asked[0]:
@@ -80,6 +82,12 @@ class Worker:
         generator = open_generator(self._chosen[asked], services, plan.image_model)
         await generator.prepare()
         return generator
+
+    async def leave_the_gpu(self) -> None:
+        async with Services(Settings.load()) as services:
+            for generator in (open_generator(name, services) for name in set(self._chosen.values())):
+                if generator.is_local:
+                    await generator.leave_the_gpu()
 
 
 class OneMachine:
@@ -94,6 +102,9 @@ class OneMachine:
     async def __aexit__(self, *_: object) -> None:
         await release_models()
         diffusers.release()
+
+    async def leave_the_gpu(self) -> None:
+        await self._worker.leave_the_gpu()
 
     async def workers(self) -> dict[str, int]:
         return {self._worker.name: self._jobs}

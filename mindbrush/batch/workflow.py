@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GeneratorError, InputError
-from ..generators.comfy_client import ComfyClient, Graph
+from ..generators.comfy_client import SEED_INPUTS, ComfyClient, Graph
 from ..reading.records import json_records, read_text
 from ..state import status_of
 from .orders import Order, Outcome
@@ -64,7 +64,7 @@ async def _filled(client: ComfyClient, workflow: Graph, order: Order) -> Graph:
         raise InputError(f"A workflow takes {_SOCKETS} pictures, not {len(order.pictures)}.")
     graph = copy.deepcopy(workflow)
     for inputs in (node["inputs"] for node in graph.values()):
-        inputs |= {name: order.seed for name in ("seed", "noise_seed") if name in inputs}
+        inputs |= {name: order.seed for name in SEED_INPUTS if name in inputs}
     for inputs in [node["inputs"] for node in graph.values() if node["class_type"] in _OPENERS]:
         inputs["prompt"] = order.request
         for number, user in enumerate(order.pictures, 1):

@@ -1,10 +1,12 @@
 """From the options of `batch` and `eval` to those who make the rows."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from ..batch.cluster import Cluster
 from ..batch.worker import OneMachine
+from ..endpoints import is_loopback
 from ..errors import InputError
 from ..generators import split_generator
 from ..host import Announcer, Host
@@ -17,6 +19,10 @@ def open_crew(servers: Sequence[str], scheduler: str, jobs: int, host: Host) -> 
     servers = list(dict.fromkeys(server.strip().rstrip("/") for server in servers))
     if servers and scheduler:
         raise InputError("Give --server or --scheduler, not both. A worker's MINDBRUSH_COMFYUI_URL names its ComfyUI.")
+    if scheduler and not re.fullmatch(r"(tcp://|tls://)?([\w.-]+|\[[0-9a-fA-F:]+\]):\d+/?", scheduler):
+        raise InputError("A scheduler's address looks like tcp://host:8786.")
+    if scheduler and Settings.load().offline and not is_loopback(f"//{scheduler.rpartition('://')[2]}"):
+        raise InputError(f"The offline switch forbids the scheduler at {scheduler}.")
     if scheduler or len(servers) > 1:
         return Cluster(scheduler, servers, jobs)
     if servers:

@@ -17,7 +17,7 @@ def doctor(as_json: Json = False) -> None:
     with terminal_host() as host:
         checks = asyncio.run(check_all(host))
     if as_json:
-        show(json.dumps([check.model_dump() for check in checks], ensure_ascii=False, indent=2))
+        show(json.dumps({"checks": [check.model_dump() for check in checks]}, ensure_ascii=False, indent=2))
     else:
         show("\n".join(f"{'ok  ' if check.ok else 'FAIL'} {check.part}: {check.detail}" for check in checks))
     if not all(check.ok for check in checks):

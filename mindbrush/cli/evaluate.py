@@ -11,7 +11,7 @@ from . import options
 
 def evaluate(
     benchmark: Annotated[
-        str, typer.Argument(help="mind-bench, wise-legacy, wise-verified, risebench, geneval++ or imagine.")
+        str, typer.Argument(help="Such as mind-bench, wise-legacy, wise-verified, risebench, geneval++, imagine.")
     ],
     data: Annotated[list[Path], typer.Argument(help="The benchmark's JSON or JSON Lines files, or their folder.")],
     out: Annotated[Path, typer.Option(help="The evaluation's folder. The same one again resumes it.")],
@@ -23,7 +23,7 @@ def evaluate(
     generator: Annotated[list[str] | None, typer.Option(help=f"{options.GENERATOR_HELP} Repeatable.")] = None,
     judge: Annotated[str, typer.Option(help="PROVIDER[:MODEL]. Default: the model of your settings.")] = "",
     limit: Annotated[int | None, typer.Option(min=1, help="Only so many items of each category.")] = None,
-    images: Annotated[Path | None, typer.Option(help="Where the benchmark's own pictures are named from.")] = None,
+    data_root: Annotated[Path | None, typer.Option(help="Where the benchmark's own pictures are named from.")] = None,
     prompt_key: Annotated[str, typer.Option(help="In Mind-Bench's format, the key of the request.")] = "",
     picture_key: Annotated[str, typer.Option(help="In Mind-Bench's format, the key of the input picture.")] = "",
     server: options.Servers = None,
@@ -57,7 +57,7 @@ def evaluate(
     if pictures and (setting or llm or generator or server or scheduler or recipe != Recipe()):
         raise InputError("With --pictures nothing is drawn, so leave out the options for drawing.")
     chosen, files, settings = benchmark_named(benchmark), reading.data_files(data), Settings.load()
-    items = reading.read_items(chosen, files, Layout(images, prompt_key, picture_key))
+    items = reading.read_items(chosen, files, Layout(data_root, prompt_key, picture_key))
     if picture_key and not any(item.row.pictures for item in items):
         warn(f'No item has an input picture under "{picture_key}".')
     items = reading.first_of_each_category(items, limit or len(items))

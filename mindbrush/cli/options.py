@@ -19,7 +19,7 @@ Search = Annotated[Switch, typer.Option(help="Force search on or off.")]
 Reasoning = Annotated[Switch, typer.Option(help="Force reasoning on or off.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
-GENERATOR_HELP = "comfyui, diffusers, openai, dashscope or vllm-omni; with a model, NAME:MODEL."
+GENERATOR_HELP = "Such as comfyui, diffusers, openai, dashscope, vllm-omni. With a model: NAME:MODEL."
 Repairs = Annotated[int, typer.Option(help="The most redraws. 0: check only.")]
 Width = Annotated[int, typer.Option(help="0: the model's usual width.")]
 Height = Annotated[int, typer.Option(help="0: the model's usual height.")]

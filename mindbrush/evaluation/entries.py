@@ -15,7 +15,7 @@ from ..text import shorten
 class Layout:
     """What the user says of a benchmark's files, where it cannot be detected."""
 
-    images: Path | None = None
+    root: Path | None = None
     """The folder that pictures are named from. None means that of the file."""
     prompt_key: str = ""
     picture_key: str = ""

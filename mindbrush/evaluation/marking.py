@@ -68,7 +68,7 @@ class Marker:
         try:
             marks = await self._marks(item, path, picture, self.out / f"{stem}.json")
         except (ModelError, InputError) as error:
-            return unscored("judge error", error)
+            return unscored("judge_error", error)
         return Judged(status="scored", score=self.benchmark.score({m.name: m for m in marks}), marks=marks, **known)
 
     async def _marks(self, item: Item, path: Path, picture: Picture, file: Path) -> tuple[Mark, ...]:
@@ -79,6 +79,7 @@ class Marker:
         fingerprint = hashlib.sha256(ascii(seen).encode()).hexdigest()[:16]
         with contextlib.suppress(OSError, ValidationError):
             if (kept := _Kept.model_validate_json(file.read_bytes())).fingerprint == fingerprint:
+                self._errors.clear()
                 return kept.marks
         if len(self._errors) >= ERRORS_IN_A_ROW:
             raise ModelError(f"The judge was not asked, after {ERRORS_IN_A_ROW} errors in a row. {self._errors[-1]}")

@@ -16,9 +16,11 @@ Found = list[Path | str]
 
 def given(folder: Path, items: Sequence[Item]) -> Found:
     """Under the official name, or else the only picture of that name with any ending and in any sub-folder."""
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}.")
     by_name: dict[str, list[Path]] = {}
     for path in sorted(folder.rglob("*")):
-        if path.suffix.lower() in SUFFIXES:
+        if path.suffix.lower() in SUFFIXES and path.parent.name != "verdicts":  # a report's thumbnails
             by_name.setdefault(path.stem.casefold(), []).append(path)
 
     def find(item: Item) -> Path | str:
@@ -34,7 +36,12 @@ def given(folder: Path, items: Sequence[Item]) -> Found:
 
 
 def exported(batch: BatchFolder, items: Sequence[Item]) -> Found:
-    """In pictures/, for the benchmark's own scripts too."""
+    """In pictures/, for the benchmark's own scripts too. Copies of other items are taken out, as they may be stale."""
+    others = {path.name for path in batch.path.glob("results/*")} - {item.row.name for item in items}
+    for path in list(batch.path.glob("pictures/**/*")):
+        if path.suffix in SUFFIXES and path.stem in others:
+            with writing(path):
+                path.unlink()
     return [_export(batch, item) for item in items]
 
 
@@ -44,8 +51,6 @@ def _export(batch: BatchFolder, item: Item) -> Path | str:
         if not source.exists():
             target.unlink(missing_ok=True)  # a copy of a result that is now in replaced/
             return (record.error if (record := batch.record(item.row)) else "") or "It was not drawn."
-        if target.exists() and target.stat().st_mtime_ns > source.stat().st_mtime_ns:
-            return target
     try:
         data = read_file(source)
         if target.suffix == ".jpg":
@@ -53,5 +58,7 @@ def _export(batch: BatchFolder, item: Item) -> Path | str:
             data = buffer.getvalue()
     except InputError as error:
         return str(error)
-    write_whole(target, data)
+    with writing(target):
+        if not target.exists() or target.read_bytes() != data:
+            write_whole(target, data)
     return target

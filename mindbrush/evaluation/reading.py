@@ -28,7 +28,7 @@ def read_items(benchmark: Benchmark, files: Sequence[Path], layout: Layout) -> l
     for file in files:
         text = read_text(file)
         try:
-            for where, item in _items(benchmark, text, layout.images or file.parent, layout):
+            for where, item in _items(benchmark, text, layout.root or file.parent, layout):
                 if (name := item.row.name.casefold()) in places:
                     raise InputError(f'{where}: the id "{item.row.id}" is also that of {places[name]}.')
                 places[name] = f"{file.name}, {where}"

@@ -3,18 +3,22 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..batch.folder import FORMAT_VERSION
+from ..batch.overview import incomplete_note
 from ..frozen import Frozen
 from ..output.files import write_whole
 from ..output.pages import render
 from .base import Benchmark
 from .scores import Judged, Line, Table
 
+FORMAT_VERSION = 1
+
 
 class Standing(Frozen):
     name: str
     models: tuple[str, ...]
     """Those that thought and drew."""
+    incomplete: int
+    """How many were made while a source or Verify's judge failed."""
     table: Table
     items: tuple[Judged, ...]
 
@@ -33,9 +37,11 @@ class Standing(Frozen):
             yield f"With judge errors counted as failures, it is {figure(table.errors_as_failures)}."
         if table.overall.missing:
             yield f"With every unscored item counted as a failure, it is {figure(table.unscored_as_failures)}."
-        for status in ("judge error", "missing"):
+        if self.incomplete:
+            yield incomplete_note(self.incomplete)
+        for status, name in (("judge_error", "judge error"), ("missing", "missing picture")):
             if first := next((item for item in self.items if item.status == status), None):
-                yield f"First {status.replace('missing', 'missing picture')}, {first.id}: {first.error}"
+                yield f"First {name}, {first.id}: {first.error}"
 
 
 class Report(Frozen):
@@ -43,6 +49,7 @@ class Report(Frozen):
 
     version: int = FORMAT_VERSION
     benchmark: str
+    title: str
     metric: str
     top: float
     judge: str
@@ -69,11 +76,11 @@ def figure(value: float | None) -> str:
 
 def write_report(report: Report, out: Path) -> None:
     write_whole(out / "eval.json", report.model_dump_json(indent=2).encode())
-    write_whole(out / "report.html", render("scores.html", title=report.benchmark, report=report, figure=figure))
+    write_whole(out / "report.html", render("scores.html", title=report.title, report=report, figure=figure))
 
 
 def as_text(report: Report) -> str:
-    parts = [f"{report.benchmark}: {report.metric}"]
+    parts = [f"{report.title}: {report.metric}"]
     for run in report.runs:
         width = max(len(line.name) for line in run.lines)
         rows = [f"{'':{width}}  Score    95% interval  Scored  Judge errors  Missing"]

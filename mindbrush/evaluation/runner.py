@@ -1,15 +1,16 @@
 """An evaluation from end to end: draw every contender's pictures, then judge them, then report."""
 
 from collections.abc import Sequence
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..batch.folder import BatchFolder, claimed
+from ..batch.folder import BatchFolder
 from ..batch.runner import Crew, run_batch
 from ..errors import MindBrushError
 from ..host import Announcer, Host
 from ..llm import release_models
+from ..output.claim import claimed
 from ..services import Services
 from ..settings import Settings
 from ..state import ModelChoice
@@ -17,7 +18,7 @@ from . import pictures
 from .base import Benchmark, Item
 from .contenders import Contender
 from .marking import Marker
-from .report import Report, Standing, notice, write_report
+from .report import FORMAT_VERSION, Report, Standing, notice, write_report
 from .scores import tabulate
 
 
@@ -29,6 +30,9 @@ class Evaluation:
     judge: ModelChoice
     jobs: int = 4
 
+    def claim(self) -> AbstractContextManager[None]:
+        return claimed(self.out, "eval", version=FORMAT_VERSION, benchmark=self.benchmark.name)
+
 
 async def evaluate(
     job: Evaluation, contenders: Sequence[Contender], crew: AbstractAsyncContextManager[Crew], host: Host
@@ -36,7 +40,7 @@ async def evaluate(
     """Only an item's `row` goes to the batch, so nothing that is meant for the judge can reach a stage."""
     async with Services(Settings.load(), job.judge, Announcer(host)) as services:
         await services.llm.prepare()  # first, so that a judge without a key costs no picture
-        with claimed(job.out, "eval"):
+        with job.claim():
             drawn = {}
             async with crew as hands:
                 for contender in contenders:
@@ -46,16 +50,18 @@ async def evaluate(
                     if summary.stopped:
                         raise MindBrushError(f"{summary.stopped} Then run the same command again to go on.")
                     found = pictures.exported(BatchFolder(folder), job.items)
-                    drawn[contender.name] = _Entrant(contender.folder, found, summary.models)
+                    drawn[contender.name] = _Entrant(contender.folder, found, summary.models, summary.incomplete)
+                if services.llm_is_local:
+                    await hands.leave_the_gpu()
             return await _judged(job, drawn, services, host)
 
 
 async def evaluate_folder(job: Evaluation, folder: Path, host: Host) -> Report:
     """Of pictures that exist already."""
-    entrant = _Entrant("given", pictures.given(folder.resolve(), job.items), ())
+    entrant = _Entrant("given", pictures.given(folder.resolve(), job.items))
     async with Services(Settings.load(), job.judge, Announcer(host)) as services:
         await services.llm.prepare()
-        with claimed(job.out, "eval"):
+        with job.claim():
             return await _judged(job, {folder.resolve().name: entrant}, services, host)
 
 
@@ -63,7 +69,8 @@ async def evaluate_folder(job: Evaluation, folder: Path, host: Host) -> Report:
 class _Entrant:
     folder: str
     found: pictures.Found
-    models: tuple[str, ...]
+    models: tuple[str, ...] = ()
+    incomplete: int = 0
 
 
 async def _judged(job: Evaluation, entrants: dict[str, _Entrant], services: Services, host: Host) -> Report:
@@ -72,12 +79,17 @@ async def _judged(job: Evaluation, entrants: dict[str, _Entrant], services: Serv
         for name, entrant in entrants.items():
             results = await marker.mark_all(entrant.folder, job.items, entrant.found)
             table = tabulate(job.benchmark, results)
-            standings.append(Standing(name=name, models=entrant.models, table=table, items=tuple(results)))
+            standings.append(
+                Standing(
+                    name=name, models=entrant.models, incomplete=entrant.incomplete, table=table, items=tuple(results)
+                )
+            )
         small = await services.llm.is_small()
     finally:
         await release_models()
     report = Report(
-        benchmark=job.benchmark.title,
+        benchmark=job.benchmark.name,
+        title=job.benchmark.title,
         metric=job.benchmark.metric,
         top=job.benchmark.top,
         judge=services.llm.name,

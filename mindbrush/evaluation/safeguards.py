@@ -15,7 +15,7 @@ def check_pictures(items: Sequence[Item], warn: Callable[[str], None]) -> None:
     if absent := [path for path in named if not os.path.isfile(path)]:
         message = f"{len(absent):,} of the benchmark's {len(named):,} pictures are not there, such as {absent[0]}."
         if len(absent) == len(named):
-            raise InputError(f"{message} Download them, or name their folder with --images.")
+            raise InputError(f"{message} Download them, or name their folder with --data-root.")
         warn(f"{message} Their items will have no score.")
     if shared := [item for item in items if item.pictures.get("TRUTH") in item.row.pictures]:
         warn(f"The ground truth is also the input picture of {len(shared):,} items, such as {shared[0].row.id}.")

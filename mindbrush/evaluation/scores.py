@@ -11,7 +11,7 @@ from .base import Benchmark
 from .intervals import Estimate, mean_of, weighted
 from .judge import Mark
 
-Status = Literal["scored", "judge error", "missing"]
+Status = Literal["scored", "judge_error", "missing"]
 
 
 class Judged(Frozen):
@@ -63,7 +63,7 @@ def tabulate(benchmark: Benchmark, results: Sequence[Judged]) -> Table:
         own = [result for result in results if result.category in members]
         count = Counter(result.status for result in own)
         score, low, high = _estimate(benchmark, own, "scored") or (None, None, None)
-        counts = {"scored": count["scored"], "judge_errors": count["judge error"], "missing": count["missing"]}
+        counts = {"scored": count["scored"], "judge_errors": count["judge_error"], "missing": count["missing"]}
         return Line(name=name, score=score, low=low, high=high, **counts)
 
     def overall(*counted: Status) -> float | None:
@@ -78,8 +78,8 @@ def tabulate(benchmark: Benchmark, results: Sequence[Judged]) -> Table:
         categories=tuple(line(name, [name]) for name in names),
         groups=tuple(line(name, members) for name, members in benchmark.groups(names).items()),
         overall=line("Overall", names),
-        errors_as_failures=overall("scored", "judge error"),
-        unscored_as_failures=overall("scored", "judge error", "missing"),
+        errors_as_failures=overall("scored", "judge_error"),
+        unscored_as_failures=overall("scored", "judge_error", "missing"),
         left_out=tuple(name for name in benchmark.weights or names if name not in scored),
         dimensions={name: 100 * statistics.fmean(values) for name, values in shares.items() if values},
     )

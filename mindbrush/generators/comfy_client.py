@@ -26,6 +26,8 @@ COMFYUI = Service("comfyui", "ComfyUI", "http://127.0.0.1:8188")
 Graph = dict[str, dict[str, Any]]
 """A workflow in API form: for each node id, its class_type and inputs."""
 
+SEED_INPUTS = ("seed", "noise_seed")
+
 _POLL_SECONDS = 0.25
 _MISSED_POLLS = 3  # it answers nobody while it loads a model
 

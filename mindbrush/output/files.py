@@ -1,6 +1,7 @@
 """Writing files so that each appears whole or not at all, under names that cannot lead elsewhere."""
 
 import contextlib
+import errno
 import os
 import re
 import secrets
@@ -29,10 +30,11 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise OutputError(
-            f"Cannot write {path}: {error.strerror}. What was written before is still there. "
-            "Make room, close the file where it is open, or choose another place."
-        ) from None
+        remedy = {
+            errno.ENOSPC: "Make room; what was written before is still there.",
+            errno.EACCES: "Close it where it is open, or choose a place that you may write to.",
+        }.get(error.errno or 0, "Choose another place.")
+        raise OutputError(f"Cannot write {path}: {error.strerror}. {remedy}") from None
 
 
 def write_whole(path: Path, data: bytes | Iterable[str], *, private: bool = False) -> None:

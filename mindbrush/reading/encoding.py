@@ -36,12 +36,23 @@ def decode_text(data: bytes, content_type: str = "") -> str:
 def _detect(data: bytes) -> str:
     import charset_normalizer
 
+    if _is_common_chinese(data):
+        return data.decode("gb18030", "replace")
     western = data.decode("cp1252", "replace")
     # A few accents amid ASCII: detection cannot tell the Latin code pages apart, and this is the commonest.
     if "\ufffd" not in western and not re.search(r"[^\x00-\x7f]{4}", western):
         return western
     guess = charset_normalizer.from_bytes(
         data,
-        cp_isolation=["gb18030", "big5", "cp932", "euc_jp", "cp949", "cp1251", "koi8_r", "cp1253", "cp1256", "cp874"],
+        cp_isolation=["gb18030", "big5", "cp932", "euc_jp", "euc_kr", "cp1251", "koi8_r", "cp1253", "cp1256", "cp874"],
     ).best()
     return str(guess) if guess else western
+
+
+def _is_common_chinese(data: bytes) -> bool:
+    """Detection takes a few words of GBK for Korean. Its everyday characters and punctuation lie in known rows."""
+    pairs = re.findall(rb"(?s)[\x80-\xff].?", data[:20_000])
+    common = [pair for pair in pairs if re.fullmatch(rb"[\xa1\xa3\xb0-\xd7][\xa1-\xfe]", pair)]
+    korean = len(common) > 7 and max(common) < b"\xc9"  # where Hangul ends
+    inside_words = len(re.findall(rb"[A-Z][\xc0-\xdf]{2}[A-Z]", data[:20_000]))  # as in Portuguese capitals
+    return len(common) - inside_words > 0.7 * len(pairs) and not korean

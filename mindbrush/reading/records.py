@@ -11,6 +11,7 @@ from typing import Any
 
 from .. import limits
 from ..errors import InputError
+from ..host import log
 from ..text import fold
 from .encoding import decode_text
 
@@ -22,7 +23,7 @@ _LINES_ABOVE = 30  # that a title and notes may take above the header
 _SPACE = re.compile(r"\s*")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, warn: Callable[[str], None] = log.warning) -> str:
     try:
         with path.open("rb") as file:
             data = file.read(limits.LIST_BYTES + 1)
@@ -33,6 +34,9 @@ def read_text(path: Path) -> str:
     text = decode_text(data).rstrip("\x1a\x00")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"%PDF", b"\x89PNG")) or "\x00" in text:
         raise InputError(f"{path} is not plain text. Save a spreadsheet as CSV, and a document as text.")
+    sample = re.search(r"[^\x00-\x7f\ufeff].{0,20}", text)
+    if sample and b"\0" not in data and sample[0].encode() not in data:
+        warn(f'{path} is not UTF-8, so its encoding was guessed. If "{sample[0].strip()}" is wrong, save it as UTF-8.')
     return re.sub(r"\r\n?", "\n", text).replace("\ufeff", "")  # joined files have a mark at each seam
 
 
@@ -77,18 +81,26 @@ def _skip(text: str, position: int) -> int:
     return found.end() if found else position
 
 
-def table_records(text: str, merit: Callable[[list[str]], int]) -> Iterator[Record] | None:
-    """Each row as (header, cell) pairs; None if there is no header. The header is the first row of the most `merit`."""
+def table_records(
+    text: str, merit: Callable[[list[str], str, bool], int], warn: Callable[[str], None]
+) -> Iterator[Record] | None:
+    """Each row as (header, cell) pairs; None if there is no header.
+
+    The header is the first row of the most `merit`, which is given its cells, its separator, and whether it is first.
+    """
     lines = text.split("\n", _LINES_ABOVE)[:_LINES_ABOVE]
+    filled = [number for number, line in enumerate(lines) if line.strip(_SEPARATORS + " ") and line[:4] != "sep="]
     headers = [
-        (merit(cells), -number, len(cells), separator)
-        for number, line in enumerate(lines)
+        (merit(cells, separator, number == filled[0]), -number, len(cells), separator)
+        for number in filled
         for separator in _SEPARATORS
-        for cells in csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True)
+        for cells in csv.reader([lines[number][:10_000]], delimiter=separator, skipinitialspace=True)
     ]
     best, above, width, separator = max(headers, default=(0, 0, 0, ""))
     if not best:
         return None
+    if -above != filled[0]:
+        warn(f"Line {1 - above} is taken as the header, and what stands above it as a title.")
     # With one column there is no separator, and a comma belongs to the text.
     return _rows(text, -above, separator if width > 1 else "\x1f")
 

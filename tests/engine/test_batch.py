@@ -13,9 +13,9 @@ from PIL import Image
 
 from mindbrush import turns
 from mindbrush.batch import runner
-from mindbrush.batch.folder import claimed
+from mindbrush.output.claim import claimed
 from testbed.batches import configure, invoke, records
-from testbed.chat import judged
+from testbed.chat import error, judged
 from testbed.engine import settings_for
 from testbed.http import Server
 from testbed.images import ImageServer
@@ -74,6 +74,33 @@ def test_a_second_run_redoes_only_what_changed_or_failed(batch, easel, out, tmp_
     assert [file.read_bytes() for file in out.glob("replaced/text-*/picture.png")] == [old]
     assert "(5 from an earlier run)" in batch(second).stdout
     assert "earlier run" not in batch(second, "--steps", 3).stdout
+
+
+def test_a_run_that_cannot_start_changes_nothing_and_a_replaced_result_comes_back(batch, easel, out):
+    batch("prompt\na\nb\n")
+    before = records(out), (out / "index.html").read_bytes()
+    assert "needs a key" in batch("prompt\na\nb\n", "--generator", "openai").error
+    assert (records(out), (out / "index.html").read_bytes()) == before
+
+    assert "earlier run" not in batch("prompt\na\nb\n", "--steps", 3).stdout
+    assert "(2 from an earlier run)" in batch("prompt\na\nb\n", "--generator", "vllm-omni").stdout
+    assert (records(out), len(easel.jobs)) == (before[0], 4)
+
+    next(out.glob("results/*/picture.png")).unlink()
+    assert "(1 from an earlier run)" in batch("prompt\na\nb\n").stdout
+
+
+def test_a_resumed_batch_keeps_to_its_generator(batch, easel, chat, home):
+    batch("prompt\na\n")
+    settings = settings_for(chat, **easel.settings)
+    settings["endpoints"]["comfyui"] = f"127.0.0.1:{free_port()}"
+    configure(home, {**settings, "generator": ""})
+    assert (batch("prompt\na\nb\n").exit_code, len(easel.jobs)) == (0, 2)
+
+
+def test_rows_whose_judge_or_source_failed_are_counted(batch, easel, chat):
+    chat.script["verify"] = [error(400, "no"), judged()]
+    assert "judge failed during 1;" in batch("prompt\na\nb\n").stdout
 
 
 def test_research_for_the_next_rows_goes_on_while_one_is_drawn(batch, easel, chat):
@@ -171,7 +198,7 @@ def test_a_folder_of_other_files_or_of_a_running_batch_is_left_alone(batch, ease
     with claimed(out, "batch"):
         assert "Another run is writing" in batch("prompt\na\n").error
     (out / "batch.json").write_text('{"version": 2}')
-    assert "format version 2" in batch("prompt\na\n").error
+    assert "the version 2, not 1" in batch("prompt\na\n").error
     (out / "batch.json").rename(out / "thesis.txt")
     assert "holds other files" in batch("prompt\na\n").error
     assert easel.jobs == []
@@ -185,6 +212,8 @@ def test_a_folder_of_other_files_or_of_a_running_batch_is_left_alone(batch, ease
         (["--workflow", "workflows/api/mind_brush.json", "--steps", 3], "are the workflow's"),
         (["--server", "127.0.0.1:1", "--generator", "openai"], "cannot go with"),
         (["--server", "127.0.0.1:1", "--scheduler", "tcp://127.0.0.1:1"], "not both"),
+        (["--scheduler", "http://127.0.0.1:1"], "looks like tcp://"),
+        (["--scheduler", "tls://127.0.0.1:1"], "Cannot reach the scheduler"),
     ],
 )
 def test_options_that_do_not_fit_are_refused(options, message, easel, out):

@@ -101,7 +101,7 @@ def test_a_line_of_text_is_a_request_whose_id_does_not_depend_on_its_place(tmp_p
 
 def test_pictures_are_named_from_the_file_and_what_is_not_read_is_a_warning(tmp_path):
     warnings = []
-    (row,) = read(tmp_path, "a.csv", "prompt,Image 1,image_2,client\nedit,in\\a.png,b.png,X\n,,,Y\n", warnings)
+    (row,) = read(tmp_path, "a.csv", "prompt,image_2,Image 1,client\nedit,b.png,in\\a.png,X\n,,,Y\n", warnings)
     assert row.pictures == (tmp_path / "in" / "a.png", tmp_path / "b.png")
     assert [warning.rpartition(": ")[2] for warning in warnings] == ["client.", "line 3."]
 
@@ -110,3 +110,36 @@ def test_the_example_is_whole():
     rows = read_rows(ROOT / "examples" / "requests.csv", pytest.fail)
     assert len(rows) == 4
     assert rows[-1].pictures[0].is_file()
+
+
+@pytest.mark.parametrize(
+    "line", ["flat-pack chair, instructions, line art", "in three steps: idea, prompt, image", "terminal, prompt"]
+)
+def test_a_request_with_a_word_of_a_header_is_a_request(tmp_path, line):
+    for lines in ([line, "a fox, oil"], ["a fox, oil", line, "prompts"]):
+        assert [row.request for row in read(tmp_path, "a.txt", "\n".join(lines))] == lines
+    assert [row.request for row in read(tmp_path, "a.csv", f'prompt\n"{line}"\na fox')] == [line, "a fox"]
+
+
+def test_only_a_list_of_requests_is_unwrapped(tmp_path):
+    rows = read(tmp_path, "a.jsonl", '{"prompt": null, "tags": ["red"]}\n{"prompts": ["a cat", "a dog"]}')
+    assert [row.request for row in rows] == ["a cat", "a dog"]
+    with pytest.raises(InputError, match='"seed" stands beside the list'):
+        read(tmp_path, "a.json", '{"seed": 7, "prompts": ["a cat"]}')
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("雾岬灯塔的水彩画", "gbk"),
+        ("a poster with the text 新年快乐", "gbk"),
+        ("福", "gbk"),
+        ("바닷가에 서 있는 하얀 등대를 그린 수채화 그림", "cp949"),
+        ("海辺に立つ白い灯台の水彩画をお願いします", "cp932"),
+        ("a sign saying ATENÇÃO", "cp1252"),
+    ],
+)
+def test_a_few_words_in_an_old_encoding_are_read_with_a_warning(tmp_path, text, encoding):
+    warnings = []
+    assert read(tmp_path, "a.csv", f"id,prompt\n1,{text}\n".encode(encoding), warnings)[0].request == text
+    assert "encoding was guessed" in warnings[0]

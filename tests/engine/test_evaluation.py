@@ -46,16 +46,22 @@ def opened(call):
     return [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in call.pictures]
 
 
-@pytest.mark.parametrize("name", ENTRIES)
-def test_nothing_meant_for_the_judge_reaches_a_stage_or_the_generator(name, data, chat, easel, out):
+@pytest.mark.parametrize(
+    ("name", "entry"),
+    [*ENTRIES.items(), ("risebench", {**ENTRIES["risebench"], "reference_img": "truth.png"})],
+)
+def test_nothing_meant_for_the_judge_reaches_a_stage_or_the_generator(name, entry, data, chat, easel, out):
     chat.script |= {"intent": BOTH, "reason": {"deductions": [{"gap": "G2", "conclusion": "Dusk."}]}}
     chat.script["verify"] = judged("")  # so that a repair runs too
-    result = invoke("eval", name, data(ENTRIES[name]), "--out", out, *SMALL)
+    result = invoke("eval", name, data(entry), "--out", out, *SMALL)
 
     assert result.exit_code == 0, result.output
     (score,), stages = [call for call in chat.calls if call.stage == "score"], chat.calls[:-1]
     assert {call.stage for call in stages} == {"intent", "search", "reason", "review", "verify"}
-    assert ("SECRET" in score.text, shows_truth(opened(score))) == (True, name == "mind-bench")
+    assert ("SECRET" in score.text, shows_truth(opened(score))) == (
+        "reference_img" not in entry,
+        "truth.png" in str(entry),
+    )
     assert not any("SECRET" in json.dumps(call.body) or shows_truth(opened(call)) for call in stages)
     assert len(easel.jobs) == 2
     assert not any("SECRET" in str(job) or shows_truth(job["images"]) for job in easel.jobs)
@@ -116,12 +122,35 @@ def test_a_folder_is_scored_with_errors_and_missing_pictures_apart(data, chat, e
     result = invoke("eval", "mind-bench", file, "--out", out, "--pictures", folder, "--json")
 
     (run,) = json.loads(result.stdout)["runs"]
-    assert [item["status"] for item in run["items"]] == ["scored"] * 2 + ["judge error"] * 2 + ["missing"] * 2
+    assert [item["status"] for item in run["items"]] == ["scored"] * 2 + ["judge_error"] * 2 + ["missing"] * 2
     assert (result.exit_code, run["table"]["overall"]["score"], easel.jobs) == (1, 0.5, [])
 
     chat.script["score"], chat.calls[:] = marked(), []
     again = json.loads(invoke("eval", "mind-bench", file, "--out", out, "--pictures", folder, "--json").stdout)
     assert (len(chat.calls), again["runs"][0]["table"]["overall"]["score"]) == (2, 0.75)
+
+
+def test_scattered_refusals_do_not_add_up_on_a_second_run(data, chat, easel, out):
+    chat.script["score"] = lambda call: error(400, "no") if "refused" in call.text else marked()(call)
+    line = ["eval", "mind-bench", data(*own(*["refused", "fine"] * 11)), "--out", out, "--setting", "baseline", *SMALL]
+    invoke(*line, "--jobs", 1)
+    chat.calls.clear()
+    invoke(*line, "--jobs", 1)
+    assert len(chat.calls) == 11
+
+
+def test_a_folder_holds_one_benchmark_and_no_stale_picture(data, chat, easel, out):
+    line = ["eval", "mind-bench", data(*own("a", "b")), "--out", out, "--setting", "baseline", *SMALL]
+    invoke(*line)
+    first = {file: file.read_bytes() for file in out.glob("*/pictures/*")}
+    invoke(*line, "--limit", 1, "--seed", 5)
+    assert [file.name for file in out.glob("*/pictures/*")] == ["1_0.png"]
+    invoke(*line)
+    assert {file: file.read_bytes() for file in out.glob("*/pictures/*")} == first
+
+    mine = ["--pictures", out / "baseline+vllm-omni", "--out", out.with_name("again")]
+    assert invoke(*line[:3], *mine).exit_code == 0
+    assert "benchmark 'mind-bench'" in invoke("eval", "imagine", data(ENTRIES["imagine"]), "--out", out).error
 
 
 def test_a_judge_that_is_down_is_not_asked_for_every_picture(data, chat, easel, out):
@@ -138,7 +167,7 @@ def test_a_judge_that_is_down_is_not_asked_for_every_picture(data, chat, easel, 
         (["imagine", EXAMPLE], 'line 1: "instruction" is missing'),
         (["mind-bench", EXAMPLE, "--setting", "none"], "Choose from: baseline"),
         (["mind-bench", EXAMPLE, "--judge", "gemini"], "GEMINI_API_KEY"),
-        (["mind-bench", EXAMPLE, "--images", "nowhere"], "name their folder with --images"),
+        (["mind-bench", EXAMPLE, "--data-root", "nowhere"], "name their folder with --data-root"),
         (["mind-bench", EXAMPLE, "--pictures", "docs"], "has none of this benchmark's pictures"),
     ],
 )

@@ -114,7 +114,7 @@ def test_the_doctor_passes_what_works_and_says_how_to_mend_the_rest(server, home
     bad = command(
         home, "doctor", "--json", settings={**server.all_settings, "llm": "gemini", "keys": {}, "library": ["gone"]}
     )
-    remedies = {check["part"]: check["detail"] for check in json.loads(bad.stdout) if not check["ok"]}
+    remedies = {check["part"]: check["detail"] for check in json.loads(bad.stdout)["checks"] if not check["ok"]}
     assert bad.returncode == 1
     assert "GEMINI_API_KEY" in remedies["language model"]
     assert "MINDBRUSH_LIBRARY" in remedies["source library"]

@@ -127,7 +127,7 @@ def test_any_value_in_an_entry_is_read_or_refused_with_its_line(tmp_path, place,
 
 
 def test_errors_and_missing_pictures_are_neither_passes_nor_failures():
-    results = [judged("1_a", 1), judged("1_a", 0), judged("1_a", None, "judge error"), judged("2_b", None, "missing")]
+    results = [judged("1_a", 1), judged("1_a", 0), judged("1_a", None, "judge_error"), judged("2_b", None, "missing")]
     table = tabulate(BENCHMARKS["mind-bench"], results)
     overall = table.overall
     assert (overall.score, overall.scored, overall.judge_errors, overall.missing) == (0.5, 2, 1, 1)
