@@ -31,18 +31,19 @@ class Cluster:
             raise SettingsError(
                 'Several workers need Dask. In the pack\'s folder, run: pip install ".[dask]"'
             ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client"):  # they log tracebacks of faults that are reported here
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
             address = self._scheduler or await self._open.enter_async_context(self._local(distributed))
             client = distributed.Client(address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
             self._open.push_async_callback(client.close)
-            self._client = await client
+            self._client = await asyncio.wait_for(client, _CONNECT_SECONDS + 5)  # its own ends before the handshake
             await self._client.scheduler.identity(n_workers=-1)  # a worker's address connects too
         except Exception as error:  # what answers at a wrong address causes every kind
             await self._open.aclose()
             raise SettingsError(
                 f"Cannot {f'reach the scheduler at {self._scheduler}' if self._scheduler else 'start the workers'} "
-                f"({shorten(str(error), 200)}). A scheduler's address looks like tcp://host:8786."
+                f"({shorten(str(error), 200) or 'no answer'}). A scheduler's address looks like tcp://host:8786."
             ) from None
         return self
 

@@ -92,4 +92,7 @@ def test_installing_the_requirements_changed_none_of_comfyuis_packages():
         line.split("==") for line in Path(sys.prefix, "comfyui-packages.txt").read_text().splitlines() if "==" in line
     )
     assert {"torch", "transformers", "numpy"} <= before.keys()
-    assert {name: importlib.metadata.version(name) for name in before} == before
+    here = [sysconfig.get_path("purelib")]  # not those that PYTHONPATH adds for another ComfyUI
+    assert {
+        name: next(iter(importlib.metadata.distributions(name=name, path=here))).version for name in before
+    } == before

@@ -32,4 +32,5 @@ def test_a_stored_workflow_draws(scripted, release, name):
     if graph.ids("LoadState"):
         shutil.copy(next(release.glob("runs/*/state.json")), scripted.folder / "input" / "stored.json")
         graph.set("LoadState", file="stored.json")
-    assert len(scripted.run(graph).images) == 1
+    run = scripted.run(graph)
+    assert (len(run.noted("sample")), run.state["chosen"]) == (1, 0)
