@@ -1,10 +1,10 @@
-"""Memory, threads and open files of one real ComfyUI over many prompts: python -m benchmarks.soak [PROMPTS].
+"""Memory, threads and open files of one real ComfyUI over many prompts: python -m benchmarks.soak.
 
 Run it with the test bed's Python. The image model is the miniature, and the services are scripted.
 """
 
+import argparse
 import itertools
-import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
@@ -66,14 +66,23 @@ def prompts(server: Any, count: int) -> Iterator[str]:
 
 
 def main() -> None:
-    count, endings = int(sys.argv[1]) if len(sys.argv) > 1 else 200, Counter[str]()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("prompts", type=int, nargs="?", default=200)
+    parser.add_argument("--forget", action="store_true", help="keep ComfyUI's history empty")
+    options, endings = parser.parse_args(), Counter[str]()
     with tempfile.TemporaryDirectory() as folder, comfy.start(Path(folder, "base")) as server:
         process = psutil.Process(server.process.pid)
-        for done, ended in enumerate(prompts(server, count), 1):
+        for done, ended in enumerate(prompts(server, options.prompts), 1):
             endings[ended] += 1
+            if options.forget:
+                server.post("/history", clear=True)
             if done % _EVERY == 0:
-                megabytes = process.memory_info().rss / 10**6
-                print(f"After {done}: {megabytes:,.0f} MB, {process.num_threads()} threads, {process.num_fds()} files")
+                heap = server.get("/testbed/heap").json()
+                print(
+                    f"After {done}: {process.memory_info().rss / 10**6:,.0f} MB resident, "
+                    f"{heap['bytes'] / 10**6:,.1f} MB and {heap['objects']:,} objects in use, "
+                    f"{process.num_threads()} threads, {process.num_fds()} files"
+                )
         print(f"{dict(endings)}; ComfyUI's history holds {len(server.get('/history').content) / 10**6:.1f} MB")
 
 

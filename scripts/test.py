@@ -184,7 +184,7 @@ def main() -> None:
         return
     run(*pytest, "--numprocesses", 3, "tests/engine")  # these mostly wait
     if not options.fast:
-        run(*pytest, "tests/host", "tests/real")
+        run(*pytest, "--durations", 10, "tests/host", "tests/real")
 
 
 if __name__ == "__main__":

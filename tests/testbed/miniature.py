@@ -3,7 +3,9 @@
 They note what they are given, and GET /testbed/events hands the notes out.
 """
 
+import ctypes
 import functools
+import gc
 import os
 import time
 import weakref
@@ -163,6 +165,20 @@ class SeedList(TextList):
 async def events(request):
     taken, EVENTS[:] = list(EVENTS), []
     return web.json_response(taken)
+
+
+@PromptServer.instance.routes.get("/testbed/heap")
+async def heap(request):
+    """What is really in use, which resident memory overstates by what glibc has not given back."""
+
+    class Usage(ctypes.Structure):
+        _fields_ = tuple((name, ctypes.c_size_t) for name in "a b c d mapped f g allocated i j".split())
+
+    gc.collect()
+    mallinfo2 = ctypes.CDLL("libc.so.6").mallinfo2
+    mallinfo2.restype = Usage
+    usage = mallinfo2()
+    return web.json_response({"bytes": usage.mapped + usage.allocated, "objects": len(gc.get_objects())})
 
 
 @PromptServer.instance.routes.post("/testbed/timezone")
