@@ -17,6 +17,7 @@ import tarfile
 import tempfile
 import zipfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -138,20 +139,25 @@ def gguf() -> None:
         run(*convert, CACHE / "gguf" / "mmproj.gguf", "--mmproj")
 
 
+def programs() -> None:
+    system_packages()
+    once(llama_server)
+
+
 def set_up(everything: bool) -> None:
     if not PYTHON.exists():
         run(sys.executable, "-m", "venv", CACHE / "venv")
         (CACHE / "python_packages.done").unlink(missing_ok=True)
-    once(comfyui, COMFYUI)
-    once(
-        python_packages, TORCH, *((ROOT / name).read_text() for name in ("requirements.txt", "tests/requirements.txt"))
-    )
-    once(eslint, ESLINT)
-    if everything:
-        system_packages()
+    requirements = [(ROOT / name).read_text() for name in ("requirements.txt", "tests/requirements.txt")]
+    with ThreadPoolExecutor() as beside_pip:
+        installing = beside_pip.submit(programs) if everything else None
+        once(comfyui, COMFYUI)
+        once(python_packages, TORCH, *requirements)
+        once(eslint, ESLINT)
+    if installing:
+        installing.result()
         model()
         once(newest_frontend, FRONTEND)
-        once(llama_server)
         once(gguf, CONVERTER, MODEL)
 
 
@@ -181,10 +187,11 @@ def main() -> None:
     pytest = [PYTHON, "-m", "pytest", *(["-m", "not slow"] if options.fast else [])]
     if for_pytest:
         run(*pytest, *for_pytest)
-        return
-    run(*pytest, "--numprocesses", 3, "tests/engine")  # these mostly wait
-    if not options.fast:
-        run(*pytest, "--durations", 10, "tests/host", "tests/real")
+    elif options.fast:
+        run(*pytest, "--numprocesses", 3, "tests/engine")  # these mostly wait
+    else:  # a file's tests share its servers; the short files come last, to even out the workers
+        workers = ["--numprocesses", 2, "--dist", "loadfile", "--no-loadscope-reorder"]
+        run(*pytest, *workers, "--durations", 10, "tests/host", "tests/real", "tests/engine")
 
 
 if __name__ == "__main__":

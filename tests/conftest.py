@@ -25,6 +25,10 @@ for name in list(os.environ):
     if own or name.upper().endswith(("_API_KEY", "_PROXY")):
         del os.environ[name]
 
+# Workers share the cores: models that each took them all would spend their time waiting for one another.
+if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
+    os.environ["OMP_NUM_THREADS"] = str(max(1, os.cpu_count() // int(workers)))
+
 
 def pytest_collection_modifyitems(items):
     for item in items:

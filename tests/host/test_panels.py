@@ -147,9 +147,9 @@ def test_a_key_entered_in_the_panel_works_and_is_seen_nowhere(page, server):
         form.get_by_label("OpenAI address").fill(chat.url)
         form.get_by_label("OpenAI key").fill(key)
         form.get_by_role("button", name="List models").click()
-        expect(form.locator("datalist option")).to_have_attribute("value", "listed-32b", timeout=30_000)
+        expect(form.locator("datalist option")).to_have_attribute("value", "listed-32b")
         form.get_by_role("button", name="Test").click()
-        expect(form).to_contain_text("✓ language model: listed-32b answers", timeout=30_000)
+        expect(form).to_contain_text("✓ language model: listed-32b answers")
         expect(form.get_by_label("OpenAI key")).to_have_value("")
         if folder := os.environ.get("SCREENSHOTS"):
             page.screenshot(path=f"{folder}/settings-{page.evaluate('LiteGraph.vueNodesMode')}.png")

@@ -17,6 +17,7 @@ from mindbrush.host import Host
 from mindbrush.pictures import Picture
 from mindbrush.state import Brief, Reference
 from testbed import pipelines
+from testbed.batches import configure, invoke
 from testbed.engine import command, settings_for, with_services
 from testbed.http import Response
 from testbed.processes import free_port
@@ -44,10 +45,12 @@ def differ(first, second):
 
 
 def test_the_command_line_draws_with_both_pipelines(home, chat, tiny, tmp_path):
+    configure(home, settings_for(chat, **pipelines.settings(tiny)))
+
     def run(*arguments):
         options = ("--out", tmp_path, "--seed", 1, "--width", 64, "--height", 64, "--steps", 2, "--json")
-        done = command(home, "run", *arguments, *options, settings=settings_for(chat, **pipelines.settings(tiny)))
-        assert done.returncode == 0, done.stderr
+        done = invoke("run", *arguments, *options)
+        assert done.exit_code == 0, done.error
         return np.asarray(Image.open(json.loads(done.stdout)["picture"]), int)
 
     for colour in ("red", "blue"):

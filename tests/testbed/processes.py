@@ -26,10 +26,11 @@ def free_port():
 
 
 def wait_until(condition, seconds=60, what="the condition"):
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
+        time.sleep(pause)
+        pause = min(pause * 1.2, 0.25)  # asking often slows the server that is asked
     return result
 
 
