@@ -212,6 +212,23 @@ def test_braces_quotes_and_chinese_reach_the_sampler_as_typed(page, server, chat
     assert typed in browser.run(page, server).noted("text")[0]["text"]
 
 
+def test_a_generators_warning_pops_up_once_and_not_with_every_run(page, server, chat):
+    chat.script["intent"] = plan()
+    start(page, "a heron")
+    generator = "app.graph.findNodesByType('MindBrushQwenImageGenerate')[0]"
+
+    def toast_after(prompt):
+        page.evaluate(f"text => {generator}.widgets.find((widget) => widget.name === 'prompt').value = text", prompt)
+        (warning,) = browser.run(page, server).output("QwenImageGenerate")["warnings"]
+        return page.locator(".p-toast-message, [data-testid=toast]").filter(has_text=warning)
+
+    first = toast_after("an egret")
+    expect(first).to_have_count(1)
+    first.get_by_role("button").click()
+    expect(first).to_have_count(0)
+    assert toast_after("a stork").count() == 0
+
+
 def test_score_shows_its_marks(page, server, chat):
     chat.script["score"] = marked("hat")
     graph = real_comfy.Workflow()

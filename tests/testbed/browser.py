@@ -1,7 +1,7 @@
 """ComfyUI's editor in a real browser that can reach nothing but loopback."""
 
 import contextlib
-from urllib.parse import urlsplit
+import re
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -27,7 +27,7 @@ def editor(comfy, **settings):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium", "google-chrome"), args=FLAGS)
         page = browser.new_page(viewport={"width": 2700, "height": 1300})
-        page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), lambda route: route.abort())
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda route: route.abort())
         page.faults = []
         page.set_default_timeout(30_000)
 
@@ -79,6 +79,7 @@ def type_request(page, text):
 def run(page, comfy):
     """Press Run, and wait for the result."""
     comfy.get("/testbed/events")
+    page.evaluate("app.extensionManager.toast.removeAll?.()")  # on old frontends they cover the button
     with page.expect_response(
         lambda response: response.url.endswith("/prompt") and response.request.method == "POST"
     ) as queued:

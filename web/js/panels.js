@@ -60,12 +60,14 @@ function removeProgressText(node) {
   node.widgets.splice(node.widgets.indexOf(widget), 1);
 }
 
+// A toast can cover the Run button, so the same warning does not return with every run.
+const QUIET_MS = 10 * 60 * 1000;
 const toasted = new Set();
 
 function toast(node, text) {
   if (toasted.has(text)) return;
   toasted.add(text);
-  setTimeout(() => toasted.delete(text), 20000);
+  setTimeout(() => toasted.delete(text), QUIET_MS);
   app.extensionManager.toast.add({ severity: "warn", summary: node.title, detail: text, life: 20000 });
 }
 
