@@ -90,7 +90,7 @@ def python_packages() -> None:
     pip("install", "--no-compile", *(line for line in lines if line and not line.startswith(left_out)))
     if not (record := CACHE / "venv" / "comfyui-packages.txt").exists():  # a test checks that ours change none of them
         record.write_bytes(subprocess.check_output([PYTHON, "-m", "pip", "freeze"]))
-    pip("install", "-r", "requirements.txt", "-r", "tests/requirements.txt")
+    pip("install", "--no-compile", "-r", "requirements.txt", "-r", "tests/requirements.txt")
 
 
 def eslint() -> None:
@@ -137,6 +137,9 @@ def gguf() -> None:
         convert = [PYTHON, script, model(), "--outtype", "q8_0", "--outfile"]
         run(*convert, CACHE / "gguf" / "SmolVLM-500M.gguf")
         run(*convert, CACHE / "gguf" / "mmproj.gguf", "--mmproj")
+        # Otherwise each picture is enlarged and cut into tiles, which takes minutes on a CPU.
+        set_field = [PYTHON, script.parent / "gguf-py" / "gguf" / "scripts" / "gguf_set_metadata.py", "--force"]
+        run(*set_field, CACHE / "gguf" / "mmproj.gguf", "clip.vision.preproc_image_size", 512)
 
 
 def programs() -> None:
