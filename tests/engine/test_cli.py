@@ -1,8 +1,11 @@
+import pytest
+
 from mindbrush.state import State
 from testbed.chat import gap, plan
 from testbed.engine import LIBRARY, command, settings_for
 
 
+@pytest.mark.slow
 def test_think_prints_one_json_document_with_the_whole_state(home, chat):
     chat.script["intent"] = plan(gap(1, "fact", "雾岬灯塔是什么样的？", query="雾岬灯塔"))
     chat.script["search"] = lambda call: {"findings": call.cite("G1", "两道紫色条纹")}
@@ -16,6 +19,7 @@ def test_think_prints_one_json_document_with_the_whole_state(home, chat):
     assert state.brief.references[0].picture.image().size == (512, 512)
 
 
+@pytest.mark.slow
 def test_think_prints_the_prompt_and_warnings_without_control_characters(home, chat):
     chat.script["intent"] = plan(gap(1, "fact", "Who?\x1b]0;title\x07"))
     done = command(home, "think", "a cat", "--search", "off", settings=settings_for(chat))

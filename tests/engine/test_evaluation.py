@@ -91,6 +91,7 @@ def test_each_ablation_runs_its_stages_alone(setting, stages, data, chat, easel,
     assert (easel.jobs[0]["prompt"] == "Quillon made of glass") == (setting == "baseline")
 
 
+@pytest.mark.slow
 def test_models_are_compared_and_a_second_run_costs_nothing(chat, easel, out):
     chat.script["score"] = marked("owl", "flame")
     line = ["eval", "mind-bench", EXAMPLE, "--out", out, "--judge", "vllm:judge-70b", *SMALL]

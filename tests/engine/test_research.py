@@ -300,6 +300,7 @@ def test_offline_only_the_library_and_a_local_model_are_used(chat, web):
         think(chat, "a cat", offline=True, endpoints={"vllm": "http://gpu.example"})
 
 
+@pytest.mark.slow
 def test_the_search_command_needs_no_model(home, web):
     web.files = {"/a": article("The owl is teal."), "/owl.png": photo(emblem("white", "teal"))}
     web.results["owl"] = list(web.files)
@@ -313,6 +314,7 @@ def test_the_search_command_needs_no_model(home, web):
     assert found["pictures"][0]["picture"]["width"] == 600
 
 
+@pytest.mark.slow
 def test_the_search_command_fails_when_every_source_does(home):
     done = command(
         home, "search", "owl", settings=settings_for(sources=["serper"], endpoints={"serper": "http://127.0.0.1:9"})

@@ -100,12 +100,14 @@ def test_think_takes_pillow_images_and_works_inside_an_event_loop(server):
     assert asyncio.run(notebook()).brief.references[0].picture.image().getpixel((0, 0)) == (255, 255, 255)
 
 
+@pytest.mark.slow
 def test_the_command_says_which_generator_and_prints_one_document(server, home, tmp_path):
     done = command(home, "run", "Quillon", "--out", tmp_path, "--json", settings=server.all_settings)
     assert f"Drawing with the model on vLLM-Omni at {server.url}" in done.stderr
     assert Image.open(json.loads(done.stdout)["picture"]).size == (1024, 1024)
 
 
+@pytest.mark.slow
 def test_the_doctor_passes_what_works_and_says_how_to_mend_the_rest(server, home, chat):
     chat.script["answer"] = {"answer": "Yellow."}
     good = command(home, "doctor", settings=server.all_settings)
