@@ -1,4 +1,4 @@
-"""The shipped workflow in fewer steps, with nothing scripted."""
+"""The shipped workflow, with nothing scripted."""
 
 import itertools
 import re
@@ -19,7 +19,7 @@ def embedded(comfy, wiki):
 
 
 def test_a_fact_and_a_picture_of_the_wiki_reach_the_sampler(embedded):
-    workflow = Workflow.shipped("mind_brush").miniature().set("QwenImageEdit", steps=2)
+    workflow = Workflow.shipped("mind_brush").miniature()
     run = embedded.run(workflow.set("IntentAnalyzer", prompt="the flag of Veldoria over a harbour"))
 
     state = run.state
