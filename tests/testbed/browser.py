@@ -1,7 +1,7 @@
 """ComfyUI's editor in a real browser that can reach nothing but loopback."""
 
 import contextlib
-import re
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
@@ -27,7 +27,7 @@ def editor(comfy, **settings):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium", "google-chrome"), args=FLAGS)
         page = browser.new_page(viewport={"width": 2700, "height": 1300})
-        page.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), lambda route: route.abort())
+        page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), lambda route: route.abort())
         page.faults = []
         page.set_default_timeout(30_000)
 
