@@ -30,9 +30,11 @@ def prepare(kind: str, number: int, server: Any, model: Any, site: Any, easel: A
     if kind == "search":
         model.script["intent"] = chat.plan(chat.gap(1, "appearance", "What is Quillon?", query="Quillon"))
     elif kind == "reason":
-        model.script["intent"] = chat.plan(chat.gap(1, "reasoning", "How many?"))
-        sketch = {"kind": "objects", "groups": [{"count": str(number % 9 + 1)}]}
-        model.script["reason"] = {"deductions": [{"gap": "G1", "conclusion": "A few."}], "sketch": sketch}
+        model.script["intent"] = chat.plan(
+            chat.gap(1, "reasoning", "How many?"), layout={"use": "overlay", "blocks": ["objects"]}
+        )
+        model.script["layout"] = {"objects": [{"title": f"No. {number}", "groups": [{"count": number % 9 + 1}]}]}
+        model.script["reason"] = {"deductions": [{"gap": "G1", "conclusion": "A few."}]}
     elif kind == "edit":
         photo = server.upload(f"{number}.png", wiki.emblem("grey", (number % 256, 0, 0), (320, 180)))
         graph.set("IntentAnalyzer", image_1=graph.add("LoadImage", image=photo), role_1="canvas")

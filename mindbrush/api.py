@@ -16,7 +16,7 @@ from .host import Host
 from .job import NotDrawnError, Result
 from .pictures import Picture
 from .settings import Settings
-from .state import Choices, State, Switch, UserPicture
+from .state import Choices, LayoutChoice, ReviewOptions, State, Switch, UserPicture
 
 __all__ = ["Host", "MindBrushError", "NotDrawnError", "Result", "State", "run", "think"]
 
@@ -25,10 +25,16 @@ Images = Iterable[str | os.PathLike[str] | Image.Image]
 
 
 def think(
-    request: str, images: Images = (), *, search: Switch = "auto", reasoning: Switch = "auto", host: Host | None = None
+    request: str,
+    images: Images = (),
+    *,
+    search: Switch = "auto",
+    reasoning: Switch = "auto",
+    layout: LayoutChoice = "auto",
+    host: Host | None = None,
 ) -> State:
     """Research a request. The master prompt and the references are in the state's `brief`."""
-    return _wait(pipeline.think(_start(request, images, search, reasoning), Settings.load(), host))
+    return _wait(pipeline.think(_start(request, images, search, reasoning, layout), Settings.load(), host))
 
 
 def run(
@@ -40,6 +46,8 @@ def run(
     reasoning: Switch = "auto",
     generator: str = "",
     repairs: int = 1,
+    layout: LayoutChoice = "auto",
+    fallback: bool = False,
     host: Host | None = None,
     **options: Any,
 ) -> Result:
@@ -47,15 +55,17 @@ def run(
     if options.get("seed") is None:
         options["seed"] = job.random_seed()
     recipe = job.Recipe.of(repairs, **options)
-    state, settings = _start(request, images, search, reasoning), Settings.load()
+    state, settings = _start(request, images, search, reasoning, layout), Settings.load()
     name, model = split_generator(generator)
     settings = settings.replace(
         generator=name or settings.generator, image_models=settings.image_models | ({name: model} if model else {})
     )
-    return _wait(job.run(state, settings, host or Host(), Path(out).expanduser(), recipe))
+    return _wait(job.run(state, settings, host or Host(), Path(out).expanduser(), recipe, fallback=fallback))
 
 
-def _start(request: str, images: Images, search: Switch, reasoning: Switch) -> State:
+def _start(request: str, images: Images, search: Switch, reasoning: Switch, layout: LayoutChoice) -> State:
+    if layout not in get_args(LayoutChoice):
+        raise InputError(f"layout must be one of: {', '.join(get_args(LayoutChoice))}.")
     if not {search, reasoning} <= set(get_args(Switch)):
         raise InputError('search and reasoning must each be "auto", "on" or "off".')
     pictures = [
@@ -64,9 +74,8 @@ def _start(request: str, images: Images, search: Switch, reasoning: Switch) -> S
         else Picture.from_file(Path(image))
         for image in ([images] if isinstance(images, str | os.PathLike | Image.Image) else images)
     ]
-    return State.start(
-        request, [UserPicture(picture=picture) for picture in pictures], Choices(search=search, reasoning=reasoning)
-    )
+    choices = Choices(search=search, reasoning=reasoning, review_options=ReviewOptions(layout=layout))
+    return State.start(request, [UserPicture(picture=picture) for picture in pictures], choices)
 
 
 def _wait(work: Coroutine[Any, Any, T]) -> T:

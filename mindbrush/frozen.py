@@ -1,6 +1,6 @@
 """The base of every immutable record."""
 
-from typing import Any
+from typing import Any, Literal, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from typing_extensions import Self
@@ -11,6 +11,17 @@ class Frozen(BaseModel):
 
     def replace(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
+
+
+def forgive(model: type[BaseModel], data: Any) -> Any:
+    """What a language model wrote for this model, without its nulls, and with choices that are empty or in capitals."""
+    if not isinstance(data, dict):
+        return data
+    tidy = {name: value for name, value in data.items() if value is not None}
+    for name, field in model.model_fields.items():
+        if get_origin(field.annotation) is Literal and isinstance(tidy.get(name), str):
+            tidy[name] = tidy[name].strip().lower() or field.default
+    return tidy
 
 
 def describe(error: ValidationError) -> str:

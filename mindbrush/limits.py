@@ -4,6 +4,13 @@ PROMPT_CHARS = 20_000
 USER_PICTURES = 12
 PICTURE_PIXELS = 100_000_000
 PICTURE_BYTES = 50_000_000
+SIDE = 8192
+"""The longest side of a picture that is asked for."""
+SVG_SECONDS = 20
+"""To turn one SVG file into pixels."""
+LAYOUT_ELEMENTS = 40
+"""Of each kind: subjects, plates, placed pictures and pieces of lettering."""
+LAYOUT_BLOCKS = 12
 PAGE_BYTES = 10_000_000
 READING_SECONDS = 60
 """To take the text out of one downloaded page."""

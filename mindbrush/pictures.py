@@ -1,4 +1,4 @@
-"""Pictures as immutable values: upright, RGB, and safe to open."""
+"""Pictures as immutable values: upright, safe to open, and with their transparency kept beside them."""
 
 import base64
 import contextlib
@@ -8,21 +8,27 @@ import threading
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from PIL import Image, ImageOps
+import numpy as np
+from PIL import Image, ImageChops, ImageFilter, ImageOps
 from pydantic import Field, FieldSerializationInfo, field_serializer, field_validator, model_validator
 
 from . import limits
 from .errors import InputError
 from .frozen import Frozen
+from .support.svg_files import is_svg, svg_to_png
 
 # Pillow knows more, but some of its readers (EPS) start other programs.
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
-SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif"}
+SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".svg"}
 
 # A file of a few kilobytes can unpack to hundreds of megabytes, and search opens a dozen side by side.
 _HUGE_PIXELS = 16_000_000
 _one_huge_picture = threading.Lock()
+
+_SVG_SIDE = 2048
+_PALE_SHARE = 0.3  # of a cut-out's outline, above which it would be lost on white
 
 
 class Picture(Frozen):
@@ -31,9 +37,11 @@ class Picture(Frozen):
     width: int
     height: int
     data: bytes = Field(repr=False)
-    """PNG or JPEG. Base64 in JSON."""
+    """PNG or JPEG, as models are shown it. Base64 in JSON."""
+    original: bytes = Field(default=b"", repr=False)
+    """A PNG with the transparency or the exact colours that `data` lacks, for a layout to place. Often empty."""
 
-    @field_validator("data", mode="before")
+    @field_validator("data", "original", mode="before")
     @classmethod
     def _from_base64(cls, value: object) -> object:
         return base64.b64decode(value, validate=True) if isinstance(value, str) else value
@@ -45,7 +53,7 @@ class Picture(Frozen):
             raise ValueError("a picture's pixels are missing or are not those of its id")
         return self
 
-    @field_serializer("data", when_used="json")
+    @field_serializer("data", "original", when_used="json")
     def _to_base64(self, value: bytes, info: FieldSerializationInfo) -> str:
         wanted = (info.context or {}).get("pixels", True)
         return base64.b64encode(value).decode() if wanted else ""
@@ -53,24 +61,25 @@ class Picture(Frozen):
     @classmethod
     def from_image(cls, image: Image.Image, *, lossless: bool = True, keep_alpha: bool = False) -> "Picture":
         check_size(image.width, image.height, "The picture")
-        image = image.copy() if keep_alpha and image.mode == "RGBA" else _rgb_on_white(image)
-        image.info.clear()
-        buffer = io.BytesIO()
-        if lossless:
-            image.save(buffer, "PNG", compress_level=1)
-        else:
-            image.save(buffer, "JPEG", quality=92)
-        return cls._of(buffer.getvalue(), *image.size)
+        if keep_alpha and image.mode == "RGBA":
+            return cls._of(_encode(image.copy(), lossless=True), *image.size)
+        image = _normalised(image)
+        picture = cls._of(_encode(_flattened(image), lossless), *image.size)
+        return picture.replace(original=_encode(image, lossless=True)) if image.mode == "RGBA" else picture
 
     @classmethod
-    def from_download(cls, data: bytes, side: int) -> "Picture":
+    def from_download(cls, data: bytes, side: int, *, keep_colours: bool = False) -> "Picture":
         """As a JPEG no longer than `side`. One that is so already is checked and kept as it came."""
         if data.startswith(b"\xff\xd8") and len(data) < side * side:
             decode(data, "it", 64)
             with Image.open(io.BytesIO(data)) as image:
                 if image.mode == "RGB" and max(image.size) <= side and not image.getexif():
                     return cls._of(data, *image.size)
-        return cls.from_image(decode(data, "it", side), lossless=False)
+        whole = decode_with_alpha(data, "it", side)
+        picture = cls.from_image(whole, lossless=False)
+        if keep_colours and not picture.original:
+            return picture.replace(original=_encode(whole, lossless=True))
+        return picture
 
     @classmethod
     def _of(cls, data: bytes, width: int, height: int) -> "Picture":
@@ -78,7 +87,16 @@ class Picture(Frozen):
 
     @classmethod
     def from_file(cls, path: Path) -> "Picture":
-        return cls.from_image(decode(read_file(path), str(path)))
+        return cls.from_image(decode_with_alpha(read_file(path), str(path)))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width, self.height
+
+    @property
+    def is_cut_out(self) -> bool:
+        """Whether it has transparent parts."""
+        return bool(self.original) and Image.open(io.BytesIO(self.original), formats=["PNG"]).mode == "RGBA"
 
     @property
     def suffix(self) -> str:
@@ -86,6 +104,14 @@ class Picture(Frozen):
 
     def image(self, side: int | None = None) -> Image.Image:
         return decode(self.data, f"Picture {self.id}", side)
+
+    def rgba(self, side: int | None = None) -> Image.Image:
+        """Its own pixels, with its transparency."""
+        return decode_with_alpha(self.original or self.data, f"Picture {self.id}", side).convert("RGBA")
+
+    def with_transparency(self) -> "Picture":
+        """The picture as its own file had it, to hand to a program that reads it again."""
+        return Picture._of(self.original, *self.size) if self.original else self
 
     def within(self, side: int) -> "Picture":
         """This picture, scaled down if its longer side exceeds `side`."""
@@ -95,6 +121,16 @@ class Picture(Frozen):
 
     def data_url(self) -> str:
         return f"data:image/{self.suffix};base64,{base64.b64encode(self.data).decode()}"
+
+
+def _encode(image: Image.Image, lossless: bool) -> bytes:
+    image.info.clear()
+    buffer = io.BytesIO()
+    if lossless:
+        image.save(buffer, "PNG", compress_level=1)
+    else:
+        image.save(buffer, "JPEG", quality=92)
+    return buffer.getvalue()
 
 
 def _digest(data: bytes) -> str:
@@ -123,7 +159,14 @@ def _too_many_pixels(name: str) -> InputError:
 
 
 def decode(data: bytes, name: str, side: int | None = None) -> Image.Image:
-    """Open a picture as upright RGB on white, no longer than `side`. Of an animation, the first frame."""
+    """Open a picture as upright RGB, no longer than `side`. Of an animation, the first frame."""
+    return _flattened(decode_with_alpha(data, name, side))
+
+
+def decode_with_alpha(data: bytes, name: str, side: int | None = None) -> Image.Image:
+    """The same, but as RGBA if any part of it is transparent."""
+    if is_svg(data):
+        data = svg_to_png(data, name, side or _SVG_SIDE)
     Image.init()
     try:
         with warnings.catch_warnings():
@@ -139,23 +182,46 @@ def decode(data: bytes, name: str, side: int | None = None) -> Image.Image:
         )
         with _one_huge_picture if image.width * image.height > _HUGE_PIXELS else contextlib.nullcontext():
             ImageOps.exif_transpose(image, in_place=True)
-            image = _rgb_on_white(image)
+            image = _normalised(image)
             image.thumbnail((side, side), Image.Resampling.LANCZOS)
         return image
     except Image.DecompressionBombError:
         raise _too_many_pixels(name) from None
     except (OSError, ValueError, SyntaxError, EOFError):
-        raise InputError(f"{name} is damaged, or not a PNG, JPEG, WebP, GIF, BMP, TIFF or AVIF picture.") from None
+        raise InputError(f"{name} is damaged, or not a PNG, JPEG, WebP, GIF, BMP, TIFF, AVIF or SVG picture.") from None
 
 
-def _rgb_on_white(image: Image.Image) -> Image.Image:
+def _normalised(image: Image.Image) -> Image.Image:
+    """A copy in RGBA if any part is transparent, and otherwise in RGB."""
     if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
         image = image.convert("I").point(lambda value: value * (1 / 257)).convert("L")
     if image.mode in ("RGBA", "LA", "PA") or "transparency" in image.info:
-        image, white = image if image.mode == "RGBA" else image.convert("RGBA"), Image.new("RGB", image.size, "white")
-        white.paste(image, mask=image)
-        return white
+        image = image.convert("RGBA")
+        if image.getchannel("A").getextrema()[0] != 255:
+            return image
     return image.convert("RGB")
+
+
+def _flattened(image: Image.Image) -> Image.Image:
+    """A cut-out on white, or on grey if it is so pale that it would vanish."""
+    if image.mode != "RGBA":
+        return image
+    edges = outline_pixels(image)
+    ground = "white"
+    if len(edges) and np.mean(edges.min(axis=1) > 215) > _PALE_SHARE:
+        has_dark_parts = np.mean(edges.max(axis=1) < 100) > _PALE_SHARE / 2
+        ground = "#909090" if has_dark_parts else "#404040"
+    flat = Image.new("RGB", image.size, ground)
+    flat.paste(image, mask=image)
+    return flat
+
+
+def outline_pixels(image: Image.Image) -> Any:
+    """The RGB values along the edges of a cut-out, which decide on which grounds it can be seen."""
+    small = image.reduce(max(image.size) // 512 + 1)
+    solid = small.getchannel("A").point(lambda alpha: 255 if alpha > 100 else 0)
+    edge = ImageChops.subtract(solid, solid.filter(ImageFilter.MinFilter(3)))
+    return np.asarray(small)[np.asarray(edge) > 0][:, :3].astype(int)
 
 
 def thumbnail(picture: bytes) -> bytes:

@@ -3,20 +3,23 @@
 It names the model and the sources that were chosen, and never holds a key or a live client.
 """
 
+import dataclasses
 import datetime
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from . import limits
 from .errors import InputError
 from .frozen import Frozen, describe
+from .layout.plan import Layout, LayoutWish
+from .layout.shape import Shape, Size, Sizing, choose_size, with_area
 from .pictures import Picture
 from .text import digest
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Switch = Literal["auto", "on", "off"]
 GapKind = Literal["fact", "appearance", "weather", "reasoning"]
@@ -26,9 +29,12 @@ Target = Literal["qwen", "qwen-2.1", "text-only"]
 When = Literal["after search", "before search"]
 ClaimKind = Literal["identity", "count", "position", "text", "fact", "result", "unchanged", "other"]
 Result = Literal["pass", "fail", "unsure"]
-Status = Literal["passed", "failed", "unsure", "unverified"]
-Cause = Literal["none", "local", "composition", "fact", "reference"]
+Status = Literal["passed", "failed", "unsure", "unverified", "exact"]
+Cause = Literal["none", "local", "composition", "fact", "reference", "layout"]
+LayoutChoice = Literal["auto", "any", "off", "guide", "overlay", "exact"]
 Repair = Literal["edit", "rewrite", "research", "redraw"]
+
+Side = Annotated[int, Field(ge=0, le=limits.SIDE)]
 
 SEARCH_KINDS: tuple[GapKind, ...] = ("fact", "appearance", "weather")
 
@@ -59,6 +65,12 @@ class ReviewOptions(Frozen):
     struck: tuple[str, ...] = ()
     """Keys of facts."""
     llm: ModelChoice | None = None
+    layout: LayoutChoice = "auto"
+    """auto takes the model's proposal as far as `composes` allows, and any takes it in full."""
+    composes: bool = False
+    """Something will lay the exact elements over the picture."""
+    size: tuple[Side, Side] = (0, 0)
+    """The width and height that the user set. 0 leaves a side to the request."""
 
 
 class Choices(Frozen):
@@ -146,8 +158,12 @@ class Conclusion(Frozen):
 
 
 class Sketch(Frozen):
+    """The layout as a picture, with nothing painted."""
+
     kind: str
     picture: Picture
+    is_guide: bool = True
+    """The image model gets it as a reference."""
 
 
 class Reference(Frozen):
@@ -175,6 +191,42 @@ class Brief(Frozen):
     repair: Repair | None = None
     edit_of: int | None = None
     """For an edit repair, the index of the attempt that it mends."""
+    shape: Shape | None = None
+    size: tuple[Side, Side] = (0, 0)
+    """What the user set, which wins over the request's shape and over a generator's own size."""
+    layout: Layout | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether code draws all of the picture."""
+        return self.layout is not None and self.layout.use == "exact"
+
+    @property
+    def is_composed(self) -> bool:
+        """Whether code draws any of it."""
+        return self.layout is not None and self.layout.is_composed
+
+    @property
+    def canvas(self) -> Picture | None:
+        """The picture that is edited, or the page that an exact layout is set on."""
+        if self.layout and self.is_exact:
+            return self.layout.pictures.get(self.layout.page)
+        return next((item.picture for item in self.references if item.origin == "canvas"), None)
+
+    def without_references(self) -> "Brief":
+        """For a generator that takes no pictures."""
+        return self.replace(prompt=self.plain_prompt, mode="generate", references=())
+
+    def sizing(self, usual_side: int, own_size: Size = (0, 0)) -> Sizing:
+        """`own_size` is set on the generator. For an edit it says only at what area to draw."""
+        canvas = self.canvas.size if self.canvas else None
+        if any(self.size) or not any(own_size):
+            return choose_size(self.shape, self.size, canvas, usual_side)
+        if canvas is None:
+            return choose_size(self.shape, own_size, None, usual_side)
+        area = (own_size[0] or usual_side) * (own_size[1] or usual_side)
+        sizing = choose_size(self.shape, (0, 0), canvas, usual_side)
+        return dataclasses.replace(sizing, drawn=with_area(canvas[0] / canvas[1], area))
 
 
 class Claim(Frozen):
@@ -197,13 +249,18 @@ class Attempt(Frozen):
     picture: Picture
     brief: Brief
     verdicts: tuple[Verdict, ...] = ()
+    painting: Picture | None = None
+    """The picture before the overlay was laid on it."""
 
     @property
     def failures(self) -> list[Verdict]:
-        return [verdict for verdict in self.verdicts if verdict.result == "fail"]
+        """The failed claims that an image model could fix. It can do nothing about what code has set."""
+        return [verdict for verdict in self.verdicts if verdict.result == "fail" and verdict.cause != "layout"]
 
     @property
     def status(self) -> Status:
+        if self.brief.is_exact and not self.verdicts:
+            return "exact"
         return status_of(verdict.result for verdict in self.verdicts)
 
 
@@ -235,6 +292,8 @@ class State(Frozen):
     reading: Reading = Reading()
     constraints: tuple[str, ...] = ()
     """Phrases of the request that the master prompt must keep."""
+    shape: Shape | None = None
+    layout_wish: LayoutWish | None = None
     gaps: tuple[Gap, ...] = ()
     facts: tuple[Fact, ...] = ()
     candidates: tuple[Candidate, ...] = ()
@@ -244,6 +303,8 @@ class State(Frozen):
     sketch: Sketch | None = None
     brief: Brief | None = None
     checklist: tuple[Claim, ...] = ()
+    paintings: tuple[Picture, ...] = ()
+    """What Compose was given, until Verify files each with its attempt."""
     attempts: tuple[Attempt, ...] = ()
     chosen: int | None = None
     """The index of the attempt that Verify ended with."""
@@ -297,6 +358,9 @@ class State(Frozen):
     def choose(self, **changes: Any) -> "State":
         return self.replace(choices=self.choices.replace(**changes))
 
+    def choose_for_review(self, **changes: Any) -> "State":
+        return self.choose(review_options=self.choices.review_options.replace(**changes))
+
     def require_brief(self) -> Brief:
         if self.brief is None:
             raise InputError("The state has no master prompt yet. Pass it through Concept Review first.")
@@ -314,6 +378,10 @@ class State(Frozen):
     def current_facts(self) -> tuple[Fact, ...]:
         struck = self.choices.review_options.struck
         return tuple(fact for fact in self.facts if fact.standing != "superseded" and fact.key not in struck)
+
+    @property
+    def guide(self) -> Picture | None:
+        return self.sketch.picture if self.sketch and self.sketch.is_guide else None
 
     @property
     def informed_request(self) -> str:
@@ -344,7 +412,9 @@ class State(Frozen):
             version = data["version"]
         except (ValueError, RecursionError, TypeError, KeyError):
             raise InputError("This is not a Mind-Brush state: it must be a JSON object with a version.") from None
-        if version != FORMAT_VERSION:
+        if version == 1:
+            data = _from_version_1(data)
+        elif version != FORMAT_VERSION:
             raise InputError(f"This state has format version {version!r}, not {FORMAT_VERSION}. Update Mind-Brush.")
         try:
             state = cls.model_validate(data)
@@ -363,6 +433,11 @@ class State(Frozen):
             and all(brief.edit_of in (None, *range(index)) for index, brief in enumerate(briefs))
             and self.chosen in (None, *range(len(self.attempts)))
         )
+
+
+def _from_version_1(data: dict[str, Any]) -> dict[str, Any]:
+    """Version 2 only adds fields. Their defaults say what version 1 meant: no shape, no layout, a sketch as a guide."""
+    return {**data, "version": 2}
 
 
 def checked_text(text: str, name: str) -> str:

@@ -6,6 +6,12 @@ from .state import Candidate, Citation, State
 
 MARKS = {"pass": "✓", "fail": "✗", "unsure": "?"}
 
+_USES = {
+    "guide": "A guide: the image model follows it as a sketch.",
+    "overlay": "An overlay: code sets this on top of the painting.",
+    "exact": "Exact: code drew the whole picture, and nothing was painted.",
+}
+
 
 def section(title: str, lines: Iterable[str]) -> str:
     body = "\n".join(lines)
@@ -27,6 +33,7 @@ def intent_text(state: State) -> str:
     ]
     return join(
         section("READING", (f"{part}: {text}" for part, text in state.reading if text)),
+        section("SHAPE", [f'{state.shape}, from "{state.shape.words}"'] if state.shape else []),
         section(
             "YOUR PICTURES", (f"{n}: {user.role} {user.shows}".strip() for n, user in enumerate(state.pictures, 1))
         ),
@@ -48,20 +55,39 @@ def candidates_text(candidates: Iterable[Candidate]) -> str:
 
 def reasoning_text(state: State) -> str:
     lines = ["".join(f"- {step}\n" for step in item.steps) + f"{item.gap}: {item.text}" for item in state.conclusions]
-    sketch = f"SKETCH: {state.sketch.kind}" if state.sketch else ""
-    return join(section("COMPUTED", state.computed), section("REASONING", lines), sketch)
+    return join(section("COMPUTED", state.computed), section("REASONING", lines))
+
+
+def layout_lines(state: State) -> list[str]:
+    """What the brief's layout is used for, and what code sets."""
+    layout = state.brief.layout if state.brief else None
+    if layout is None:
+        return []
+    lines = [_USES[layout.use]]
+    lines += [f"{item.role}: {item.text}" for item in layout.lettering]
+    lines += [f"{block.kind}: {block.title}".removesuffix(": ") for block in layout.blocks]
+    lines += [f"balloon: {balloon.text}" for panel in layout.panels for balloon in panel.balloons]
+    sources = {found.picture.id: credit(found.citation) for found in state.candidates}
+    for item in layout.placed:
+        if picture := layout.pictures.get(item.picture):
+            lines.append(f"picture: {sources.get(picture.id, 'yours')}")
+    if any(block.kind == "map" for block in layout.blocks):
+        lines.append("Map data: GSHHG (LGPL) and GeoNames (CC BY 4.0). Borders may be out of date.")
+    return lines
 
 
 def brief_text(state: State) -> str:
     if state.brief is None:
         return ""
+    layout = section("LAYOUT", layout_lines(state))
+    if state.brief.is_exact:
+        return layout
     references = (
         f"{slot}: {item.subject} ({credit(item.citation) if item.citation else item.origin})"
         for slot, item in enumerate(state.brief.references, 1)
     )
-    return join(
-        section(f"MASTER PROMPT (mode: {state.brief.mode})", [state.brief.prompt]), section("REFERENCES", references)
-    )
+    prompt = section(f"MASTER PROMPT (mode: {state.brief.mode})", [state.brief.prompt])
+    return join(prompt, section("REFERENCES", references), layout)
 
 
 def attempt_text(state: State, index: int) -> str:

@@ -4,8 +4,10 @@ from comfy_api.latest import ComfyExtension, io
 
 from . import routes
 from .all_in_one import Think
+from .compose import Compose
 from .generators import DiffusersGenerate, HostedGenerate
 from .intent import IntentAnalyzer, LanguageModel
+from .load_svg import LoadSvg
 from .loop import ListItem, RevisedBrief
 from .provenance import LoadState, SaveWithReport
 from .qwen import QwenImageEdit, QwenImageGenerate
@@ -28,6 +30,7 @@ NODES: list[type[io.ComfyNode]] = [
     DiffusersGenerate,
     HostedGenerate,
     Select,
+    Compose,
     Verify,
     Attempts,
     Score,
@@ -35,6 +38,7 @@ NODES: list[type[io.ComfyNode]] = [
     Report,
     SaveWithReport,
     LoadState,
+    LoadSvg,
     RevisedBrief,
     ListItem,
 ]

@@ -9,7 +9,7 @@ from .host import run_stage
 from .intent import IntentAnalyzer, new_state
 from .panels import stage_panel
 from .research import CognitionSearch
-from .review import ConceptReview, review_outputs, review_values, with_review_options
+from .review import ConceptReview, checked_for_compose, review_outputs, review_values, with_review_options
 from .sockets import CATEGORY
 
 
@@ -31,11 +31,13 @@ class Think(io.ComfyNode):
 
     @classmethod
     def fingerprint_inputs(cls, **_: Any) -> str:
-        return f"{IntentAnalyzer.fingerprint_inputs()} {CognitionSearch.fingerprint_inputs()}"
+        return " ".join(str(node.fingerprint_inputs()) for node in (IntentAnalyzer, CognitionSearch, ConceptReview))
 
     @classmethod
     async def execute(cls, **inputs: Any) -> io.NodeOutput:
         options = {item.id: inputs.pop(item.id) for item in _review_inputs() if item.id in inputs}
         before = new_state(**inputs)
         state = await run_stage("search", pipeline.all_stages, with_review_options(before, **options), release=True)
+        if state.choices.review_options.layout != "any":
+            state = checked_for_compose(state)
         return io.NodeOutput(*review_values(state), ui=stage_panel(summary.full_text(state), before, state))

@@ -7,14 +7,17 @@ from typing import Any
 import folder_paths
 import torch
 from comfy_api.latest import io
+from comfy_execution.utils import get_executing_context
 
 from ..mindbrush.errors import InputError
 from ..mindbrush.generators import GENERATORS, DrawOptions, Generator, diffusers, open_generator
 from ..mindbrush.generators.hosted import Hosted
 from ..mindbrush.hub import check_shareable
+from ..mindbrush.limits import SIDE
 from ..mindbrush.services import Services
 from ..mindbrush.settings import Settings
 from ..mindbrush.state import State
+from . import graph
 from .host import ComfyHost, release_when_idle, run_work
 from .images import to_tensor
 from .panels import notices
@@ -25,14 +28,14 @@ _NO_LORA = "none"
 
 
 def _inputs() -> list[io.Input]:
-    size = "0: the model's usual. An edit keeps its canvas's size."
+    size = "0: from the request, or the model's usual. An edit keeps its canvas's size."
     return [
         io.String.Input("negative_prompt", multiline=True, dynamic_prompts=False, default="", tooltip="What to avoid."),
         io.Int.Input(
             "seed", default=0, min=0, max=2**64 - 1, control_after_generate=True, tooltip="A new seed draws again."
         ),
-        io.Int.Input("width", default=0, min=0, max=8192, step=16, tooltip=size),
-        io.Int.Input("height", default=0, min=0, max=8192, step=16, tooltip=size),
+        io.Int.Input("width", default=0, min=0, max=SIDE, tooltip=size),
+        io.Int.Input("height", default=0, min=0, max=SIDE, tooltip=size),
         io.Int.Input("batch_size", default=1, min=1, max=10, tooltip="How many pictures to draw."),
         io.Int.Input(
             "steps", default=0, min=0, max=1000, tooltip="0: the model's usual. OpenAI and DashScope take none."
@@ -43,16 +46,28 @@ def _inputs() -> list[io.Input]:
     ]
 
 
+def _feeds_only_compose() -> bool:
+    return graph.feeds_only_compose(graph.queued_graph(), get_executing_context().node_id)
+
+
+class _Generator(io.ComfyNode):
+    @classmethod
+    def fingerprint_inputs(cls, **_: Any) -> bool:
+        return _feeds_only_compose()  # a skipped item must not be served from the cache to another node
+
+
 async def _draw(
     state: State, open_it: Callable[[Services], Generator], batch_size: int, **options: Any
 ) -> io.NodeOutput:
     brief, drawing = state.require_brief(), DrawOptions(count=batch_size, **options)
+    if brief.is_exact and _feeds_only_compose():  # one item of a list, whose other items are painted
+        return io.NodeOutput(None)
     await release_when_idle()
     pictures, journal = await run_work(lambda services: open_it(services).draw(brief, drawing))
     return io.NodeOutput(torch.cat([to_tensor(picture.image()) for picture in pictures]), ui=notices(journal.warnings))
 
 
-class HostedGenerate(io.ComfyNode):
+class HostedGenerate(_Generator):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(
@@ -77,7 +92,7 @@ class HostedGenerate(io.ComfyNode):
         return await _draw(state, lambda services: open_generator(service, services, model.strip()), **options)
 
 
-class DiffusersGenerate(io.ComfyNode):
+class DiffusersGenerate(_Generator):
     @classmethod
     def define_schema(cls) -> io.Schema:
         loras = [name for name in folder_paths.get_filename_list("loras") if name.endswith(".safetensors")]

@@ -9,6 +9,14 @@ from server import PromptServer
 
 from ..mindbrush.generators.comfy_client import Graph
 
+_FILE_INPUTS = {"LoadImage": "image", "MindBrushLoadSVG": "file"}
+_GENERATORS = (
+    "MindBrushQwenImageGenerate",
+    "MindBrushQwenImageEdit",
+    "MindBrushHostedGenerate",
+    "MindBrushDiffusersGenerate",
+)
+
 
 def queued_graph() -> Graph:
     """The running prompt. Fingerprints are given no hidden inputs, so it is read from the queue."""
@@ -22,9 +30,60 @@ def links(node: dict[str, Any]) -> dict[str, str]:
     return {name: value[0] for name, value in node["inputs"].items() if is_link(value)}
 
 
+def shown_id(node_class: Any) -> str:
+    """The running node's id in the queued graph. In a repair it is a copy, shown on the one that the user wired."""
+    return str(node_class.hidden.dynprompt.get_display_node_id(get_executing_context().node_id))
+
+
+def _consumers(graph: Graph, node_id: str) -> list[str]:
+    return [key for key, node in graph.items() if node_id in links(node).values()]
+
+
+def compose_follows() -> bool:
+    """Whether a Compose node lies anywhere after the running node."""
+    graph = queued_graph()
+    reached = [get_executing_context().node_id]
+    for key in reached:
+        reached += [other for other in _consumers(graph, key) if other not in reached]
+    return any(graph[key]["class_type"] == "MindBrushCompose" for key in reached[1:])
+
+
+def feeds_only_compose(graph: Graph, node_id: str) -> bool:
+    """Whether the node's picture goes to Compose alone, directly or through Select."""
+    takers = [key for key, node in graph.items() if [node_id, 0] in node["inputs"].values()]
+    return bool(takers) and all(
+        graph[key]["class_type"] == "MindBrushCompose"
+        or (graph[key]["class_type"] == "MindBrushSelect" and feeds_only_compose(graph, key))
+        for key in takers
+    )
+
+
+def generator_size(node_id: str) -> tuple[int, int]:
+    """The size that is set on a generator whose picture this Select or Compose takes; (0, 0) if there is none."""
+    graph = queued_graph()
+    inputs = graph.get(node_id, {"inputs": {}})["inputs"]
+    for source in (inputs[name][0] for name in ("image", "generated", "edited") if is_link(inputs.get(name))):
+        size = (0, 0)
+        if graph[source]["class_type"] in _GENERATORS:
+            width, height = (graph[source]["inputs"].get(side) for side in ("width", "height"))
+            size = (width, height) if isinstance(width, int) and isinstance(height, int) else size
+        elif graph[source]["class_type"] == "MindBrushSelect":
+            size = generator_size(source)
+        if any(size):
+            return size
+    return 0, 0
+
+
+def size_of_other_branch(node_id: str) -> tuple[int, int]:
+    """One size serves Generate and Edit: a branch of Select that has none takes the other's."""
+    graph = queued_graph()
+    selects = (key for key in _consumers(graph, node_id) if graph[key]["class_type"] == "MindBrushSelect")
+    return next((generator_size(key) for key in selects), (0, 0))
+
+
 def is_one_of_two_branches(graph: Graph, node_id: str) -> bool:
     """Whether the node's picture goes to Select alone, which has the other generator for the other modes."""
-    consumers = [node for node in graph.values() if node_id in links(node).values()]
+    consumers = [graph[key] for key in _consumers(graph, node_id)]
     return bool(consumers) and all(
         node["class_type"] == "MindBrushSelect"
         and len({links(node).get("generated"), links(node).get("edited")} - {None}) == 2
@@ -41,11 +100,11 @@ def model_file_names(graph: Graph, node_id: str) -> Iterator[str]:
 
 
 def loaded_file(socket: str) -> str:
-    """The file of the Load Image that feeds this input of the running node, unless its transparency is a mask."""
+    """The file of the loader that feeds this input of the running node, unless its transparency is a mask."""
     graph = queued_graph()
     source = links(graph.get(get_executing_context().node_id, {"inputs": {}})).get(socket)
-    if source is None or graph[source]["class_type"] != "LoadImage":
+    if source is None or graph[source]["class_type"] not in _FILE_INPUTS:
         return ""
-    name = graph[source]["inputs"]["image"]
+    name = graph[source]["inputs"][_FILE_INPUTS[graph[source]["class_type"]]]
     masks = any([source, 1] in node["inputs"].values() for node in graph.values())
     return "" if masks or not isinstance(name, str) or "clipspace" in name else name  # clipspace: the mask editor's

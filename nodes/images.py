@@ -24,10 +24,14 @@ def to_pictures(
         raise InputError(
             f"The batch has {len(batch)} pictures; the limit is {most}. Choose some with Image From Batch."
         )
+    return [Picture.from_image(image, keep_alpha=keep_alpha) for image in to_images(batch)]
+
+
+def to_images(batch: torch.Tensor) -> list[Image.Image]:
     check_size(batch.shape[2], batch.shape[1], "The picture")
     # Cut, not rounded, as Save Image does: an attempt then has the pixels of its saved file.
     frames = (frame.detach().float().mul(255).clamp(0, 255).byte().squeeze(-1).cpu().numpy() for frame in batch)
-    return [Picture.from_image(Image.fromarray(frame), keep_alpha=keep_alpha) for frame in frames]
+    return [Image.fromarray(frame) for frame in frames]
 
 
 def user_pictures(socket: str, batch: torch.Tensor | None, most: int = limits.USER_PICTURES) -> list[Picture]:

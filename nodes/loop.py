@@ -27,7 +27,10 @@ class Loop:
         sources = links(prompt.get_node(verify_id))
         self._opener = next((key for key in self._upstream(sources["state"]) if self._kind(key) in _OPENERS), None)
         self._body = [key for key in self._upstream(verify_id, stop=self._opener) if self._repeats(key)]
-        drawn = self._opener is not None and self._opener in self._upstream(sources["image"])
+        painter = sources["image"]
+        if self._kind(painter) == "MindBrushCompose":  # it takes the state, but paints nothing
+            painter = links(prompt.get_node(painter)).get("image", "")
+        drawn = bool(painter) and self._opener is not None and self._opener in self._upstream(painter)
         self.obstacle = ""
         """Why the picture cannot be drawn again, if it cannot."""
         if not drawn:

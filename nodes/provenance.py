@@ -13,8 +13,10 @@ from ..mindbrush.errors import InputError
 from ..mindbrush.output.files import write_whole
 from ..mindbrush.output.pages import html_report
 from ..mindbrush.state import State
+from . import graph
+from .inputs import input_file
 from .panels import panel
-from .review import review_outputs, review_values
+from .review import checked_for_compose, review_outputs, review_values
 from .sockets import CATEGORY, state_input
 
 
@@ -67,24 +69,17 @@ class LoadState(io.ComfyNode):
         )
 
     @classmethod
-    def fingerprint_inputs(cls, file: str, **_: Any) -> int:
-        return _inside_input(file).stat().st_mtime_ns
+    def fingerprint_inputs(cls, file: str, **_: Any) -> str:
+        return f"{input_file(file).stat().st_mtime_ns} {graph.compose_follows()}"
 
     @classmethod
     def execute(cls, file: str) -> io.NodeOutput:
-        path = _inside_input(file)
+        path = input_file(file)
         if path.stat().st_size > limits.STATE_BYTES:
             raise InputError(f"{file} is over the limit of {limits.STATE_BYTES // 10**6} MB for a state.")
         state = State.from_json(path.read_bytes())
         if (mended := state.require_brief().edit_of) is not None:  # saved in the middle of a repair
             state = state.replace(brief=state.full_brief(mended))
-        state = state.replace(attempts=(), chosen=None)
+        state = state.replace(attempts=(), paintings=(), chosen=None)
+        state = checked_for_compose(state)
         return io.NodeOutput(*review_values(state), ui=panel(summary.brief_text(state), state, state.warnings))
-
-
-def _inside_input(file: str) -> Path:
-    folder = Path(folder_paths.get_input_directory()).resolve()
-    path = (folder / str(file)).resolve()
-    if not (path.is_relative_to(folder) and path.is_file()):
-        raise InputError(f'There is no file "{file}" in ComfyUI\'s input folder. Upload the saved state.')
-    return path

@@ -8,9 +8,10 @@ from comfy_api.latest import io
 from comfy_execution.utils import get_executing_context
 
 from ..mindbrush.errors import InputError
-from ..mindbrush.limits import QWEN_PICTURES
+from ..mindbrush.layout.shape import Sizing
+from ..mindbrush.limits import QWEN_PICTURES, SIDE
 from ..mindbrush.pictures import Picture
-from ..mindbrush.state import State, checked_text
+from ..mindbrush.state import Brief, Reference, State, checked_text
 from . import graph, sampling
 from .images import user_pictures
 from .panels import notices
@@ -23,11 +24,12 @@ _EDIT = {
     "2511": {"quality": Preset(steps=40, cfg=4.0), "lightning": _LIGHTNING},
     "2509": {"quality": Preset(steps=20, cfg=4.0, shift=3.0), "lightning": Preset(steps=4, cfg=1.0, shift=3.0)},
 }
+_GENERATE_SIDE, _EDIT_SIDE = 1328, 1024
 _REFERENCES = [f"reference_{n}" for n in range(1, QWEN_PICTURES + 1)]
 _USE_2509 = "Update ComfyUI to v0.5.0 or later, or load qwen_image_edit_2509_fp8_e4m3fn.safetensors."
 
 
-def _inputs(side: int, size_note: str = "") -> list[io.Input]:
+def _inputs(size_note: str = "") -> list[io.Input]:
     samplers = comfy.samplers.KSampler
     return [
         io.Model.Input("model", tooltip="The diffusion model, with any LoRAs."),
@@ -52,8 +54,8 @@ def _inputs(side: int, size_note: str = "") -> list[io.Input]:
         io.Int.Input(
             "seed", default=0, min=0, max=2**64 - 1, control_after_generate=True, tooltip="Repeats no research."
         ),
-        io.Int.Input("width", default=side, min=16, max=8192, step=16, tooltip=f"Width in pixels.{size_note}"),
-        io.Int.Input("height", default=side, min=16, max=8192, step=16, tooltip=f"Height in pixels.{size_note}"),
+        io.Int.Input("width", default=0, min=0, max=SIDE, tooltip=f"In pixels. 0: from the request.{size_note}"),
+        io.Int.Input("height", default=0, min=0, max=SIDE, tooltip=f"In pixels. 0: from the request.{size_note}"),
         io.Int.Input("batch_size", default=1, min=1, max=64, tooltip="How many pictures to draw."),
         io.Int.Input("steps", default=0, min=0, max=1000, tooltip="0: the preset's."),
         io.Float.Input("cfg", default=0.0, min=0.0, max=100.0, step=0.1, tooltip="0: the preset's."),
@@ -69,16 +71,32 @@ def _outputs() -> list[io.Output]:
 
 
 class _Generator(io.ComfyNode):
-    """With a list of requests ComfyUI runs both branches on every item, so each skips the other's items."""
+    """With a list of requests ComfyUI runs every branch on every item, so each skips the items that are not its own."""
 
     @classmethod
-    def fingerprint_inputs(cls, **_: Any) -> bool:
+    def fingerprint_inputs(cls, **_: Any) -> str:
         # Skipped items must not be served from the cache once the other branch is muted.
-        return graph.is_one_of_two_branches(graph.queued_graph(), get_executing_context().node_id)
+        queued, node_id = graph.queued_graph(), get_executing_context().node_id
+        is_branch = graph.is_one_of_two_branches(queued, node_id)
+        return f"{is_branch} {graph.feeds_only_compose(queued, node_id)} {graph.size_of_other_branch(node_id)}"
 
     @classmethod
-    def has_other_branch(cls) -> bool:
-        return cls.fingerprint_inputs()
+    def is_spared(cls, brief: Brief, *, is_own_mode: bool) -> bool:
+        queued, node_id = graph.queued_graph(), get_executing_context().node_id
+        if brief.is_exact and graph.feeds_only_compose(queued, node_id):
+            return True
+        return not is_own_mode and graph.is_one_of_two_branches(queued, node_id)
+
+    @classmethod
+    def sizing(cls, brief: Brief, usual_side: int, inputs: dict[str, Any], warnings: list[str]) -> Sizing:
+        """This takes the width and the height out of the node's inputs."""
+        own_size = inputs.pop("width"), inputs.pop("height")
+        sizing = brief.sizing(
+            usual_side, own_size if any(own_size) else graph.size_of_other_branch(graph.shown_id(cls))
+        )
+        if sizing.warning:
+            warnings.append(sizing.warning)
+        return sizing
 
 
 class QwenImageGenerate(_Generator):
@@ -89,20 +107,23 @@ class QwenImageGenerate(_Generator):
             display_name="Qwen Image Generate",
             category=CATEGORY,
             description="Draws with Qwen-Image from the master prompt, or from a plain prompt.",
-            inputs=_inputs(1328),
+            inputs=_inputs(),
             outputs=_outputs(),
+            hidden=[io.Hidden.dynprompt],
         )
 
     @classmethod
     def execute(cls, prompt: str, preset: str, state: State | None = None, **job: Any) -> io.NodeOutput:
         brief = state.require_brief() if state else None
-        if brief and brief.mode != "generate" and cls.has_other_branch():
+        if brief and cls.is_spared(brief, is_own_mode=brief.mode == "generate"):
             return io.NodeOutput(None)
         warnings = _check_prompt(prompt, state)
         if brief and brief.references:
             warnings.append("Qwen Image Generate takes no pictures, so it drew from words alone.")
         preset = chosen("preset", preset, _GENERATE)
-        images = sampling.generate(Job(**job), _GENERATE[preset], brief.plain_prompt if brief else prompt)
+        brief = brief.without_references() if brief else _typed_brief(prompt)
+        sizing = cls.sizing(brief, _GENERATE_SIDE, job, warnings)
+        images = sampling.generate(Job(sizing=sizing, **job), _GENERATE[preset], brief.prompt)
         return io.NodeOutput(images, ui=notices(warnings))
 
 
@@ -115,7 +136,7 @@ class QwenImageEdit(_Generator):
             category=CATEGORY,
             description="Edits a picture, or draws a new one from references, with Qwen-Image-Edit.",
             inputs=[
-                *_inputs(1024, " An edit keeps the canvas's size; width × height is then the area to draw at."),
+                *_inputs(" An edit keeps the canvas's size; width × height is then the area to draw at."),
                 io.Combo.Input(
                     "version",
                     options=["auto", *_EDIT],
@@ -145,7 +166,7 @@ class QwenImageEdit(_Generator):
     ) -> io.NodeOutput:
         wired = {name: inputs.pop(name, None) for name in ("canvas", *_REFERENCES)}
         brief = state.require_brief() if state else None
-        if brief and brief.mode == "generate" and cls.has_other_branch():
+        if brief and cls.is_spared(brief, is_own_mode=brief.mode != "generate"):
             return io.NodeOutput(None)
         warnings = _check_prompt(prompt, state)
         canvas, references = _pictures(state, wired)
@@ -153,14 +174,22 @@ class QwenImageEdit(_Generator):
             mask = None
         if mask is not None and canvas is None:
             warnings.append("The mask was not used: there is no canvas to edit.")
-        # In a repair this node is a copy, shown on the one that the user wired.
-        original = cls.hidden.dynprompt.get_display_node_id(get_executing_context().node_id)
-        version = _version(chosen("version", version, ["auto", *_EDIT]), original, warnings)
+        version = _version(chosen("version", version, ["auto", *_EDIT]), graph.shown_id(cls), warnings)
         preset = chosen("preset", preset, _EDIT[version])
         method = "index_timestep_zero" if version == "2511" and sampling.supports_2511() else None
-        text = brief.prompt if brief else prompt
-        images = sampling.edit(Job(**inputs), _EDIT[version][preset], text, canvas, references, mask, method)
+        brief = brief or _typed_brief(prompt, canvas)
+        sizing = cls.sizing(brief, _EDIT_SIDE, inputs, warnings)
+        job = Job(sizing=sizing, **inputs)
+        images = sampling.edit(job, _EDIT[version][preset], brief.prompt, canvas, references, mask, method)
         return io.NodeOutput(images, ui=notices(warnings))
+
+
+def _typed_brief(prompt: str, canvas: Picture | None = None) -> Brief:
+    """What the node draws when no state is connected."""
+    if canvas is None:
+        return Brief(prompt=prompt, plain_prompt=prompt, mode="generate")
+    reference = Reference(id=canvas.id, origin="canvas", picture=canvas, subject="the canvas")
+    return Brief(prompt=prompt, plain_prompt=prompt, mode="edit", references=(reference,))
 
 
 def _check_prompt(prompt: str, state: State | None) -> list[str]:

@@ -87,7 +87,10 @@ class KnowledgeReasoner(io.ComfyNode):
                 ),
                 model_override(),
                 io.Boolean.Input(
-                    "exact", default=True, optional=True, tooltip="Compute sums, and draw exact sketches."
+                    "exact",
+                    default=True,
+                    optional=True,
+                    tooltip="Compute sums, and allow a layout. Off: as in the paper.",
                 ),
             ],
             outputs=[state_output()],
@@ -100,5 +103,9 @@ class KnowledgeReasoner(io.ComfyNode):
         when = chosen("when", when, get_args(When))
         after = await run_stage("reason", functools.partial(reason, when=when, exact=exact), state, llm)
         idle = "Switched off." if state.choices.reasoning == "off" else "Not needed."
-        text = idle if after is state else summary.reasoning_text(after) or "No conclusion."
+        text = (
+            idle
+            if after.replace(layout_wish=state.layout_wish) == state
+            else summary.reasoning_text(after) or "No conclusion."
+        )
         return io.NodeOutput(after, ui=stage_panel(text, state, after))

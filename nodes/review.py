@@ -5,21 +5,27 @@ from typing import Any, get_args
 import torch
 from comfy_api.latest import io
 
-from ..mindbrush import summary
+from ..mindbrush import limits, summary
+from ..mindbrush.errors import InputError
+from ..mindbrush.layout.shape import in_multiples
 from ..mindbrush.pictures import contact_sheet
 from ..mindbrush.settings import split_names
 from ..mindbrush.stages.review import review
 from ..mindbrush.state import (
+    LayoutChoice,
     ModelChoice,
     ReviewOptions,
     State,
     Target,
     checked_text,
 )
+from . import graph
 from .host import run_stage
 from .images import to_tensor
 from .panels import stage_panel
 from .sockets import CATEGORY, PICTURE_SOCKETS, chosen, model_override, state_input, state_output
+
+_USUAL_SIDE = 1024
 
 
 class ConceptReview(io.ComfyNode):
@@ -68,13 +74,38 @@ class ConceptReview(io.ComfyNode):
                     optional=True,
                     tooltip="The key of the request that the override and these lists were made for. Empty: any.",
                 ),
+                io.Combo.Input(
+                    "layout",
+                    options=list(get_args(LayoutChoice)),
+                    optional=True,
+                    tooltip="How code sets lettering and diagrams. auto: the model decides, and without a Compose node "
+                    "only a guide is made. any: the model decides, for a state that is drawn later. guide: a sketch "
+                    "for the image model. overlay: on top of the painting. exact: with no image model.",
+                ),
+                *(
+                    io.Int.Input(
+                        side,
+                        default=0,
+                        min=0,
+                        max=limits.SIDE,
+                        optional=True,
+                        tooltip=f"The picture's exact {side}, for every generator. 0: from the request.",
+                    )
+                    for side in ("width", "height")
+                ),
             ],
             outputs=review_outputs(),
         )
 
     @classmethod
+    def fingerprint_inputs(cls, **_: Any) -> bool:
+        return graph.compose_follows()
+
+    @classmethod
     async def execute(cls, state: State, llm: ModelChoice | None = None, **options: Any) -> io.NodeOutput:
         after = await run_stage("review", review, with_review_options(state, llm=llm, **options), llm, release=True)
+        if after.choices.review_options.layout != "any":
+            after = checked_for_compose(after)
         return io.NodeOutput(*review_values(after), ui=stage_panel(summary.brief_text(after), state, after))
 
 
@@ -85,10 +116,22 @@ def with_review_options(
     override: str,
     llm: ModelChoice | None = None,
     choices_for: str = "",
+    layout: LayoutChoice = "auto",
+    width: int = 0,
+    height: int = 0,
     **lists: str,
 ) -> State:
     target = chosen("target", target, get_args(Target))
-    options = ReviewOptions(target=target, style=checked_text(style, "The style"), llm=llm)
+    if not (0 <= width <= limits.SIDE and 0 <= height <= limits.SIDE):  # a linked input is not validated
+        raise InputError(f"The width and the height can be 0 to {limits.SIDE}, not {width} and {height}.")
+    options = ReviewOptions(
+        target=target,
+        style=checked_text(style, "The style"),
+        llm=llm,
+        layout=chosen("layout", layout, get_args(LayoutChoice)),
+        composes=graph.compose_follows(),
+        size=(width, height),
+    )
     ids = {name: split_names(text) for name, text in lists.items()}
     if choices_for.strip() in ("", state.key):
         options = options.replace(override=checked_text(override, "The override"), **ids)
@@ -100,6 +143,15 @@ def with_review_options(
     return state.choose(review_options=options)
 
 
+def checked_for_compose(state: State) -> State:
+    """With a warning if the layout needs a Compose node that the graph lacks."""
+    if state.require_brief().is_composed and not graph.compose_follows():
+        return state.warn(
+            "The layout's lettering, logos and diagrams will be missing. Add Compose after the generator."
+        )
+    return state
+
+
 def review_outputs() -> list[io.Output]:
     return [
         state_output(),
@@ -109,11 +161,16 @@ def review_outputs() -> list[io.Output]:
             for n in PICTURE_SOCKETS
         ),
         io.Image.Output(display_name="contact_sheet", tooltip="All references. Always a valid picture."),
+        *(
+            io.Int.Output(display_name=side, tooltip=f"The {side} to draw at, for an empty latent: a multiple of 16.")
+            for side in ("width", "height")
+        ),
     ]
 
 
-def review_values(state: State) -> list[State | str | torch.Tensor | None]:
+def review_values(state: State) -> list[State | str | int | torch.Tensor | None]:
     brief = state.require_brief()
     pictures = [reference.picture for reference in brief.references]
     images = [to_tensor(pictures[n - 1].image()) if n <= len(pictures) else None for n in PICTURE_SOCKETS]
-    return [state, brief.prompt, *images, to_tensor(contact_sheet(pictures))]
+    size = in_multiples(brief.sizing(_USUAL_SIDE).drawn)
+    return [state, brief.prompt, *images, to_tensor(contact_sheet(pictures)), *size]

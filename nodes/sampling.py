@@ -12,8 +12,9 @@ import node_helpers
 import torch
 from PIL import Image
 
+from ..mindbrush.layout.shape import Size, Sizing, fitted, in_multiples
 from ..mindbrush.pictures import Picture
-from .images import to_tensor
+from .images import to_images, to_tensor
 
 _REFERENCE_AREA = 1024 * 1024
 
@@ -36,8 +37,7 @@ class Job:
     clip: Any
     vae: Any
     seed: int
-    width: int
-    height: int
+    sizing: Sizing
     batch_size: int
     steps: int
     cfg: float
@@ -67,7 +67,7 @@ def generate(job: Job, preset: Preset, prompt: str) -> torch.Tensor:
         return [core("CLIPTextEncode", clip=job.clip, text=text) for text in (prompt, job.negative_prompt)]
 
     conditioning = _encode_once(job.clip, (prompt, job.negative_prompt), encode)
-    return _sample(job, preset, job.model, conditioning, _empty_latent(job))
+    return _delivered(_sample(job, preset, job.model, conditioning, _empty_latent(job)), job.sizing)
 
 
 def edit(
@@ -79,8 +79,7 @@ def edit(
     mask: torch.Tensor | None,
     reference_method: str | None,
 ) -> torch.Tensor:
-    """With a canvas the result has the canvas's size, and width × height is the area at which it is drawn."""
-    area = job.width * job.height
+    area = math.prod(job.sizing.drawn)
     pictures = [_scaled(canvas, area)] if canvas else []
     pictures += [_scaled(reference, min(area, _REFERENCE_AREA)) for reference in references]
 
@@ -100,12 +99,12 @@ def edit(
         conditioning = [node_helpers.conditioning_set_values(side, values) for side in conditioning]
     model = core("CFGNorm", model=job.model, strength=1.0)
     if canvas is None:
-        return _sample(job, preset, model, conditioning, _empty_latent(job))
+        return _delivered(_sample(job, preset, model, conditioning, _empty_latent(job)), job.sizing)
 
     start = {"samples": comfy.utils.repeat_to_batch_size(latents[0]["samples"], job.batch_size)}
     if mask is not None:
         start = core("SetLatentNoiseMask", samples=start, mask=mask)
-    return _onto_canvas(_sample(job, preset, model, conditioning, start), canvas, mask)
+    return _onto_canvas(_sample(job, preset, model, conditioning, start), canvas, mask, job.sizing.delivered)
 
 
 def _encode_once(clip: Any, key: Hashable, encode: Callable[[], list[Any]]) -> list[Any]:
@@ -115,7 +114,16 @@ def _encode_once(clip: Any, key: Hashable, encode: Callable[[], list[Any]]) -> l
 
 
 def _empty_latent(job: Job) -> Any:
-    return core("EmptySD3LatentImage", width=job.width, height=job.height, batch_size=job.batch_size)
+    width, height = in_multiples(job.sizing.drawn)
+    return core("EmptySD3LatentImage", width=width, height=height, batch_size=job.batch_size)
+
+
+def _delivered(images: torch.Tensor, sizing: Sizing) -> torch.Tensor:
+    painted = images.shape[2], images.shape[1]
+    size = sizing.final_size(painted)
+    if size == painted:
+        return images
+    return torch.cat([to_tensor(fitted(image, size)) for image in to_images(images)])
 
 
 def _sample(job: Job, preset: Preset, model: Any, conditioning: list[Any], latent: Any) -> torch.Tensor:
@@ -145,13 +153,12 @@ def _scaled(picture: Picture, area: int) -> torch.Tensor:
     return to_tensor(picture.image().resize((width, height), Image.Resampling.LANCZOS))
 
 
-def _onto_canvas(images: torch.Tensor, canvas: Picture, mask: torch.Tensor | None) -> torch.Tensor:
-    """Back at the canvas's size. Outside the mask, its very pixels."""
-    size = canvas.width, canvas.height
+def _onto_canvas(images: torch.Tensor, canvas: Picture, mask: torch.Tensor | None, size: Size) -> torch.Tensor:
+    """Back in the canvas's shape. Outside the mask, its very pixels."""
     images = comfy.utils.common_upscale(images.movedim(-1, 1), *size, "lanczos", "disabled").movedim(1, -1)
     if mask is None:
         return images
     weights = mask.reshape(-1, 1, *mask.shape[-2:]).to(images)
     weights = comfy.utils.common_upscale(weights, *size, "bilinear", "disabled").movedim(1, -1)
     weights = comfy.utils.repeat_to_batch_size(weights, len(images))
-    return torch.lerp(to_tensor(canvas.image()).to(images), images, weights)
+    return torch.lerp(to_tensor(fitted(canvas.image(), size)).to(images), images, weights)

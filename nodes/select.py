@@ -39,6 +39,8 @@ class Select(io.ComfyNode):
         if not connected:
             raise InputError(f'This request needs a picture at "{wanted}". Connect or unmute {_NODES[wanted]}.')
         used, after = _branch(state, connected), state
+        if connected[used] is None and state.require_brief().is_exact:  # one item of a list, which Compose draws
+            return io.NodeOutput(None, state)
         if used != wanted:
             loss = ", which cannot see the pictures" if used == "generated" else ""
             after = state.warn(f'The mode is {mode}, but nothing is connected to "{wanted}". Used "{used}"{loss}.')

@@ -11,10 +11,11 @@ from ..mindbrush import limits, summary
 from ..mindbrush.errors import InputError
 from ..mindbrush.host import log
 from ..mindbrush.pictures import contact_sheet
+from ..mindbrush.stages.layout import plan_layout
 from ..mindbrush.stages.repair import Allowed
 from ..mindbrush.stages.verify import verify
 from ..mindbrush.state import ModelChoice, State
-from .host import Runs, run_stage
+from .host import Runs, run_stage, run_work
 from .images import stored_tensor, to_pictures, to_tensor
 from .loop import Loop
 from .panels import stage_panel
@@ -133,7 +134,7 @@ class Sketch(io.ComfyNode):
             node_id="MindBrushSketch",
             display_name="Sketch",
             category=CATEGORY,
-            description="The exact figure that Knowledge Reasoner drew, to keep or to feed a ControlNet.",
+            description="The layout as a picture, with nothing painted, to keep or to feed a ControlNet.",
             inputs=[state_input()],
             outputs=[
                 io.Image.Output(display_name="sketch", tooltip="The sketch, or a blank picture if there is none."),
@@ -142,6 +143,9 @@ class Sketch(io.ComfyNode):
         )
 
     @classmethod
-    def execute(cls, state: State) -> io.NodeOutput:
+    async def execute(cls, state: State) -> io.NodeOutput:
+        if state.brief is None and state.sketch is None:  # wired before Concept Review, which plans the layout
+            planned, _ = await run_work(functools.partial(plan_layout, state), state.choices.llm)
+            state = planned.state
         image = state.sketch.picture.image() if state.sketch else contact_sheet([])
         return io.NodeOutput(to_tensor(image), state.sketch is not None)

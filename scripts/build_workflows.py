@@ -93,7 +93,7 @@ def thinking(request: str, picture: bool = False) -> Groups:
     ]
     return {
         "Ask": [[Node(12, "LoadImage", 420)], first] if picture else [first],
-        "Research": [research, [Node(6, "MindBrushConceptReview", 1100, {}, {"state": (5, 0)})]],
+        "Research": [research, [Node(6, "MindBrushConceptReview", 1240, {}, {"state": (5, 0)})]],
     }
 
 
@@ -102,11 +102,11 @@ def generator(number: int, kind: str, model: int, **values: Any) -> Node:
     return Node(number, f"MindBrushQwenImage{kind}", 780 if kind == "Edit" else 640, {"seed": 1, **values}, links)
 
 
-def verify(image: tuple[int, int], state: tuple[int, int]) -> Groups:
-    return {
-        "Check": [[Node(13, "MindBrushVerify", 760, {}, {"image": image, "state": state})]],
-        **results((13, 0), (13, 1)),
-    }
+def verify(image: tuple[int, int] | None) -> Groups:
+    """Compose takes its state from Concept Review: through Select, an exact layout would load a diffusion model."""
+    compose = Node(25, "MindBrushCompose", 400, {}, {"state": (6, 0), **({"image": image} if image else {})})
+    check = Node(13, "MindBrushVerify", 700, {}, {"image": (25, 0), "state": (25, 1)})
+    return {"Finish and check": [[compose, check]], **results((13, 0), (13, 1))}
 
 
 def results(image: tuple[int, int], state: tuple[int, int]) -> Groups:
@@ -134,7 +134,7 @@ def edit_model(text: str, request: str, *, picture: bool) -> Groups:
         "Models": [[note(text, models), *models]],
         **thinking(request, picture),
         "Draw": [[generator(8, "Edit", 21)]],
-        **verify((8, 0), (6, 0)),
+        **verify((8, 0)),
     }
 
 
@@ -147,7 +147,7 @@ def default() -> Groups:
         "Type a request into **Intent Analyzer** and run. Mind-Brush looks up or works out what the image model "
         "cannot know, loads only the model that the request needs, and checks and repairs the picture."
     )
-    return {**both_models(text, "The flag of Kiribati flying over a beach at sunrise"), **verify((9, 0), (9, 1))}
+    return {**both_models(text, "The flag of Kiribati flying over a beach at sunrise"), **verify((9, 0))}
 
 
 def paper() -> Groups:
@@ -186,13 +186,14 @@ def lightning() -> Groups:
 
 def maths() -> Groups:
     text = (
-        "Load a picture of a problem, such as the pack's `examples/triangle.png`. The reasoner computes the answer and "
-        "draws an exact sketch, which the edit model follows. This needs a capable language model."
+        "Load a picture of a problem, such as the pack's `examples/triangle.png`. The reasoner computes the answer, "
+        "and Compose writes it on your page. The edit model is loaded only if something must be painted. This needs "
+        "a capable language model."
     )
     groups = edit_model(text, "Solve the problem in the picture, and mark the answer on the figure", picture=True)
     find(groups, 2).values["reasoning"] = "on"
-    groups["Check"][0].append(Node(14, "MindBrushSketch", 50, {}, {"state": (6, 0)}))
-    groups["Check"][0].append(Node(15, "PreviewImage", 300, {}, {"images": (14, 0)}, "Exact sketch"))
+    groups["Ask"][0].append(Node(14, "MindBrushSketch", 50, {}, {"state": (6, 0)}))
+    groups["Ask"][0].append(Node(15, "PreviewImage", 300, {}, {"images": (14, 0)}, "Exact sketch"))
     return groups
 
 
@@ -205,17 +206,17 @@ def checkpoint() -> Groups:
     draw = [
         Node(16, "CLIPTextEncode", 90, {}, {"clip": (20, 1), "text": (6, 1)}, "Master prompt"),
         Node(17, "CLIPTextEncode", 90, {"text": "blurry, watermark"}, {"clip": (20, 1)}, "Negative prompt"),
-        Node(18, "EmptyLatentImage", 110, {"width": 1024, "height": 1024}),
+        Node(18, "EmptyLatentImage", 110, {}, {"width": (6, 6), "height": (6, 7)}),
         Node(7, "KSampler", 270, {"seed": 1, "steps": 25, "cfg": 7}, sampler),
         Node(19, "VAEDecode", 50, {}, {"samples": (7, 0), "vae": (20, 2)}),
     ]
-    return {"Models": [[note(text, [model]), model]], **groups, "Draw": [draw], **verify((19, 0), (6, 0))}
+    return {"Models": [[note(text, [model]), model]], **groups, "Draw": [draw], **verify((19, 0))}
 
 
 def elsewhere(kind: str, text: str) -> Groups:
     groups = thinking("The flag of Kiribati flying over a beach at sunrise")
     groups["Ask"][0].append(Node(30, "MarkdownNote", 200, {"text": text}, title="Read me"))
-    return {**groups, "Draw": [[Node(7, kind, 480, {"seed": 1}, {"state": (6, 0)})]], **verify((7, 0), (6, 0))}
+    return {**groups, "Draw": [[Node(7, kind, 480, {"seed": 1}, {"state": (6, 0)})]], **verify((7, 0))}
 
 
 def hosted() -> Groups:
@@ -242,22 +243,34 @@ def research() -> Groups:
     )
     groups = thinking("The flag of Kiribati flying over a beach at sunrise")
     groups["Ask"][0].append(Node(30, "MarkdownNote", 160, {"text": text}, title="Read me"))
+    find(groups, 6).values["layout"] = "any"
     save = Node(10, "MindBrushSaveWithReport", 120, {}, {"state": (6, 0)})
     return {**groups, "Result": [[save, Node(11, "MindBrushReport", 800, {}, {"state": (6, 0)})]]}
+
+
+def layout() -> Groups:
+    text = (
+        "Tables, charts, maps, timelines and typeset posters, with no image model: code draws the whole picture from "
+        "lettering, your pictures and your library's. Diagrams need a capable language model."
+    )
+    groups = thinking("A 16:9 map of the route Oslo, Hamburg, Vienna, with the distance of each leg")
+    groups["Ask"][0].append(Node(30, "MarkdownNote", 160, {"text": text}, title="Read me"))
+    find(groups, 6).values["layout"] = "exact"
+    return {**groups, **verify(None)}
 
 
 def redraw() -> Groups:
     text = "Upload a state that **Save With Report** or `mindbrush run` saved, and draw it again with no new research."
     groups = both_models(text, "")
-    groups = {"Models": groups["Models"], "Load": [[Node(6, "MindBrushLoadState", 640)]], "Draw": groups["Draw"]}
-    groups |= verify((9, 0), (9, 1))
+    groups = {"Models": groups["Models"], "Load": [[Node(6, "MindBrushLoadState", 680)]], "Draw": groups["Draw"]}
+    groups |= verify((9, 0))
     groups["Result"][0][0] = Node(10, "MindBrushSaveWithReport", 440, {}, {"image": (13, 0), "state": (13, 1)})
     return groups
 
 
 WORKFLOWS = {"mind_brush": default} | {
     f"mind_brush_{build.__name__}": build
-    for build in (edit, lightning, paper, checkpoint, maths, hosted, diffusers, research, redraw)
+    for build in (edit, lightning, paper, checkpoint, maths, hosted, diffusers, research, redraw, layout)
 }
 
 

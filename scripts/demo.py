@@ -1,6 +1,7 @@
 """From a fresh clone to a picture, with only Python: python scripts/demo.py [options of `mindbrush run`].
 
 It installs Mind-Brush into .venv, and draws a request about the example library, with no key and no search service.
+An image model paints it where one can be had. Otherwise the layout generator draws it, and says so.
 """
 
 import os
@@ -10,7 +11,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-REQUEST = "a poster of our mascot Quillon holding three red balloons"
+REQUEST = (
+    "A 4:5 poster of our mascot Quillon with the Tidewick Bakery logo, "
+    'the headline "Fresh with the tide" and the line "Open every day from 7"'
+)
 
 
 def main() -> int:
@@ -24,7 +28,7 @@ def main() -> int:
         "MINDBRUSH_SOURCES": "library",
         "MINDBRUSH_LIBRARY": str(ROOT / "examples" / "library"),
     }
-    return subprocess.call([PYTHON, "-m", "mindbrush", "run", REQUEST, *sys.argv[1:]], env=environment)
+    return subprocess.call([PYTHON, "-m", "mindbrush", "run", REQUEST, "--fallback", *sys.argv[1:]], env=environment)
 
 
 if __name__ == "__main__":

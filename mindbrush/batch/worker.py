@@ -64,7 +64,8 @@ class Worker:
         outcome.verdict, outcome.warnings = state.attempts[state.chosen or 0].status, state.warnings
         outcome.incomplete = services.journal.incomplete
         thinkers = dict.fromkeys(step.name for step in state.trace if step.kind == "model")
-        outcome.models = (*thinkers, f"{generator.name}: {generator.model}".removesuffix(": "))
+        painter = f"{generator.name}: {generator.model}".removesuffix(": ")
+        outcome.models = (*thinkers, "layout" if state.require_brief().is_exact else painter)
 
     async def _generator(self, order: Order, services: Services) -> Generator:
         """Chosen once, and then kept to: a server that fails must not hand half a batch to another model."""

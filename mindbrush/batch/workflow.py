@@ -72,7 +72,7 @@ async def _filled(client: ComfyClient, workflow: Graph, order: Order) -> Graph:
             if key is None:
                 key = f"mindbrush_image_{number}"
                 inputs[f"image_{number}"] = [key, 0]
-            graph[key] = await client.upload(user.picture)
+            graph[key] = await client.upload(user.picture.with_transparency())
     return graph
 
 
@@ -95,4 +95,6 @@ def _describe(state: dict[str, Any], outcome: Outcome) -> None:
     if state["brief"]:
         outcome.files["prompt.txt"] = state["brief"]["prompt"].encode()
     if state["chosen"] is not None:
-        outcome.verdict = status_of(verdict["result"] for verdict in state["attempts"][state["chosen"]]["verdicts"])
+        attempt = state["attempts"][state["chosen"]]
+        is_exact = (attempt["brief"].get("layout") or {}).get("use") == "exact"
+        outcome.verdict = "exact" if is_exact else status_of(verdict["result"] for verdict in attempt["verdicts"])

@@ -8,7 +8,7 @@ import typer
 
 from ..errors import InputError, MindBrushError
 from . import options
-from .options import Switch
+from .options import LayoutChoice, Switch
 
 if TYPE_CHECKING:
     from ..batch.overview import Summary
@@ -34,6 +34,7 @@ def batch(
     lora: options.Lora = None,
     search: options.Search = Switch.auto,
     reasoning: options.Reasoning = Switch.auto,
+    layout: options.Layout = LayoutChoice.auto,
     as_json: options.Json = False,
 ) -> None:
     """Make a picture for each request of a file. Run it again to resume."""
@@ -44,7 +45,7 @@ def batch(
     from ..batch.runner import run_batch
     from ..batch.workflow import read_workflow
     from ..job import Recipe
-    from ..state import Choices
+    from ..state import Choices, ReviewOptions
     from .crew import generator_for, open_crew
     from .terminal import show, terminal_host, warn
 
@@ -52,7 +53,8 @@ def batch(
     recipe = Recipe.of(
         repairs, width=width, height=height, steps=steps, cfg=cfg, negative_prompt=negative_prompt, lora=lora
     )
-    plan = Plan(recipe=recipe, choices=Choices(search=search.value, reasoning=reasoning.value), seed=seed)
+    choices = Choices(search=search.value, reasoning=reasoning.value, review_options=ReviewOptions(layout=layout.value))
+    plan = Plan(recipe=recipe, choices=choices, seed=seed)
     if workflow and (generator or plan != Plan(seed=seed)):
         raise InputError("With --workflow, the generator and its options are the workflow's. Set them there.")
     plan = (

@@ -13,16 +13,29 @@ class Switch(str, Enum):
     off = "off"
 
 
+class LayoutChoice(str, Enum):
+    auto = "auto"
+    any = "any"
+    off = "off"
+    guide = "guide"
+    overlay = "overlay"
+    exact = "exact"
+
+
 Request = Annotated[str, typer.Argument(help="The picture that you want, in any language.")]
 Images = Annotated[list[Path] | None, typer.Option(help="A picture to edit, draw from or ask about. Repeatable.")]
 Search = Annotated[Switch, typer.Option(help="Force search on or off.")]
 Reasoning = Annotated[Switch, typer.Option(help="Force reasoning on or off.")]
+Layout = Annotated[
+    LayoutChoice,
+    typer.Option(help="Force how code sets lettering and diagrams: as a guide, an overlay, the exact picture, or off."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
-GENERATOR_HELP = "Such as comfyui, diffusers, openai, dashscope, vllm-omni. With a model: NAME:MODEL."
+GENERATOR_HELP = "Such as comfyui, diffusers, openai, dashscope, vllm-omni, layout. With a model: NAME:MODEL."
 Repairs = Annotated[int, typer.Option(help="The most redraws. 0: check only.")]
-Width = Annotated[int, typer.Option(help="0: the model's usual width.")]
-Height = Annotated[int, typer.Option(help="0: the model's usual height.")]
+Width = Annotated[int, typer.Option(help="Delivered exactly. 0: from the request, or the model's usual.")]
+Height = Annotated[int, typer.Option(help="Delivered exactly. 0: from the request, or the model's usual.")]
 Steps = Annotated[int, typer.Option(help="0: the model's usual number.")]
 Cfg = Annotated[float, typer.Option(help="0: the model's usual guidance.")]
 NegativePrompt = Annotated[str, typer.Option(help="What to avoid.")]

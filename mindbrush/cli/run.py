@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from . import options
-from .options import Switch
+from .options import LayoutChoice, Switch
 
 
 def run(
@@ -25,6 +25,10 @@ def run(
     lora: options.Lora = None,
     search: options.Search = Switch.auto,
     reasoning: options.Reasoning = Switch.auto,
+    layout: options.Layout = LayoutChoice.auto,
+    fallback: Annotated[
+        bool, typer.Option("--fallback", help="Where no image model can be had, draw with the layout generator.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Research a request, draw it, check and repair the picture, and write a report."""
@@ -52,6 +56,8 @@ def run(
                 reasoning=reasoning.value,
                 generator=generator,
                 repairs=repairs,
+                layout=layout.value,
+                fallback=fallback,
                 host=host,
                 **drawing,
             )

@@ -1,6 +1,6 @@
 """`mindbrush think`."""
 
-from .options import Images, Json, Reasoning, Request, Search, Switch
+from .options import Images, Json, Layout, LayoutChoice, Reasoning, Request, Search, Switch
 
 
 def think(
@@ -8,6 +8,7 @@ def think(
     image: Images = None,
     search: Search = Switch.auto,
     reasoning: Reasoning = Switch.auto,
+    layout: Layout = LayoutChoice.auto,
     as_json: Json = False,
 ) -> None:
     """Find what a request leaves unknown, research it, and print the master prompt."""
@@ -15,5 +16,7 @@ def think(
     from .terminal import show, terminal_host
 
     with terminal_host() as host:
-        state = api.think(request, image or (), search=search.value, reasoning=reasoning.value, host=host)
+        state = api.think(
+            request, image or (), search=search.value, reasoning=reasoning.value, layout=layout.value, host=host
+        )
     show(state.to_json() if as_json else summary.full_text(state), state.warnings)

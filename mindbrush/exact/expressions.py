@@ -19,7 +19,7 @@ _HIGHEST_DEGREE = 10
 
 
 class ExactError(ValueError):
-    """A calculation or a sketch cannot be used. The message is shown to the model, so that it can do better."""
+    """A calculation or a layout cannot be used. The message is shown to the model, so that it can do better."""
 
 
 def _bounded(function: Callable[..., int]) -> Callable[..., int]:

@@ -6,6 +6,7 @@ from .base import DrawOptions, Generator
 from .comfyui import ComfyServer
 from .dashscope import DashScope
 from .diffusers import Diffusers
+from .layout_only import LayoutOnly
 from .openai_images import OpenAIImages
 from .vllm_omni import VllmOmni
 
@@ -19,6 +20,7 @@ GENERATORS: dict[str, type[Generator]] = {
         OpenAIImages,
         DashScope,
         VllmOmni,
+        LayoutOnly,
     )
 }
 
@@ -57,5 +59,6 @@ async def first_that_serves(services: Services) -> tuple[Generator, str]:
         return generator, description
     lines = "".join(f"\n- {fault}" for fault in faults)
     raise GeneratorError(
-        f"No generator can draw.{lines}\nMend one of these, or set MINDBRUSH_GENERATOR to a hosted one and its key."
+        f"No generator can draw.{lines}\nMend one of these, or set MINDBRUSH_GENERATOR to a hosted one and its key. "
+        "For lettering and pictures without any painting, use --generator layout."
     )

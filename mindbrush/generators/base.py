@@ -14,6 +14,7 @@ from pydantic import Field
 from .. import limits
 from ..errors import GeneratorError
 from ..frozen import Frozen
+from ..layout.shape import Sizing, fitted
 from ..pictures import Picture
 from ..services import Services
 from ..state import Brief, Target
@@ -75,6 +76,7 @@ class Generator(ABC):
     name: ClassVar[str]
     slots: int = limits.QWEN_PICTURES
     """How many pictures it takes. With none it cannot edit."""
+    paints: ClassVar[bool] = True
 
     def __init__(self, services: Services, model: str = "") -> None:
         self.services = services
@@ -107,28 +109,32 @@ class Generator(ABC):
     async def paint(self, job: Job) -> list[Picture]: ...
 
     async def draw(self, brief: Brief, options: DrawOptions) -> list[Picture]:
-        """An edit keeps its canvas's size; width × height is then the area at which it is drawn."""
+        """The paintings, at the size that `Brief.sizing` says."""
         await self.prepare()
-        references = brief.references if self.slots else ()
-        if len(references) > self.slots:
+        if len(brief.references) > self.slots > 0:
             raise GeneratorError(
-                f"{self.name} takes {self.slots} pictures, not {len(references)}. Set the target to qwen."
+                f"{self.name} takes {self.slots} pictures, not {len(brief.references)}. Set the target to qwen."
             )
-        if brief.references and not references:
-            self.services.journal.warn(f"{self.model} takes no pictures, so it drew from words alone.")
-        canvas = next((item.picture for item in references if item.origin == "canvas"), None)
-        sizes, started = await self.sizes(bool(references)), time.monotonic()
-        width, height = float(options.width or sizes.usual_side), float(options.height or sizes.usual_side)
-        if canvas:
-            scale = math.sqrt(width * height / (canvas.width * canvas.height))
-            width, height = canvas.width * scale, canvas.height * scale
-        prompt = brief.prompt if references else brief.plain_prompt
-        pictures = await self.paint(
-            Job(prompt, [item.picture for item in references], bool(canvas), *sizes.nearest(width, height), options)
-        )
+        if brief.references and not self.slots:
+            self.services.journal.warn(f"{self.model or self.name} takes no pictures, so it drew from words alone.")
+            brief = brief.without_references()
+        sizes = await self.sizes(bool(brief.references))
+        sizing = brief.sizing(sizes.usual_side, (options.width, options.height))
+        if sizing.warning:
+            self.services.journal.warn(sizing.warning)
+        references = [item.picture for item in brief.references]
+        edits = brief.canvas is not None
+
+        started = time.monotonic()
+        pictures = await self.paint(Job(brief.prompt, references, edits, *sizes.nearest(*sizing.drawn), options))
         self.services.journal.record(started, kind="draw", name=f"{self.name}: {self.model}, seed {options.seed}")
-        return [await in_thread(_resized, picture, canvas) for picture in pictures] if canvas else pictures
+        return [await in_thread(_delivered, picture, sizing, edits) for picture in pictures]
 
 
-def _resized(picture: Picture, like: Picture) -> Picture:
-    return Picture.from_image(picture.image().resize((like.width, like.height), Image.Resampling.LANCZOS))
+def _delivered(picture: Picture, sizing: Sizing, edits: bool) -> Picture:
+    size = sizing.final_size(picture.size)
+    if picture.size == size:
+        return picture
+    if edits:  # the canvas was stretched to the model's multiples, and is stretched back
+        return Picture.from_image(picture.image().resize(size, Image.Resampling.LANCZOS))
+    return Picture.from_image(fitted(picture.image(), size))

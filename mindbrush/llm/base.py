@@ -131,8 +131,7 @@ class LanguageModel(ABC):
     async def _fit(self, prompt: Prompt, schema: dict[str, Any], correction: str, reply_share: float) -> Call:
         """The call with as much of the evidence as the context holds."""
         max_tokens = int(min(self.context, 32_000) * reply_share)
-        # A schema of one field follows from the question; spelling it out only confuses a small model.
-        form = f"Reply with one JSON object of this form:\n{outline(schema)}" if len(schema["properties"]) > 1 else ""
+        form = "" if _is_one_value(schema) else f"Reply with one JSON object of this form:\n{outline(schema)}"
         ending = "".join(f"\n\n{part}" for part in (form, correction) if part)
         room = self.context - max_tokens - estimate_tokens(prompt.render([]) + ending)
         # The request's own pictures cannot be left out, so they shrink until half the room is left for evidence.
@@ -157,6 +156,12 @@ class LanguageModel(ABC):
         attachments = [*own, *(item.attachment for item in kept if item.attachment)]
         scaled = await side_by_side(in_thread(item.scaled) for item in attachments)
         return Call(prompt.render(kept) + ending, scaled, schema, max_tokens + min(room, 0))
+
+
+def _is_one_value(schema: dict[str, Any]) -> bool:
+    """Such a reply follows from the question, and spelling out its form only confuses a small model."""
+    fields = list(schema["properties"].values())
+    return len(fields) == 1 and fields[0].get("type") != "array"
 
 
 def estimate_tokens(text: str) -> int:

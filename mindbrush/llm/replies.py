@@ -2,11 +2,11 @@
 
 import json
 import re
-from typing import Any, Literal, TypeVar, get_origin
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ..frozen import describe
+from ..frozen import describe, forgive
 
 
 class Reply(BaseModel):
@@ -17,14 +17,7 @@ class Reply(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _forgive(cls, data: Any) -> Any:
-        """Nulls, and choices that are empty or in capitals."""
-        if not isinstance(data, dict):
-            return data
-        tidy = {name: value for name, value in data.items() if value is not None}
-        for name, field in cls.model_fields.items():
-            if get_origin(field.annotation) is Literal and isinstance(tidy.get(name), str):
-                tidy[name] = tidy[name].strip().lower() or field.default
-        return tidy
+        return forgive(cls, data)
 
 
 R = TypeVar("R", bound=Reply)
@@ -44,7 +37,7 @@ def items(most: int, default: Any = ...) -> Any:
     return Field(default, json_schema_extra={"maxItems": most})
 
 
-def strict_schema(reply: type[Reply]) -> dict[str, Any]:
+def strict_schema(reply: type[BaseModel]) -> dict[str, Any]:
     """The JSON schema in OpenAI's strict form: every property required, no others, no references."""
     schema = reply.model_json_schema()
     definitions = schema.pop("$defs", {})

@@ -19,7 +19,9 @@ def render(template: str, **values: object) -> Iterator[str]:
 
 def html_report(state: State) -> str:
     """One file that needs nothing else."""
-    return "".join(render("report.html", state=state, cost=summary.cost_line(state)))
+    return "".join(
+        render("report.html", state=state, layout=summary.layout_lines(state), cost=summary.cost_line(state))
+    )
 
 
 @functools.cache

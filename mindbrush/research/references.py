@@ -16,6 +16,7 @@ from .finder import Finder
 SHORTLIST = 12
 _SPARE_HITS = 3
 _STORED_SIDE = 1536
+_ARTWORK_BYTES = 500_000
 _SMALLEST_SIDE, _SMALLEST_AREA = 64, 160 * 160
 
 
@@ -58,14 +59,15 @@ async def _download(finder: Finder, source: Source, hit: PictureHit) -> Picture 
     return await finder.fetch(source, name, Picture, first_that_works)
 
 
-def _prepare(data: bytes, any_size: bool) -> Picture | None:
+def _prepare(data: bytes, is_own: bool) -> Picture | None:
     """The picture as the state keeps it, or None if it is too tiny to draw from."""
     try:
-        picture = Picture.from_download(data, _STORED_SIDE)
+        # A small file of the user's may be a logo, whose colours a JPEG would change.
+        picture = Picture.from_download(data, _STORED_SIDE, keep_colours=is_own and len(data) < _ARTWORK_BYTES)
     except InputError as error:
         raise SourceError(str(error), lasting=True) from None
     tiny = min(picture.width, picture.height) < _SMALLEST_SIDE or picture.width * picture.height < _SMALLEST_AREA
-    return None if tiny and not any_size else picture
+    return None if tiny and not is_own else picture
 
 
 def _alike(first: Image.Image, second: Image.Image) -> bool:

@@ -18,6 +18,10 @@ from ..text import UNSPACED, shorten, terms
 
 Kind = Literal["note", "picture"]
 
+_Listing = dict[tuple[str, str], tuple[os.DirEntry[str], str]]
+"""A folder's files by stem and suffix, each with a stamp that changes when it does."""
+_FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
+
 _LAYOUT = 1  # part of the file's name: raise it when the tables or the terms change
 _TABLES = """
 PRAGMA synchronous = OFF;
@@ -43,23 +47,38 @@ class Entry:
     title: str
 
 
-def scan(folders: Sequence[Path]) -> Iterator[File]:
-    """Every note and picture. Hidden files are left out, and so are links, which could lead out of the library."""
-    waiting = [(str(folder), "") for folder in folders]
+def _folders(roots: Sequence[Path]) -> Iterator[tuple[str, _Listing]]:
+    """Each folder's path inside the library, and its files. Hidden files are left out, and so are links."""
+    waiting = [(str(folder), "") for folder in roots]
     while waiting:
         folder, prefix = waiting.pop()
-        found: dict[tuple[str, str], tuple[os.DirEntry[str], str]] = {}
+        found: _Listing = {}
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 if entry.name.startswith((".", "~$")) or re.search("[\ud800-\udfff]", entry.name):
                     continue
-                if entry.is_dir(follow_symlinks=False):
+                if entry.is_dir(follow_symlinks=False):  # a link could lead out of the library
                     waiting.append((entry.path, f"{prefix}{entry.name}/"))
                 elif entry.is_file(follow_symlinks=False):
                     stem, suffix = os.path.splitext(entry.name)
                     with contextlib.suppress(OSError):
                         status = entry.stat()
                         found[stem, suffix.lower()] = entry, f"{status.st_mtime_ns}:{status.st_size}"
+        yield prefix, found
+
+
+def font_files(folders: Sequence[Path]) -> list[Path]:
+    return [
+        Path(entry.path)
+        for _, found in _folders(folders)
+        for (_, suffix), (entry, _) in found.items()
+        if suffix in _FONT_SUFFIXES
+    ]
+
+
+def scan(folders: Sequence[Path]) -> Iterator[File]:
+    """Every note and picture."""
+    for prefix, found in _folders(folders):
         for (stem, suffix), (entry, stamp) in found.items():
             if suffix in NOTE_SUFFIXES:
                 yield File(entry.path, prefix + entry.name, "note", stamp, None)

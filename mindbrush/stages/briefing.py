@@ -21,6 +21,12 @@ def candidates(state: State) -> dict[str, Candidate]:
     return {f"C{number}": found for number, found in enumerate(state.candidates, 1) if found.picture.id not in out}
 
 
+def pinned(state: State) -> dict[str, Candidate]:
+    """The found pictures that the user chose, in the order of choosing."""
+    by_id = {found.picture.id: (label, found) for label, found in candidates(state).items()}
+    return dict(by_id[picture] for picture in state.choices.review_options.pinned if picture in by_id)
+
+
 def tidy_id(text: str) -> str:
     """An id as we wrote it, from forms such as "[c1]"."""
     return text.strip("[]<>() ").upper()

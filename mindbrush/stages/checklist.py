@@ -3,21 +3,35 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from .. import limits
+from ..layout.plan import Layout
 from ..state import Claim, Reference, State
-from ..text import fold, shorten
+from ..text import contains, fold, shorten
+from . import layout_words
 from .briefing import tidy_id
-from .replies import NewClaim
+from .replies import NewClaim, Review
 
 
-def extend(state: State, proposed: Sequence[NewClaim], references: Mapping[str, Reference]) -> tuple[Claim, ...]:
-    """The earlier claims, then the model's, then those that it must not leave out."""
+def extend(
+    state: State, reply: Review, references: Mapping[str, Reference], layout: Layout | None
+) -> tuple[Claim, ...]:
+    """The earlier claims, then the model's, then those that it must not leave out. None is about what code sets."""
     claims = [_rebound(claim, state, references) for claim in state.checklist]
+    proposed = [item for item in reply.checklist if not _is_about_lettering(item, layout)]
     for item in proposed[: max(limits.CLAIMS - len(claims), 0)]:
         reference = references.get(tidy_id(item.reference)) if item.kind == "identity" else None
         _add(claims, Claim(id="", kind=item.kind, text=item.text, reference=reference.id if reference else ""))
-    for claim in list(_required(state, claims, references)):
+    painted = layout_words.without_lettering(reply.prompt, layout) if layout and layout.is_composed else ""
+    for claim in list(_required(state, claims, references, painted)):
         _add(claims, claim)
     return tuple(claims)
+
+
+def _is_about_lettering(claim: NewClaim, layout: Layout | None) -> bool:
+    if layout is None or not layout.is_composed:
+        return False
+    if claim.kind == "text" and any(contains(claim.text, words) for words in layout.wording):
+        return True
+    return bool(layout_words.quoted_lettering(claim.text, layout))
 
 
 def _add(claims: list[Claim], claim: Claim) -> None:
@@ -34,10 +48,13 @@ def _rebound(claim: Claim, state: State, references: Mapping[str, Reference]) ->
     return claim.replace(reference=next(same, ""))
 
 
-def _required(state: State, claims: Sequence[Claim], references: Mapping[str, Reference]) -> Iterator[Claim]:
+def _required(
+    state: State, claims: Sequence[Claim], references: Mapping[str, Reference], painted: str
+) -> Iterator[Claim]:
+    """Under an overlay, `painted` describes the image model's part, and the conclusions are the layout's to show."""
     kinds, override = {claim.kind for claim in claims}, state.choices.review_options.override.strip()
     # Not quoted text: only the model can tell lettering from a title, or from words that an edit should remove.
-    if "result" not in kinds and not override:
+    if "result" not in kinds and not override and not painted:
         yield from (Claim(id="", kind="result", text=item.text) for item in state.conclusions)
     for reference in references.values():
         if reference.origin == "canvas" and "unchanged" not in kinds:
@@ -47,5 +64,7 @@ def _required(state: State, claims: Sequence[Claim], references: Mapping[str, Re
         ):
             text = f"What is taken from the reference ({reference.subject}) looks as it does there."
             yield Claim(id="", kind="identity", text=text, reference=reference.id)
-    if not claims and (override or not state.conclusions):
-        yield Claim(id="", kind="other", text=f"The picture shows: {shorten(override or state.request, 400)}")
+    if not claims and (override or painted or not state.conclusions):
+        yield Claim(
+            id="", kind="other", text=f"The picture shows: {shorten(override or painted or state.request, 400)}"
+        )

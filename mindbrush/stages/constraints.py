@@ -40,8 +40,9 @@ def missing(state: State, prompt: str) -> list[str]:
     # The numbers and colours of a puzzle are its givens, not things to draw.
     is_puzzle = any(gap.kind == "reasoning" for gap in state.gaps)
     lost = []
+    shape_words = state.shape.words if state.shape else ""  # "16:9" is no count
     for clause in clauses(state.request):
-        cues = [] if is_puzzle else _CUE.findall(QUOTED.sub("", clause))
+        cues = [] if is_puzzle else _CUE.findall(QUOTED.sub("", clause).replace(shape_words, ""))
         if any(text not in prompt for text in quotes_in(clause)) or any(
             not _in_order(_words(cue), words) for cue in cues
         ):

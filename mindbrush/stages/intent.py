@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from .. import limits
+from ..layout.plan import LayoutWish
+from ..layout.shape import Shape, paper_size, read_pair
 from ..prompts import Prompt
 from ..services import Services, stage
 from ..state import SEARCH_KINDS, Gap, Reading, State, UserPicture
 from ..text import contains, shorten
 from . import briefing, small_model
-from .replies import Intent, NewGap, PictureRole
+from .replies import AskedShape, Intent, NewGap, PictureRole, ProposedLayout
 
 
 @stage
@@ -27,12 +29,36 @@ async def intent(state: State, services: Services) -> State:
         left_out = shorten("; ".join(gap.question for gap in gaps[room:]), 1000)
         state = state.warn(f"The limit is {limits.GAPS} gaps. Split the request. Not looked into: {left_out}")
     gaps = gaps[:room]
+    state = _with_shape(state, reply.shape)
     return state.replace(
+        layout_wish=_wish(reply.layout),
         reading=Reading(**reply.reading.model_dump()),
         pictures=_with_roles(state, reply.pictures),
         constraints=tuple(phrase for phrase in reply.constraints if contains(state.request, phrase)),
         gaps=(*gaps, *(gap.replace(id=f"G{number}") for number, gap in enumerate(forced, len(gaps) + 1))),
     )
+
+
+def _with_shape(state: State, asked: AskedShape) -> State:
+    """A shape counts only if the model can point to the words of the request that set it."""
+    if not (asked.pixels or asked.paper or asked.ratio) or not contains(state.request, asked.words):
+        return state
+    pixels = read_pair(asked.pixels)
+    paper = paper_size(asked.paper, asked.landscape, max(asked.dpi, 0))
+    size = pixels or paper or read_pair(asked.ratio)
+    if size is None:
+        return state.warn(f'The shape "{shorten(asked.words, 80)}" cannot be used. Give a ratio such as 16:9.')
+    in_pixels = bool(pixels or (paper and asked.dpi > 0))
+    if in_pixels and not 16 <= min(size) <= max(size) <= limits.SIDE:
+        state = state.warn(f"A side can have 16 to {limits.SIDE} pixels, so only the shape of {asked.words} is kept.")
+        in_pixels = False
+    return state.replace(shape=Shape(width=size[0], height=size[1], in_pixels=in_pixels, words=asked.words))
+
+
+def _wish(proposed: ProposedLayout) -> LayoutWish | None:
+    if proposed.use == "none":
+        return None
+    return LayoutWish(use=proposed.use, blocks=tuple(dict.fromkeys(proposed.blocks)))
 
 
 def _numbered(proposed: Sequence[NewGap]) -> list[Gap]:

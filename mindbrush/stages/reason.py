@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 from ..exact.calculator import Calculator
 from ..exact.expressions import ExactError
-from ..exact.sketch_spec import read_spec
 from ..prompts import Prompt
 from ..services import Services, stage
-from ..state import SEARCH_KINDS, Conclusion, Gap, Sketch, State, When
+from ..state import SEARCH_KINDS, Conclusion, Gap, State, When
 from ..tasks import in_thread
 from . import briefing, small_model
 from .replies import ExactReasoning, NewQueries, Reasoning
@@ -16,18 +15,19 @@ from .replies import ExactReasoning, NewQueries, Reasoning
 
 @dataclass
 class _Outcome:
-    """A reply with its calculations done and its sketch drawn."""
+    """A reply with its calculations done."""
 
     conclusions: list[Conclusion] = field(default_factory=list)
     queries: list[NewQueries] = field(default_factory=list)
     computed: list[str] = field(default_factory=list)
-    sketch: Sketch | None = None
     faults: list[str] = field(default_factory=list)
 
 
 @stage
 async def reason(state: State, services: Services, when: When = "after search", exact: bool = True) -> State:
     """Before search, answer only what a search depends on. After it, answer every reasoning gap left."""
+    if not exact and state.layout_wish:  # the paper's method leaves all drawing to the image model
+        state = state.replace(layout_wish=None)
     gaps = _needed_by_search(state) if when == "before search" else list(state.open_gaps("reasoning"))
     if not gaps or state.choices.reasoning == "off":
         return state
@@ -42,7 +42,6 @@ async def reason(state: State, services: Services, when: When = "after search", 
     return state.mark_answered(item.gap for item in outcome.conclusions).replace(
         conclusions=(*state.conclusions, *(item.replace(when=when) for item in outcome.conclusions)),
         computed=(*state.computed, *outcome.computed),
-        sketch=outcome.sketch or state.sketch,
     )
 
 
@@ -56,7 +55,7 @@ def _needed_by_search(state: State) -> list[Gap]:
 
 
 async def _ask(state: State, services: Services, gaps: Sequence[Gap], searches: Sequence[Gap], exact: bool) -> _Outcome:
-    """One call; and a second if a calculation or the sketch was invalid, or the model must see its results."""
+    """One call; and a second if a calculation was invalid, or the model must see its results."""
     evidence = briefing.fact_evidence(state) + briefing.candidate_evidence(state)
     outcome = _Outcome()
     for _ in range(2):
@@ -92,14 +91,4 @@ def _work_out(state: State, gaps: Sequence[Gap], reply: Reasoning | ExactReasoni
             outcome.queries.append(NewQueries(**{name: calculator.fill(text) for name, text in update}))
         except ExactError as error:
             outcome.faults.append(f"The query of {update.gap} was not corrected: {error}.")
-
-    if isinstance(reply, ExactReasoning) and reply.sketch:
-        from ..exact.sketches import render
-
-        try:
-            spec = read_spec(reply.sketch)
-            pictures = {label: user.picture for label, user in briefing.user_pictures(state).items()}
-            outcome.sketch = Sketch(kind=spec.kind, picture=render(spec, calculator, pictures))
-        except ExactError as error:
-            outcome.faults.append(f"The sketch was dropped: {error}.")
     return outcome

@@ -47,13 +47,16 @@ def choose(state: State, best: int, allowed: Allowed) -> Repair:
     edits = [other for other in state.attempts if other.brief.edit_of is not None]
     stuck = any(len(edit.failures) >= len(state.attempts[edit.brief.edit_of or 0].failures) for edit in edits)
     local = all(verdict.cause == "local" for verdict in attempt.failures)
-    return "edit" if allowed.edit and local and not stuck else "rewrite"
+    # An edit retouches the painting. It would smear what code has set.
+    has_painting = attempt.painting is not None or not attempt.brief.is_composed
+    return "edit" if allowed.edit and local and has_painting and not stuck else "rewrite"
 
 
 def _edit_brief(state: State, best: int) -> Brief:
     attempt = state.attempts[best]
     needed = {state.claim(verdict.claim).reference for verdict in attempt.failures}
-    canvas = Reference(id=attempt.picture.id, origin="canvas", picture=attempt.picture, subject="the picture to mend")
+    painting = attempt.painting or attempt.picture
+    canvas = Reference(id=painting.id, origin="canvas", picture=painting, subject="the picture to mend")
     helpers = [
         item
         for item in state.full_brief(best).references
@@ -68,7 +71,7 @@ def _edit_brief(state: State, best: int) -> Brief:
         parts.append(f"These must stay true: {' '.join(kept)}")
     prompt = with_style(state, " ".join(parts))
     return state.full_brief(best).replace(
-        prompt=prompt, mode="edit", references=(canvas, *helpers), repair="edit", edit_of=best
+        prompt=prompt, mode="edit", references=(canvas, *helpers), repair="edit", edit_of=best, shape=None
     )
 
 

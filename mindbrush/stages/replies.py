@@ -1,12 +1,12 @@
 """What each stage asks the model for. The prompts explain the fields."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import Field, WithJsonSchema, field_validator
+from pydantic import Field, field_validator
 
 from .. import limits
-from ..exact.sketch_spec import SketchField
-from ..llm.replies import Reply, chars, items, strict_schema
+from ..layout.block_specs import BLOCKS, BlockKind
+from ..llm.replies import Reply, chars, items
 from ..state import Cause, ClaimKind, GapKind, Result, Role
 
 
@@ -41,10 +41,34 @@ class NewGap(Reply):
     day: str = chars(40, "")
 
 
+class AskedShape(Reply):
+    words: str = chars(80, "")
+    pixels: str = chars(16, "")
+    paper: str = chars(10, "")
+    landscape: bool = False
+    dpi: int = 0
+    ratio: str = chars(12, "")
+
+
+class ProposedLayout(Reply):
+    use: Literal["none", "guide", "overlay", "exact"] = "none"
+    blocks: list[BlockKind] = items(4, [])
+
+    @field_validator("blocks", mode="before")
+    @classmethod
+    def _known(cls, blocks: Any) -> Any:
+        """A server that ignores schemas lets the model name other kinds, which must not cost the whole reply."""
+        if not isinstance(blocks, list):
+            return blocks
+        return [kind for name in blocks if (kind := str(name).strip().lower()) in BLOCKS]
+
+
 class Intent(Reply):
     reading: FiveWOneH
     pictures: list[PictureRole] = items(limits.USER_PICTURES, [])
     constraints: list[str] = items(16, [])
+    shape: AskedShape = Field(default_factory=AskedShape)
+    layout: ProposedLayout = Field(default_factory=ProposedLayout)
     gaps: list[NewGap] = items(limits.GAPS + 4)  # room to see that the limit was passed
 
 
@@ -91,8 +115,6 @@ class ExactReasoning(Reply):
     calculations: list[Calculation] = items(16, [])
     needs_results: bool = False
     deductions: list[Deduction] = items(limits.GAPS)
-    # Validated when it is drawn, so that a bad sketch does not cost the conclusions.
-    sketch: Annotated[Any, WithJsonSchema(strict_schema(SketchField)["properties"]["sketch"])] = None
     queries: list[NewQueries] = items(limits.GAPS, [])
 
     @field_validator("calculations")

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from .. import limits
+from ..layout.plan import Layout
 from ..pictures import Picture
 from ..prompts import Attachment, Prompt
 from ..services import Services, stage
-from ..state import Attempt, Brief, Candidate, Mode, Reference, State, Target
+from ..state import Attempt, Brief, Mode, Reference, State, Target
 from ..text import interleave, shorten
-from . import briefing, checklist, small_model
+from . import briefing, checklist, layout_words, small_model
+from .layout import plan_layout
 from .master_prompt import write_prompt
 from .replies import Pick, Review
 
@@ -21,59 +23,83 @@ _SMALLEST_CROP = 128
 @stage
 async def review(state: State, services: Services, failed: Attempt | None = None) -> State:
     """`failed` is the attempt that a new prompt should improve on."""
-    services.host.progress("Writing the master prompt")
     options = state.choices.review_options
-    if await services.llm.is_small():
-        reply = small_model.compose(state, failed)
+    if failed:  # a repair keeps the layout
+        layout = failed.brief.layout
     else:
-        reply = await services.llm.ask(_prompt(state, failed), Review)
+        planned = await plan_layout(state, services)
+        state, layout = planned.state, planned.layout
+        if layout and layout.use == "exact":
+            brief = Brief(prompt=state.request, plain_prompt=state.request, mode="generate", facts=planned.facts)
+            return _finished(state, brief, layout)
 
-    references, overflow = _fill_slots(state, reply.references)
+    services.host.progress("Writing the master prompt")
+    if await services.llm.is_small():
+        reply = small_model.compose(state, failed, layout)
+    else:
+        reply = await _ask(state, services, failed, layout)
+
+    references, overflow = _fill_slots(state, reply.references, layout)
     if overflow and options.target != "text-only":
         left_out = "; ".join(reference.subject for reference in overflow)
         state = state.warn(f"The generator takes {SLOTS[options.target]} pictures. Left out: {left_out}.")
     if unknown := set(options.pinned) - {found.picture.id for found in briefing.candidates(state).values()}:
         state = state.warn(f"Pinned, but not among the pictures found for this request: {', '.join(sorted(unknown))}.")
-    for gap in state.open_gaps():
-        switch = state.choices.reasoning if gap.kind == "reasoning" else state.choices.search
-        cause = " (its stage is switched off)" if switch == "off" else ""
-        state = state.warn(f"Left open{cause}, so the picture may be wrong here: {shorten(gap.question, 200)}")
 
     origins = {reference.origin for reference in references.values()}
     mode: Mode = "edit" if "canvas" in origins else "reference" if origins else "generate"
-    kept = set(map(briefing.tidy_id, reply.facts))
+    kept = {*map(briefing.tidy_id, reply.facts), *(() if failed else planned.facts)}
     brief = Brief(
-        prompt=write_prompt(state, reply.prompt, references, options.target),
-        plain_prompt=write_prompt(state, reply.prompt, references, "text-only"),
+        prompt=write_prompt(state, reply.prompt, references, options.target, layout),
+        plain_prompt=write_prompt(state, reply.prompt, references, "text-only", layout),
         mode=mode,
         references=tuple(references.values()),
         facts=tuple(fact.id for fact in state.facts if fact.id in kept),
     )
-    return state.replace(brief=brief, checklist=checklist.extend(state, reply.checklist, references))
+    state = state.replace(checklist=checklist.extend(state, reply, references, layout))
+    return _finished(state, brief, layout)
 
 
-def _prompt(state: State, failed: Attempt | None) -> Prompt:
+def _finished(state: State, brief: Brief, layout: Layout | None) -> State:
+    for gap in state.open_gaps():
+        switch = state.choices.reasoning if gap.kind == "reasoning" else state.choices.search
+        cause = " (its stage is switched off)" if switch == "off" else ""
+        state = state.warn(f"Left open{cause}, so the picture may be wrong here: {shorten(gap.question, 200)}")
+    return state.replace(brief=brief.replace(shape=state.shape, size=state.choices.review_options.size, layout=layout))
+
+
+async def _ask(state: State, services: Services, failed: Attempt | None, layout: Layout | None) -> Review:
+    """One call; and a second if the prompt quotes lettering that code will set, which would then appear twice."""
+    reply = await services.llm.ask(_prompt(state, failed, layout, []), Review)
+    if quoted := layout_words.quoted_lettering(reply.prompt, layout):
+        reply = await services.llm.ask(_prompt(state, failed, layout, quoted), Review)
+    return reply
+
+
+def _prompt(state: State, failed: Attempt | None, layout: Layout | None, quoted: list[str]) -> Prompt:
     slots = SLOTS[state.choices.review_options.target]
-    taken = sum(picture.role != "question" for picture in state.pictures) + bool(state.sketch) + len(_pinned(state))
+    placed = layout.placed_only if layout else set()
+    own = [label for label, user in briefing.user_pictures(state).items() if user.role != "question"]
+    taken = len({*own, *briefing.pinned(state)} - placed) + bool(state.guide)
     values = {
         **briefing.common_values(state),
         "free_slots": max(slots - taken, 0),
         "text_only": not slots,
-        "pinned": list(_pinned(state)),
+        "pinned": [label for label in briefing.pinned(state) if label not in placed],
         "failed": failed,
         "most_claims": limits.CLAIMS,
+        "overlay": layout if layout and layout.is_composed else None,
+        "subjects": layout_words.subjects(layout) if layout else [],
+        "quoted": quoted,
     }
     evidence = briefing.fact_evidence(state) + briefing.candidate_evidence(state)
-    sketch = [Attachment("SKETCH", state.sketch.picture, 512)] if state.sketch else []
-    return Prompt("review", values, briefing.user_attachments(state) + sketch, evidence)
+    guide = [Attachment("SKETCH", state.guide, 512)] if state.guide else []
+    return Prompt("review", values, briefing.user_attachments(state) + guide, evidence)
 
 
-def _pinned(state: State) -> dict[str, Candidate]:
-    by_id = {found.picture.id: (label, found) for label, found in briefing.candidates(state).items()}
-    return dict(by_id[picture] for picture in state.choices.review_options.pinned if picture in by_id)
-
-
-def _fill_slots(state: State, picks: Sequence[Pick]) -> tuple[dict[str, Reference], list[Reference]]:
+def _fill_slots(
+    state: State, picks: Sequence[Pick], layout: Layout | None
+) -> tuple[dict[str, Reference], list[Reference]]:
     """The references by label, in slot order: canvas, sketch, the user's, pinned, found. And those left over."""
     wanted = {
         label: Reference(
@@ -85,10 +111,14 @@ def _fill_slots(state: State, picks: Sequence[Pick]) -> tuple[dict[str, Referenc
         for label, user in briefing.user_pictures(state).items()
         if user.role != "question"
     }
-    if state.sketch:
-        picture = state.sketch.picture
+    if picture := state.guide:
         wanted["SKETCH"] = Reference(id=picture.id, origin="sketch", picture=picture, subject="the exact layout")
+    if layout:
+        picks = [*picks, *(Pick(id=label) for label in sorted(layout.painted_pictures))]
     wanted.update(_found_references(state, picks))
+    # A picture that code places must not be painted as well.
+    for label in layout.placed_only if layout else ():
+        wanted.pop(label, None)
     ordered = sorted(wanted.items(), key=lambda item: _ORDER.index(item[1].origin))
     # A text-only model still gets the canvas, for image-to-image.
     slots = SLOTS[state.choices.review_options.target] or sum(user.role == "canvas" for user in state.pictures)
@@ -100,7 +130,7 @@ def _found_references(state: State, picks: Sequence[Pick]) -> list[tuple[str, Re
     candidates = briefing.candidates(state)
     queries = {gap.id: gap.picture_query for gap in state.gaps}
     by_subject: dict[str, list[tuple[str, Reference]]] = {}
-    pinned, used = _pinned(state), set()
+    pinned, used = briefing.pinned(state), set()
     for pick in [*(Pick(id=label) for label in pinned), *picks]:
         label = briefing.tidy_id(pick.id)
         found = candidates.get(label)

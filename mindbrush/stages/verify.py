@@ -25,7 +25,15 @@ async def verify(
     if state.chosen is not None:  # verified before, by another judge or at another size
         state = state.replace(chosen=None, attempts=())
     brief, first = state.require_brief(), len(state.attempts)
-    attempts = [Attempt(picture=picture, brief=brief) for picture in pictures]
+    # Another node may have changed the batch since Compose.
+    paintings = state.paintings if len(state.paintings) == len(pictures) else [None] * len(pictures)
+    attempts = [
+        Attempt(picture=picture, brief=brief, painting=painting)
+        for picture, painting in zip(pictures, paintings, strict=True)
+    ]
+    state = state.replace(paintings=())
+    if brief.is_exact:  # drawing it again would give the same picture
+        return finish(state.replace(attempts=(*state.attempts, *attempts)))
     try:
         services.use_model(judge or state.choices.llm)
         for index, attempt in enumerate(attempts):
@@ -42,7 +50,7 @@ async def verify(
 
     state = state.replace(attempts=(*state.attempts, *attempts))
     best = best_attempt(state)
-    if state.attempts[best].status != "failed" or not allowed.redraw:
+    if not state.attempts[best].failures or not allowed.redraw:
         return finish(state)
     try:
         return await repair(state, services, best, allowed)
@@ -71,7 +79,8 @@ def finish(state: State, chosen: int | None = None) -> State:
     if attempt.status == "unverified":
         state = state.warn("The picture is unverified.")
     elif attempt.status == "failed":
-        faults = "; ".join(shorten(state.claim(verdict.claim).text, 120) for verdict in attempt.failures)
+        failed = [verdict for verdict in attempt.verdicts if verdict.result == "fail"]
+        faults = "; ".join(shorten(state.claim(verdict.claim).text, 120) for verdict in failed)
         state = state.warn(f"The best picture still fails: {faults}")
     return state.replace(chosen=chosen, brief=state.full_brief(chosen))
 
@@ -85,6 +94,9 @@ async def _judge(state: State, services: Services, picture: Picture) -> tuple[Ve
         reply = await small_model.judge(state.checklist, picture, services.llm)
     else:
         reply = await services.llm.ask(_prompt(state, picture), Judgement, has_verdicts)
+    for item in reply.verdicts:
+        if item.cause == "layout" and not state.require_brief().is_composed:  # it can only mean the composition
+            item.cause = "composition"
     given = {briefing.tidy_id(item.claim): item for item in reply.verdicts}
     return tuple(
         Verdict(**{**given[claim.id].model_dump(), "claim": claim.id})
@@ -104,6 +116,11 @@ def _prompt(state: State, picture: Picture) -> Prompt:
     labels = {reference: f"R{number}" for number, reference in enumerate(wanted, 1)}
     attachments = [Attachment(label, known[reference], 512) for reference, label in labels.items()]
     attachments += [Attachment("ORIGINAL", user.picture, 768) for user in state.pictures if user.role == "canvas"]
-    attachments += [Attachment("SKETCH", state.sketch.picture, 512)] if state.sketch else []
-    values = {"claims": state.checklist, "labels": labels, "others": [item.label for item in attachments]}
+    attachments += [Attachment("SKETCH", state.guide, 512)] if state.guide else []
+    values = {
+        "claims": state.checklist,
+        "labels": labels,
+        "others": [item.label for item in attachments],
+        "composed": state.require_brief().is_composed,
+    }
     return Prompt("verify", values, [*attachments, Attachment("RESULT", picture)])

@@ -144,10 +144,10 @@ def reason(chat):
 
 
 def test_a_computed_result_reaches_the_master_prompt_in_one_call(chat, reason):
-    state = reason(reasoning("17 * 23", sketch={"kind": "clock", "time": "9:00"}))
+    state = reason(reasoning("17 * 23"))
     assert chat.stages == ["intent", "reason", "review"]
-    assert "Exactly 391 pears. Picture 1 is an exact sketch" in state.brief.prompt
-    assert (state.brief.mode, state.computed) == ("reference", ("17 * 23 = 391",))
+    assert "Exactly 391 pears." in state.brief.prompt
+    assert state.computed == ("17 * 23 = 391",)
 
 
 def test_a_model_that_must_see_a_result_is_shown_it(chat, reason):
@@ -161,16 +161,3 @@ def test_a_calculation_that_keeps_failing_leaves_the_gap_open_rather_than_guesse
     assert chat.stages.count("reason") == 2
     assert (state.conclusions, len(state.open_gaps())) == ((), 1)
     assert "divides by zero" in state.warnings[0]
-
-
-@pytest.mark.parametrize("bad", [{"kind": "svg"}, "<svg/>", {"kind": "clock", "time": "noon"}])
-def test_an_invalid_sketch_is_retried_once_and_then_dropped(chat, reason, bad):
-    state = reason(reasoning("7", sketch=bad))
-    assert chat.stages.count("reason") == 2
-    assert "The sketch was dropped" in chat.calls[2].text
-    assert (state.sketch, len(state.conclusions), len(state.warnings)) == (None, 1, 1)
-
-
-def test_a_sketch_that_is_right_the_second_time_is_kept(reason):
-    state = reason(*(reasoning("7", sketch={"kind": "objects", "groups": [{"count": count}]}) for count in (-1, "n")))
-    assert (state.sketch.kind, state.warnings) == ("objects", ())

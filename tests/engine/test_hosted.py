@@ -33,7 +33,7 @@ def draw(server, prompt="一只猫", pictures=(), settings=None, **options):
 def test_it_generates_with_every_option(server):
     pictures = draw(server, count=2, seed=2**64 - 1, width=500, height=250, steps=8, cfg=2, negative_prompt="blur")
     (job,) = server.jobs
-    assert [picture.image().size for picture in pictures] == [job["size"]] * 2
+    assert [picture.image().size for picture in pictures] == [(500, 250)] * 2
     assert job["size"][0] / job["size"][1] == pytest.approx(2, abs=0.08)
     assert job["prompt"].startswith("一只猫")
     assert "blur" in job["prompt"] + job["fields"].get("negative_prompt", "")

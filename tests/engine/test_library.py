@@ -1,8 +1,11 @@
 import asyncio
+import zipfile
 
 import pytest
 
+from mindbrush.errors import SourceError
 from mindbrush.pipeline import retrieve
+from mindbrush.reading.files import read_note
 from mindbrush.settings import Settings
 from testbed.wiki import emblem
 
@@ -140,3 +143,20 @@ def test_notes_of_the_same_name_in_two_folders_are_both_read(tmp_path):
         (tmp_path / name / "notes.md").write_text(f"The heron is {name}.")
     settings = Settings(sources=["library"], library=[tmp_path / "silver", tmp_path / "gold"])
     assert len(asyncio.run(retrieve("heron", settings, 1500, 0)).passages) == 2
+
+
+def word_file(path, *paragraphs):
+    body = "".join(f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>" for text in paragraphs)
+    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("word/document.xml", f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>')
+    return path
+
+
+def test_a_word_document_is_read_and_a_damaged_one_is_named(tmp_path):
+    note = read_note(word_file(tmp_path / "Guide.DOCX", "The logo sits top left.", "Größe &lt; 5"))
+    assert note.text.split("\n")[0] == "The logo sits top left."
+    assert "Größe < 5" in note.text
+    (tmp_path / "old.docx").write_bytes(b"not a zip")
+    with pytest.raises(SourceError, match="no Word document"):
+        read_note(tmp_path / "old.docx")

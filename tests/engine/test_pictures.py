@@ -6,8 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from mindbrush import limits
 from mindbrush.errors import InputError
 from mindbrush.pictures import Picture, contact_sheet, decode
+from testbed.layouts import logo
 
 
 def saved(image, kind="PNG", **options):
@@ -70,3 +72,58 @@ def test_a_contact_sheet_is_always_a_picture():
     assert contact_sheet([]).size == (384, 384)
     sheet = contact_sheet([Picture.from_image(plain("RGB", "red"))] * 4)
     assert (sheet.size, sheet.getpixel((192, 576))) == ((1152, 768), (255, 0, 0))
+
+
+def test_a_pale_logo_stays_visible_and_any_other_cut_out_stays_on_white():
+    pale, dark = (Picture.from_image(logo(colour)) for colour in ("white", "navy"))
+    assert max(pale.image().getpixel((0, 0))) < 100
+    assert pale.image().getpixel((200, 40)) == (255, 255, 255)
+    assert dark.image().getpixel((0, 0)) == (255, 255, 255)
+    assert pale.rgba().tobytes() == logo().tobytes()
+
+
+SVG = '<svg xmlns="http://www.w3.org/2000/svg" xmlns:x="http://www.w3.org/1999/xlink" {}>{}</svg>'
+DISC = '<title>Größe</title><circle cx="20" cy="10" r="8" fill="#f26419"/>'
+PLAIN_SVG = SVG.format('viewBox="0 0 40 20"', DISC)
+ILLUSTRATOR = '<?xml version="1.0"?><!DOCTYPE svg [<!ENTITY orange "#f26419">]>' + PLAIN_SVG.replace(
+    "#f26419", "&orange;"
+)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        PLAIN_SVG.encode(),
+        PLAIN_SVG.encode("utf-8-sig"),
+        PLAIN_SVG.encode("utf-16"),
+        f'\r\n<?xml version="1.0" encoding="ISO-8859-1"?>\r\n{PLAIN_SVG}'.encode("latin-1"),
+        ILLUSTRATOR.encode(),
+        SVG.format('width="40mm" height="20mm" viewBox="0 0 40 20"', DISC).encode(),
+    ],
+)
+def test_an_svg_opens_as_its_programs_save_it(data, tmp_path):
+    (tmp_path / "logo.svg").write_bytes(data)
+    image = Picture.from_file(tmp_path / "logo.svg").rgba()
+    assert image.size == pytest.approx((2048, 1024), abs=12)
+    assert image.getpixel((1024, 512)) == (242, 100, 25, 255)
+    assert image.getpixel((5, 5))[3] == 0
+
+
+@pytest.mark.parametrize(
+    "content", ['<image href="{}"/>', '<image x:href="{}"/>', '<filter><feImage href="{}"/></filter>']
+)
+def test_an_svg_loads_no_outside_file(content, tmp_path):
+    Image.new("RGB", (8, 8), "red").save(tmp_path / "private.png")
+    with pytest.raises(InputError, match="links to an outside picture"):
+        decode(SVG.format('viewBox="0 0 8 8"', content.format(tmp_path / "private.png")).encode(), "It")
+
+
+def test_an_svg_that_is_damaged_or_too_slow_is_refused(monkeypatch):
+    with pytest.raises(InputError, match="damaged SVG"):
+        decode(PLAIN_SVG[:-9].encode(), "It")
+    monkeypatch.setattr(limits, "SVG_SECONDS", 0.3)
+    slow = '<filter id="f"><feTurbulence baseFrequency="9" numOctaves="20"/></filter>'
+    with pytest.raises(InputError, match="Export it as a PNG"):
+        decode(
+            SVG.format('viewBox="0 0 9 9"', slow + '<rect width="9" height="9" filter="url(#f)"/>' * 99).encode(), "It"
+        )

@@ -12,7 +12,7 @@ from mindbrush import preferences
 from mindbrush.errors import OutputError
 from mindbrush.output.pages import html_report
 from mindbrush.settings import Settings, read_stored
-from mindbrush.state import State
+from mindbrush.state import FORMAT_VERSION, State
 from testbed.batches import invoke
 from testbed.stored import RELEASES, batch_line, commands, eval_line, is_within
 
@@ -37,9 +37,16 @@ def test_every_state_opens_whole(release):
     assert len(files) == 4
     for file in files:
         state = State.from_json(file.read_bytes())
-        assert is_within(json.loads(file.read_bytes()), state.to_dict())
+        assert is_within(json.loads(file.read_bytes()) | {"version": FORMAT_VERSION}, state.to_dict())
+        assert State.from_json(state.to_json()) == state
         assert state.attempts[state.chosen].picture.data == file.with_name("picture.png").read_bytes()
         assert state.request in html_report(state)
+
+
+def test_a_sketch_of_version_1_is_still_the_guide(release):
+    state = State.from_json(next(release.glob("runs/*/state.json")).read_bytes())
+    assert state.guide.id in [reference.id for reference in state.brief.references]
+    assert not state.brief.is_composed
 
 
 def test_a_batch_and_an_evaluation_resume_at_no_cost(release, chat, easel):

@@ -54,7 +54,7 @@ def test_the_workflows_of_earlier_releases_open_with_their_values(page, release)
 @pytest.mark.parametrize("name", NAMES)
 def test_each_loader_offers_its_download(name):
     loaders = [node for node in saved(name)["nodes"] if "Loader" in node["type"]]
-    assert loaders or name in ("mind_brush_hosted", "mind_brush_diffusers", "mind_brush_research")
+    assert loaders or name in ("mind_brush_hosted", "mind_brush_diffusers", "mind_brush_research", "mind_brush_layout")
     for node in loaders:
         (model,) = node["properties"]["models"]
         assert model["url"].endswith(f"/{node['widgets_values'][0]}")

@@ -43,13 +43,14 @@ def script(chat, server, page, request):
         "intent": plan(
             gap(1, "appearance", "What does Quillon look like?", query="Quillon logo"),
             gap(2, "reasoning", "How many buns?", 1),
+            layout={"use": "guide", "blocks": ["objects"]},
         ),
         "search": lambda call: {"findings": call.cite("G1", "round teal owl") + call.cite("G1", "never wears glasses")},
         "reason": {
             "calculations": [{"name": "n", "expression": "3 + 4"}],
             "deductions": [{"gap": "G2", "steps": ["Three and four more."], "conclusion": "There are <<n>> buns."}],
-            "sketch": {"kind": "objects", "groups": [{"count": "n", "colour": "orange"}]},
         },
+        "layout": {"objects": [{"groups": [{"count": "7", "colour": "orange"}]}]},
     }
     yield
     if folder := os.environ.get("SCREENSHOTS"):
@@ -77,7 +78,9 @@ def test_a_template_runs_and_every_panel_shows_its_work(page, server, chat):
         expect(panel(page, "CognitionSearch")).to_contain_text("round teal owl")
         expect(panel(page, "CognitionSearch").locator(".mindbrush-chosen")).to_have_count(2)
         expect(panel(page, "KnowledgeReasoner").filter(has_text="Not needed")).to_have_count(1)
-        expect(panel(page, "KnowledgeReasoner").filter(has_text="There are 7 buns.").locator("img")).to_have_count(1)
+        expect(panel(page, "KnowledgeReasoner").filter(has_text="There are 7 buns.")).to_have_count(1)
+        expect(panel(page, "ConceptReview").locator(".mindbrush-sketch img")).to_have_count(1)
+        expect(panel(page, "Compose")).to_contain_text("Not needed")
         assert "Quillon with three buns" in panel(page, "ConceptReview").get_by_label("Master prompt").input_value()
         expect(panel(page, "Verify")).to_contain_text("✗ There are 7 buns.")
         expect(panel(page, "Verify")).to_contain_text("Attempt 2 · rewrite · chosen")

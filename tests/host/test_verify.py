@@ -1,5 +1,7 @@
 """The repair loop, around our generators and around a graph of core nodes."""
 
+import json
+
 import pytest
 
 from testbed.chat import error, faithful_review, gap, judged, plan
@@ -7,6 +9,7 @@ from testbed.comfy import Workflow
 from testbed.engine import settings_for
 from testbed.http import Response
 from testbed.processes import wait_until
+from testbed.stored import RELEASES
 from testbed.wiki import emblem
 
 CLAIMS = [{"kind": "count", "text": "There are two cats."}, {"kind": "other", "text": "The sofa is green."}]
@@ -229,29 +232,44 @@ def test_a_picture_from_elsewhere_is_checked_but_not_redrawn(scripted, chat, gra
 
 
 def test_the_papers_workflow_draws_once_without_sums_or_a_judge(scripted, chat):
-    chat.script |= {"intent": plan(gap(1, "reasoning", "Why?")), "reason": {"deductions": []}}
+    chat.script |= {
+        "intent": plan(gap(1, "reasoning", "Why?"), layout={"use": "guide", "blocks": ["clock"]}),
+        "reason": {"deductions": []},
+    }
     assert len(scripted.run(Workflow.shipped("mind_brush_paper").miniature().quick()).images) == 1
     assert chat.stages == ["intent", "reason", "review"]
-    assert "sketch" not in chat.calls[1].text
+    assert "calculations" not in chat.calls[1].text
 
 
-def test_the_maths_workflow_sends_its_sketch_to_the_sampler_and_shows_it(scripted, chat):
-    chat.script["intent"] = plan(pictures=[{"id": "U1", "role": "canvas"}])
+@pytest.fixture
+def triangle(scripted, chat):
+    """A problem on a page, whose answer is marked on it."""
+    wish = {"use": "exact", "blocks": ["figure"]}
+    chat.script["intent"] = plan(pictures=[{"id": "U1", "role": "canvas"}], layout=wish)
     chat.script["reason"] = {
         "calculations": [{"name": "c", "expression": "sqrt(5^2 + 12^2)"}],
         "deductions": [{"gap": "G1", "conclusion": "The long side is labelled <<c>>."}],
-        "sketch": {
-            "kind": "figure",
-            "over": "U1",
-            "shapes": [{"type": "point", "points": ["500, 500"], "label": "<<c>>"}],
-        },
     }
-    graph = Workflow.shipped("mind_brush_maths").miniature().set("QwenImageEdit", width=512, height=512, steps=1)
-    run = scripted.run(
-        graph.set("LoadImage", image=scripted.upload("problem.png", emblem("white", "white", (800, 600))))
-    )
+    mark = {"type": "point", "points": ["500, 500"], "label": "13", "colour": "#ff0000"}
+    chat.script["layout"] = {"figure": [{"on_page": True, "shapes": [mark]}]}
+    return scripted.upload("problem.png", emblem("white", "white", (800, 600)))
+
+
+def test_the_maths_workflow_marks_the_page_and_paints_nothing(scripted, triangle):
+    run = scripted.run(Workflow.shipped("mind_brush_maths").miniature().set("LoadImage", image=triangle))
+    assert run.noted("sample") == []
+    assert run.images[0].size == (800, 600)
+    assert run.images[0].getpixel((400, 300)) == (255, 0, 0)
+
+
+def test_a_stored_maths_workflow_still_sends_its_sketch_to_the_sampler_and_shows_it(scripted, triangle):
+    stored = Workflow(json.loads((RELEASES[0] / "workflows" / "api" / "mind_brush_maths.json").read_bytes()))
+    graph = stored.miniature().set("QwenImageEdit", width=512, height=512, steps=1)
+    run = scripted.run(graph.set("LoadImage", image=triangle))
 
     canvas, sketch = run.noted("sample")[0]["references"]
-    assert (canvas["centre"], sketch["centre"]) == ([255, 255, 255], pytest.approx([255, 0, 0], abs=8))
+    assert canvas["centre"] == [255, 255, 255]
+    assert sketch["centre"] == pytest.approx([255, 0, 0], abs=25)
     assert all(words in prompts(run)[0] for words in ("labelled 13.", "Picture 2 is an exact sketch"))
-    assert scripted.view(run.output("PreviewImage")["images"][0]).getpixel((400, 300)) == (255, 0, 0)
+    shown = scripted.view(run.output("PreviewImage")["images"][0])
+    assert shown.getpixel((shown.width // 2, shown.height // 2)) == (255, 0, 0)

@@ -61,7 +61,8 @@ def open_template(page, name):
           const workflow = await (await fetch(`/api/workflow_templates/ComfyUI-Mind-Brush/${name}.json`)).json();
           await app.loadGraphData(workflow, true, true, `${name} ${Date.now()}`);
           const small = {width: 64, height: 64, steps: 2, control_after_generate: "fixed"};
-          for (const widget of app.graph.nodes.flatMap((node) => node.widgets ?? [])) {
+          const drawing = app.graph.nodes.filter((node) => node.comfyClass !== "MindBrushConceptReview");
+          for (const widget of drawing.flatMap((node) => node.widgets ?? [])) {
             if (widget.name in small) widget.value = small[widget.name];
           }
         }""",

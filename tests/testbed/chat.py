@@ -9,12 +9,14 @@ from .http import Response, Server
 # A stage is known by a field that only its reply has.
 STAGES = {
     "gaps": "intent",
+    "lettering": "layout",
     "findings": "search",
     "deductions": "reason",
     "references": "review",
     "answer": "answer",
     "verdicts": "verify",
     "marks": "score",
+    "who": "reading",
 }
 COMMON_FIELDS = {"model", "messages", "response_format", "max_tokens", "temperature"}
 

@@ -74,7 +74,8 @@ class Workflow(dict):
         return self
 
     def quick(self):
-        for node in self.values():
+        """Small and in two steps. Concept Review's size is left alone, since it would win over all others."""
+        for node in (node for node in self.values() if "target" not in node["inputs"]):
             node["inputs"] |= {
                 name: size for name, size in {"width": 64, "height": 64, "steps": 2}.items() if name in node["inputs"]
             }

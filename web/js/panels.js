@@ -13,6 +13,7 @@ const PANELS = {
   MindBrushConceptReview: { view: views.brief, stage: "review", height: 330 },
   MindBrushLoadState: { view: views.brief, height: 200 },
   MindBrushThink: { view: views.everything, height: 330 },
+  MindBrushCompose: { view: views.composition, stage: "compose", height: 120 },
   MindBrushVerify: { view: views.attempts, stage: "verify", height: 240 },
   MindBrushScore: { height: 160 },
   MindBrushReport: { view: views.everything, height: 240 },
@@ -97,8 +98,13 @@ function receive(detail) {
   }
 }
 
-function addUpload(node) {
-  const picker = h("input", { type: "file", accept: ".json" });
+const UPLOADS = {
+  MindBrushLoadState: { accept: ".json", label: "Upload a saved state" },
+  MindBrushLoadSVG: { accept: ".svg", label: "Upload an SVG file" },
+};
+
+function addUpload(node, { accept, label }) {
+  const picker = h("input", { type: "file", accept });
   picker.onchange = async () => {
     const body = new FormData();
     body.append("image", picker.files[0]);
@@ -112,7 +118,7 @@ function addUpload(node) {
     if (!file.options.values.includes(name)) file.options.values.push(name);
     file.value = name;
   };
-  addElement(node, "upload", h("div.upload", {}, button("Upload a saved state", () => picker.click())), { getMinHeight: () => 44, getMaxHeight: () => 44 });
+  addElement(node, "upload", h("div.upload", {}, button(label, () => picker.click())), { getMinHeight: () => 44, getMaxHeight: () => 44 });
 }
 
 function addElement(node, name, element, sizes) {
@@ -135,8 +141,8 @@ app.registerExtension({
   },
 
   nodeCreated(node) {
+    if (UPLOADS[node.comfyClass]) addUpload(node, UPLOADS[node.comfyClass]);
     if (!PANELS[node.comfyClass]) return;
-    if (node.comfyClass === "MindBrushLoadState") addUpload(node);
     const { height } = PANELS[node.comfyClass];
     const panel = h("div.panel", {}, h("div.content", {}, h("div.note", {}, "Not run yet.")));
     panel.style.minHeight = `${height - 20}px`;

@@ -13,6 +13,7 @@ export function intent(state) {
   return [
     Object.entries(state.reading).map(([part, text]) => text && row(part, text)),
     state.pictures.map((picture, index) => row(`picture ${index + 1}`, `${picture.role} ${picture.shows}`)),
+    state.shape && row("shape", `${state.shape.width}${state.shape.in_pixels ? "×" : ":"}${state.shape.height}`),
     heading("Gaps"),
     state.gaps.map((gap) => row(`${gap.id} ${gap.kind}`, gap.question, gap.depends_on.map((id) => ` (after ${id})`))),
     !state.gaps.length && idle("None: the image model can draw this as it is."),
@@ -68,8 +69,28 @@ export function reasoning(state, _, when) {
   return [
     state.computed.map((line) => h("div", {}, h("code", {}, line))),
     conclusions.map((item) => [h("ol", {}, item.steps.map((step) => h("li", {}, step))), row(item.gap, item.text)]),
-    state.sketch && h("div.sketch", {}, thumbnail(state.sketch.picture, "The sketch")),
   ];
+}
+
+const USES = {
+  guide: "A guide: the image model follows it as a sketch.",
+  overlay: "An overlay: code sets this on top of the painting.",
+  exact: "Exact: code draws the whole picture, and nothing is painted.",
+};
+
+export function layout(state) {
+  const plan = state.brief?.layout;
+  if (!plan && !state.sketch) return [];
+  return [
+    heading("Layout"),
+    plan && idle(USES[plan.use]),
+    state.sketch && h("div.sketch", {}, thumbnail(state.sketch.picture, "The sketch")),
+    plan?.lettering.map((item) => row(item.role, item.text)),
+  ];
+}
+
+export function composition(state) {
+  return state.brief?.layout && state.brief.layout.use !== "guide" ? layout(state) : [idle("Not needed.")];
 }
 
 async function copy(area, pressed) {
@@ -84,6 +105,7 @@ async function copy(area, pressed) {
 
 export function brief(state, choices) {
   if (!state.brief) return [];
+  if (state.brief.layout?.use === "exact") return layout(state);
   // The style is added to an override again, so it is kept out of what is edited.
   const { style } = state.choices.review_options;
   const written = style.trim() ? state.brief.prompt.slice(0, -style.length - 1) : state.brief.prompt;
@@ -101,6 +123,7 @@ export function brief(state, choices) {
     style.trim() && idle(`+ ${style}`),
     h("div", {}, button("Copy", copyAll), choices && !choices.isEmpty() && button("Clear my choices", choices.clear)),
     h("div.pictures", {}, state.brief.references.map(reference)),
+    layout(state),
   ];
 }
 
@@ -109,7 +132,7 @@ export function attempts(state) {
   const verdict = ({ claim, result, reason }) => mark(result, claims.get(claim), reason);
   return state.attempts.map((attempt, index) => [
     heading([`Attempt ${index + 1}`, attempt.brief.repair, index === state.chosen && "chosen"].filter(Boolean).join(" · ")),
-    h("div.attempt", {}, thumbnail(attempt.picture, "The attempt"), h("div", {}, attempt.verdicts.map(verdict), !attempt.verdicts.length && idle("Not judged."))),
+    h("div.attempt", {}, thumbnail(attempt.picture, "The attempt"), h("div", {}, attempt.verdicts.map(verdict), !attempt.verdicts.length && idle(attempt.brief.layout?.use === "exact" ? "Set by code, so not judged." : "Not judged."))),
   ]);
 }
 

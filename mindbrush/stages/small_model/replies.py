@@ -1,24 +1,20 @@
-"""The stages' replies, put together for a model too small to write them.
-
-Such a model can answer one short question about a text or a picture. It cannot list what it does not know, and it
-invents when it rewrites. So gaps come from cues in the request, facts are the source's own sentences, and the master
-prompt is the request with the findings added.
-"""
+"""The replies of the thinking stages and of the judge."""
 
 import re
 from collections.abc import Mapping, Sequence
 
-from .. import limits
-from ..llm import LanguageModel
-from ..llm.replies import Reply, chars
-from ..pictures import Picture
-from ..prompts import Attachment, Evidence, Prompt
-from ..research.texts import Excerpt
-from ..state import Attempt, Claim, Gap, State
-from ..text import contains, coverage, keywords, sentences, shorten, terms
-from . import briefing
-from .constraints import QUOTED, clauses
-from .replies import (
+from ... import limits
+from ...layout.plan import Layout
+from ...llm import LanguageModel
+from ...llm.replies import Reply, chars
+from ...pictures import Picture
+from ...prompts import Attachment, Evidence, Prompt
+from ...research.texts import Excerpt
+from ...state import Attempt, Claim, Gap, State
+from ...text import contains, coverage, keywords, sentences, shorten, terms
+from .. import briefing
+from ..constraints import QUOTED, clauses
+from ..replies import (
     Answer,
     Calculation,
     ClaimVerdict,
@@ -32,11 +28,11 @@ from .replies import (
     NewClaim,
     NewGap,
     NewQueries,
-    Pick,
     PictureRole,
     Review,
     YesOrNo,
 )
+from . import cues
 
 _CAPITALISED = r"[A-ZÀ-Þ][^\W\d_]+"
 _NAME = re.compile(rf"\b{_CAPITALISED}(?:[ -](?:of |the |de |la |von )?{_CAPITALISED})*")
@@ -73,11 +69,12 @@ async def read_request(state: State, llm: LanguageModel) -> Intent:
         NewGap(id=name, kind="appearance", question=f'What does {name} look like, for "{request}"?', query=name)
         for name in names_in(state.request)
     ]
-    if _SUM.search(QUOTED.sub("", state.request)):
+    shape = cues.asked_shape(state.request)
+    if _SUM.search(QUOTED.sub("", state.request).replace(shape.words, "")):
         gaps.append(NewGap(id="sum", kind="reasoning", question=request))
     canvas = [PictureRole(id="U1", role="canvas")] if _EDIT.search(state.request) else []
     reading = FiveWOneH(**{part: text for part, text in form.model_dump().items() if contains(request, text)})
-    return Intent(reading=reading, pictures=canvas, gaps=gaps)
+    return Intent(reading=reading, pictures=canvas, shape=shape, layout=cues.proposed_layout(state.request), gaps=gaps)
 
 
 def names_in(request: str) -> list[str]:
@@ -93,7 +90,9 @@ async def find_facts(gaps: Sequence[Gap], excerpts: Mapping[str, Excerpt], llm: 
     """For each gap, the sentence that best matches the question and the one that best matches the model's answer."""
     reply = Findings(findings=[])
     for gap in gaps:
-        about = [label for label, item in excerpts.items() if _is_about(gap.query, item.citation.title, item.text)][:3]
+        about = [label for label, item in excerpts.items() if cues.is_about(gap.query, item.citation.title, item.text)][
+            :3
+        ]
         options = [(label, sentence) for label in about for sentence in sentences(excerpts[label].text)]
         if not options:
             shorter = keywords(gap.query, most=2)
@@ -127,19 +126,19 @@ async def deduce(state: State, gaps: Sequence[Gap], llm: LanguageModel, exact: b
     return reply
 
 
-def compose(state: State, failed: Attempt | None) -> Review:
-    """The model cannot tell a stranger's face or logo, so a subject gets the first picture whose title names it."""
-    queries = {gap.id: gap.picture_query for gap in state.gaps}
-    picks: dict[str, Pick] = {}
-    for label, found in briefing.candidates(state).items():
-        if _is_about(queries[found.gap], found.citation.title, found.citation.url):
-            picks.setdefault(found.gap, Pick(id=label, subject=queries[found.gap]))
+def compose(state: State, failed: Attempt | None, layout: Layout | None) -> Review:
+    request = state.request
+    facts = state.current_facts
+    if layout and layout.is_composed:
+        request = cues.painted_part(request)
+        placed = {found.gap for label, found in briefing.candidates(state).items() if label in layout.placed_only}
+        facts = tuple(fact for fact in facts if fact.gap not in placed)
     stressed = [f"Above all: {state.claim(verdict.claim).text}" for verdict in failed.failures] if failed else []
-    wanted = state.choices.review_options.override.strip() or state.request
+    wanted = state.choices.review_options.override.strip() or request
     return Review(
-        facts=[fact.id for fact in state.current_facts],
-        references=list(picks.values()),
-        prompt="\n".join([state.informed_request, *stressed]),
+        facts=[fact.id for fact in facts],
+        references=cues.pictures_of_subjects(state),
+        prompt="\n".join([request, *dict.fromkeys(fact.text for fact in facts), *stressed]),
         checklist=[NewClaim(text=f"It shows {shorten(clause, 180)}.") for clause in clauses(wanted)[:_MOST_CLAIMS]],
     )
 
@@ -158,7 +157,3 @@ async def judge(claims: Sequence[Claim], picture: Picture, llm: LanguageModel) -
         else:
             verdicts.append(ClaimVerdict(claim=claim.id, result="fail", reason=reason, cause="composition"))
     return Judgement(verdicts=verdicts)
-
-
-def _is_about(query: str, *texts: str) -> bool:
-    return coverage(query, " ".join(texts)) > 0.5

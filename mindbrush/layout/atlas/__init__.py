@@ -1,0 +1,1 @@
+"""The geography behind maps. All of it is on disk, so a map needs no network."""

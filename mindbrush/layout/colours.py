@@ -1,0 +1,116 @@
+"""Colours: reading them, their contrast, and the set that a layout's blocks share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PIL import ImageColor
+
+from .errors import LayoutError
+
+WHITE = "#ffffff"
+DARK = "#1c2430"
+LEGIBLE_CONTRAST = 3.0
+"""WCAG's least contrast for large text."""
+
+# They differ in lightness too, so that colour-blind readers and grey prints can tell neighbours apart.
+_SERIES = ("#1f6aa5", "#ee8434", "#2a9d8f", "#c23b4b", "#7a5ba6", "#e3b505", "#6fb1de", "#8a6a4f", "#8a94a0")
+# A screen's pure red or blue is too harsh for print.
+_PRINT_COLOURS = {
+    "red": "#d62f2f",
+    "blue": "#1f6aa5",
+    "green": "#2e9147",
+    "orange": "#ee8434",
+    "yellow": "#f2c618",
+    "purple": "#7a4ba6",
+}
+
+
+def read_colour(name: str, default: str = "") -> str:
+    """A common name or a hex code, as #rrggbb."""
+    tidy = name.lower().replace(" ", "")
+    if not tidy:
+        return default
+    try:
+        return to_hex(ImageColor.getrgb(_PRINT_COLOURS.get(tidy, tidy)))
+    except ValueError:
+        raise LayoutError(f'"{name}" is no colour; use a common name or #rrggbb') from None
+
+
+def to_hex(channels: Any) -> str:
+    red, green, blue = (min(round(channel), 255) for channel in channels[:3])
+    return f"#{red:02x}{green:02x}{blue:02x}"
+
+
+def mix(first: str, second: str, share: float) -> str:
+    """The first colour with this share of the second."""
+    return to_hex(np.multiply(ImageColor.getrgb(first), 1 - share) + np.multiply(ImageColor.getrgb(second), share))
+
+
+def luminance(pixels: Any) -> Any:
+    """The relative luminance of RGB values from 0 to 255, as WCAG defines it."""
+    values = np.asarray(pixels, dtype=float) / 255
+    linear = np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
+    return linear @ (0.2126, 0.7152, 0.0722)
+
+
+def pixel_contrast(first: Any, second: Any) -> Any:
+    """From 1 for equal luminance to 21 for black on white."""
+    ratio = (luminance(first) + 0.05) / (luminance(second) + 0.05)
+    return np.maximum(ratio, 1 / ratio)
+
+
+def contrast(first: str, second: str) -> float:
+    return float(pixel_contrast(ImageColor.getrgb(first), ImageColor.getrgb(second)))
+
+
+def ink_on(ground: str) -> str:
+    return max(DARK, WHITE, key=lambda ink: contrast(ink, ground))
+
+
+@dataclass(frozen=True)
+class Theme:
+    """What all the blocks of a layout have in common."""
+
+    paper: str = WHITE
+    brand: str = ""
+    """The colour for headers and the first series."""
+    font: str = ""
+    language: str = "zh"
+    """Whose forms Han characters take: zh, ja or ko."""
+    pen: str = ""
+    """A colour for text that should differ from what is printed on the user's page."""
+
+    @property
+    def ink(self) -> str:
+        if self.pen and contrast(self.pen, self.paper) >= 1.5 * LEGIBLE_CONTRAST:
+            return self.pen
+        return ink_on(self.paper)
+
+    @property
+    def muted(self) -> str:
+        """For text of second rank."""
+        return mix(self.ink, self.paper, 0.25)
+
+    @property
+    def rule(self) -> str:
+        """For grid lines."""
+        return mix(self.ink, self.paper, 0.84)
+
+    @property
+    def accent(self) -> str:
+        return self.series(0)
+
+    @property
+    def tint(self) -> str:
+        """For fills behind text."""
+        return mix(self.paper, self.accent, 0.1)
+
+    def series(self, index: int) -> str:
+        """The colour of the first, second or later series of data."""
+        colour = self.brand if self.brand and index == 0 else _SERIES[index % len(_SERIES)]
+        if index >= len(_SERIES):
+            colour = mix(colour, self.paper, 0.45)
+        elif contrast(colour, self.paper) < (LEGIBLE_CONTRAST if index == 0 else 1.8):
+            colour = mix(colour, self.ink, 0.45)
+        return colour

@@ -1,0 +1,134 @@
+"""A layout as the brief holds it: a canvas, and boxes on it."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from .. import limits
+from ..frozen import Frozen
+from ..pictures import Picture
+from .block_specs import Block, BlockKind, Panel
+from .fields import Element, Name, Numbers, Paragraph, PictureId, Spec, Words
+
+Use = Literal["guide", "overlay", "exact"]
+"""A guide is a reference for the image model. An overlay is laid over its painting. An exact layout needs none."""
+Side = Literal["left", "centre", "right"]
+Role = Literal["headline", "subhead", "number", "body", "note", "speech", "thought"]
+
+
+class LayoutWish(Frozen):
+    """What the Intent Analyzer proposes. The layout itself is planned after the research."""
+
+    use: Use
+    blocks: tuple[BlockKind, ...] = ()
+
+
+class Subject(Element):
+    """Something that the image model paints. Where nothing is painted, its picture stands in for it."""
+
+    words: Words
+    picture: PictureId = ""
+
+
+class Plate(Element):
+    """A band or a card of flat colour."""
+
+    colour: Name
+    rounded: bool = False
+
+
+class Placed(Element):
+    """A picture that is used as it is."""
+
+    picture: PictureId
+    align: Side = "centre"
+
+
+class Arrow(Spec):
+    """An arrow or a plain line, such as the one from a label to what it names."""
+
+    points: tuple[Numbers, ...] = Field(min_length=2, max_length=8)
+    has_head: bool = True
+    colour: Name = ""
+
+
+class Lettering(Element):
+    text: Paragraph
+    role: Role = "body"
+    """Texts of one role get one size, unless their boxes differ in height."""
+    align: Side = "centre"
+    colour: Name = ""
+    fill: Name = ""
+    """The colour of a tag behind the text."""
+    font: Name = ""
+    vertical: bool = False
+    """One upright character below another, as Chinese and Japanese titles are set."""
+    points_to: Numbers = ""
+    """Where a balloon's tail ends."""
+
+
+class Layout(Frozen):
+    use: Use
+    width: int = Field(ge=1, le=limits.PICTURE_PIXELS)
+    height: int = Field(ge=1, le=limits.PICTURE_PIXELS)
+    """The canvas that the boxes were planned for. Only its proportions matter."""
+    background: Name = ""
+    accent: Name = ""
+    font: Name = ""
+    page: PictureId = ""
+    """The user's picture that everything is set on, if there is one."""
+    subjects: tuple[Subject, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
+    plates: tuple[Plate, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
+    placed: tuple[Placed, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
+    blocks: tuple[Annotated[Block, Field(discriminator="kind")], ...] = Field(
+        default=(), max_length=limits.LAYOUT_BLOCKS
+    )
+    arrows: tuple[Arrow, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
+    lettering: tuple[Lettering, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
+    pictures: dict[str, Picture] = Field(default_factory=dict)
+    """Every picture that the elements name."""
+
+    @property
+    def is_composed(self) -> bool:
+        """Whether code draws on the finished picture, and not only on a reference."""
+        return self.use != "guide"
+
+    @property
+    def panels(self) -> list[Panel]:
+        return [panel for block in self.blocks if block.kind == "panels" for panel in block.panels]
+
+    @property
+    def wording(self) -> list[str]:
+        """The lettering, and the words in comic panels."""
+        texts = [item.text for item in self.lettering]
+        texts += [block.title for block in self.blocks]
+        texts += [panel.caption for panel in self.panels]
+        texts += [balloon.text for panel in self.panels for balloon in panel.balloons]
+        return [text for text in texts if text]
+
+    @property
+    def painted_pictures(self) -> set[str]:
+        """The pictures that show the image model its subjects."""
+        names = [item.picture for item in self.subjects]
+        names += [name for panel in self.panels for name in panel.cast]
+        return {name for name in names if name}
+
+    @property
+    def placed_only(self) -> set[str]:
+        """The pictures that code puts on the finished picture, and that the image model does not need."""
+        if not self.is_composed:
+            return set()
+        return {item.picture for item in self.placed} - self.painted_pictures - {self.page}
+
+    @property
+    def picture_names(self) -> set[str]:
+        return {self.page, *self.painted_pictures, *(item.picture for item in self.placed)} - {""}
+
+    def without_words(self) -> "Layout":
+        """Only the subjects, and the comic panels with their cast."""
+        blocks = [
+            block.replace(panels=tuple(panel.replace(caption="", balloons=()) for panel in block.panels))
+            for block in self.blocks
+            if block.kind == "panels"
+        ]
+        return self.replace(plates=(), placed=(), arrows=(), lettering=(), blocks=tuple(blocks))

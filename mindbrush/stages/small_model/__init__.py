@@ -1,0 +1,11 @@
+"""The stages' replies, put together for a model too small to write them.
+
+Such a model can answer one short question about a text or a picture. It cannot list what it does not know, and it
+invents when it rewrites. So gaps come from cues in the request, facts are the source's own sentences, and the master
+prompt is the request with the findings added. These are the only rules that guess what a request means.
+"""
+
+from .layout import lay_out
+from .replies import compose, deduce, find_facts, judge, read_request
+
+__all__ = ["compose", "deduce", "find_facts", "judge", "lay_out", "read_request"]

@@ -1,0 +1,53 @@
+"""Turning a stranger's SVG file into pixels, without letting it read a file or stall the program."""
+
+import re
+import subprocess
+import sys
+
+from .. import limits
+from ..errors import InputError
+
+_OPENING = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE svg|svg)")
+_EMBEDDED = re.compile(r"\s*(?:#|data:(?:image|img)/(?:png|jpe?g|gif|webp)[;,])", re.IGNORECASE)
+# In a process of its own: a drawing with huge filters cannot be stopped in any other way.
+_RENDERER = """
+import sys, resvg_py
+side = int(sys.argv[1])
+drawing = sys.stdin.buffer.read().decode()
+sys.stdout.buffer.write(resvg_py.svg_to_bytes(svg_string=drawing, width=side, height=side, dpi=96))
+"""
+
+
+def is_svg(data: bytes) -> bool:
+    # Without the marks and zeros of UTF-8 and UTF-16, the opening is ASCII.
+    return bool(_OPENING.match(data[:400].replace(b"\0", b"").decode("ascii", "ignore")))
+
+
+def svg_to_png(data: bytes, name: str, side: int) -> bytes:
+    """The drawing with its longer side at this many pixels."""
+    command = [sys.executable, "-c", _RENDERER, str(side)]
+    drawing = _checked(data, name)
+    try:
+        result = subprocess.run(command, input=drawing, capture_output=True, timeout=limits.SVG_SECONDS, check=False)
+    except subprocess.TimeoutExpired:
+        raise InputError(f"{name} takes over {limits.SVG_SECONDS} s to draw. Export it as a PNG.") from None
+    if result.returncode:
+        raise InputError(f"{name} is an SVG that cannot be drawn. Export it again, or as a PNG.")
+    return result.stdout
+
+
+def _checked(data: bytes, name: str) -> bytes:
+    """The drawing as plain UTF-8, if all that it shows is inside it."""
+    from lxml import etree
+
+    try:
+        root = etree.fromstring(data.lstrip(), etree.XMLParser(resolve_entities="internal", no_network=True))
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"{name} is a damaged SVG file: {error.msg}.") from None
+    for element in root.iter("{*}image", "{*}feImage"):
+        for attribute, address in element.attrib.items():
+            if attribute.endswith("href") and not _EMBEDDED.match(address):
+                raise InputError(
+                    f"{name} links to an outside picture, which is never loaded. Embed it when you export."
+                )
+    return bytes(etree.tostring(root, encoding="utf-8"))
