@@ -21,6 +21,11 @@ _HAN = {
     "ja": ("Noto Sans CJK JP", "Yu Gothic", "Meiryo", "Hiragino Sans"),
     "ko": ("Noto Sans CJK KR", "Malgun Gothic", "Apple SD Gothic Neo"),
 }
+_HAN_SERIF = {
+    "zh": ("Noto Serif CJK SC", "SimSun", "Songti SC"),
+    "ja": ("Noto Serif CJK JP", "Yu Mincho", "Hiragino Mincho ProN"),
+    "ko": ("Noto Serif CJK KR", "Batang", "AppleMyungjo"),
+}
 _ARABIC = ("Noto Sans Arabic", "Segoe UI", "Geeza Pro")
 _SYMBOLS = "DejaVu Sans"  # Matplotlib brings it, and it has Arabic and Hebrew too
 
@@ -49,7 +54,9 @@ class FontBook:
     def stack(self, name: str, language: str) -> list[str]:
         """The families in which each character is looked for, in order."""
         others = [family for families in _HAN.values() for family in families]
-        wanted = [self.family(name) or _SANS, _SANS, *_HAN[language], *others, *_ARABIC, _SYMBOLS]
+        first = self.family(name) or _SANS
+        serifs = _HAN_SERIF[language] if first == _SERIF else ()
+        wanted = [first, _SANS, *serifs, *_HAN[language], *others, *_ARABIC, _SYMBOLS]
         return [family for family in dict.fromkeys(wanted) if _plain(family) in self._families]
 
     def missing(self, text: str) -> str:

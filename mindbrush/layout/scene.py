@@ -101,6 +101,11 @@ class Scene:
     def is_free(self, rect: Rect) -> bool:
         return self.bounds.contains(rect) and not any(rect.overlaps(label.rect) for label in self.labels)
 
+    def covered(self, rect: Rect) -> int:
+        """How many points of lines a label here would cover."""
+        xs, ys = np.vstack([np.empty((0, 2)), *self.obstacles]).T
+        return int(np.count_nonzero((rect.left < xs) & (xs < rect.right) & (rect.top < ys) & (ys < rect.bottom)))
+
     def put_near(
         self, text: Text, point: Point, angle: float, gap: float, colour: str = "", halo: str = "", *, tied: bool = True
     ) -> Rect:
@@ -169,14 +174,12 @@ class Scene:
         """The free places for a label, each with a cost for its distance, its direction and what it would cover."""
         obstacles = np.vstack([np.empty((0, 2)), *self.obstacles])
         reach = gap + 4 * text.size + text.width + text.height
-        xs, ys = obstacles[np.abs(obstacles - point).max(axis=1) < reach].T
+        nearby = replace(self, obstacles=[obstacles[np.abs(obstacles - point).max(axis=1) < reach]])
         for ring, extra in enumerate((0, 0.5, 1.1, 2, 3.5)):
             for turn in range(-7, 9):
                 rect = _beside(text, point, angle + turn * math.tau / 16, gap + extra * text.size)
                 if self.is_free(rect.inset(-0.12 * text.size, 0)):
-                    covered = np.count_nonzero(
-                        (rect.left < xs) & (xs < rect.right) & (rect.top < ys) & (ys < rect.bottom)
-                    )
+                    covered = nearby.covered(rect)
                     yield 5 * ring + abs(turn) + (14 + covered / 2 if covered else 0), rect
 
 

@@ -1,6 +1,7 @@
 """A layout in words, for the master prompt: where its subjects go, and which areas must stay calm."""
 
 import contextlib
+import itertools
 
 from ..exact.expressions import ExactError
 from ..layout.geometry import Rect
@@ -12,7 +13,9 @@ from ..text import contains
 from .constraints import QUOTED, quotes_in
 
 _THOUSANDTHS = Rect(0, 0, 1000, 1000)
-_FRACTIONS = ((130, "eighth"), (210, "fifth"), (270, "quarter"), (370, "third"), (620, "half"))
+_FRACTIONS = {130: "eighth", 210: "fifth", 270: "quarter", 370: "third", 540: "half", 690: "two thirds"}
+"""How deep a band of each name may reach, in thousandths."""
+_LEAST_ROOM = 0.2 * _THOUSANDTHS.area
 
 
 def subjects(layout: Layout) -> list[str]:
@@ -32,20 +35,41 @@ def calm_areas(layout: Layout) -> str:
     """The sentence that keeps the image model's subjects out from under the overlay."""
     if layout.panels:
         return _panel_grid(layout)
-    depths: dict[str, float] = {}
-    for element in (*layout.plates, *layout.placed, *layout.blocks, *layout.lettering):
-        is_on_page = layout.page and getattr(element, "kind", "") in ("figure", "working")
+    # Text on a tag brings its own ground, and marks on the user's page belong on what is there.
+    elements = [
+        *layout.plates,
+        *layout.placed,
+        *(item for item in layout.lettering if not (item.fill and layout.arrows)),
+    ]
+    elements += [block for block in layout.blocks if not (layout.page and block.kind in ("figure", "working"))]
+    boxes = []
+    for element in elements:
         with contextlib.suppress(ExactError):  # an element with a bad box is not drawn
-            if not is_on_page:
-                side, depth = _nearest_side(read_box(element.box, _THOUSANDTHS))
-                depths[side] = max(depths.get(side, 0), depth)
-    areas = []
-    for side, depth in depths.items():
-        fraction = next((name for most, name in _FRACTIONS if depth <= most), "")
-        areas.append(f"the {side} {fraction}" if fraction else "the middle")
-    if not areas:
+            boxes.append(read_box(element.box, _THOUSANDTHS))
+    if not boxes:
         return ""
-    return f"Keep {' and '.join(dict.fromkeys(areas))} of the picture as calm, even, empty background."
+    if bands := _bands_over(boxes):
+        return f"Keep {_listed(bands)} of the picture as calm, even, empty background."
+    return f"Leave calm, even patches of background at {_listed([f'the {_place(box)}' for box in boxes])}."
+
+
+def _bands_over(boxes: list[Rect]) -> list[str]:
+    """The bands along the edges that hold all boxes and leave the most room. None, if too little would be left."""
+    best: list[str] = []
+    most_room = _LEAST_ROOM
+    for depths in itertools.product([0, *_FRACTIONS], repeat=4):
+        left, top, right, bottom = depths
+        room = _THOUSANDTHS.trim(left, top, right, bottom)
+        if room.area > most_room and not any(room.overlaps(box) for box in boxes):
+            most_room = room.area
+            sides = {"top": top, "bottom": bottom, "left": left, "right": right}
+            best = [f"the {side} {_FRACTIONS[depth]}" for side, depth in sides.items() if depth]
+    return best
+
+
+def _listed(names: list[str]) -> str:
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def quoted_lettering(text: str, layout: Layout | None) -> list[str]:
@@ -59,17 +83,16 @@ def without_lettering(text: str, layout: Layout) -> str:
     return QUOTED.sub(lambda quote: "" if quoted_lettering(quote[0], layout) else quote[0], text)
 
 
-def _position(box: Rect) -> str:
+def _place(box: Rect) -> str:
     x, y = box.centre
-    across = "left" if x < 400 else "right" if x > 600 else "centre"
-    down = "upper " if y < 400 else "lower " if y > 600 else ""
-    return f"{down}{across}, {box.width / 10:.0f}% of the width and {box.height / 10:.0f}% of the height"
+    across = "left" if x < 400 else "right" if x > 600 else ""
+    down = "top" if y < 300 else "bottom" if y > 700 else ""
+    return f"{down} {across}".strip() or "centre"
 
 
-def _nearest_side(box: Rect) -> tuple[str, float]:
-    """The edge of the canvas that the box belongs to, and how far in from it the box reaches."""
-    depths = {"top": box.bottom, "bottom": 1000 - box.top, "left": box.right, "right": 1000 - box.left}
-    return min(depths.items(), key=lambda item: item[1])
+def _position(box: Rect) -> str:
+    across = f"{box.left / 10:.0f}% to {box.right / 10:.0f}% across"
+    return f"{_place(box)}, {across} and {box.top / 10:.0f}% to {box.bottom / 10:.0f}% down"
 
 
 def _panel_grid(layout: Layout) -> str:

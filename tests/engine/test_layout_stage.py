@@ -8,11 +8,12 @@ from PIL import Image
 
 import mindbrush
 from mindbrush.errors import MindBrushError
+from mindbrush.stages.layout_words import calm_areas
 from mindbrush.state import State
 from testbed.batches import configure, invoke
 from testbed.chat import gap, is_strict, judged, plan
 from testbed.engine import settings_for, think
-from testbed.layouts import SAMPLES, headline, logo, town, where
+from testbed.layouts import SAMPLES, headline, layout_of, logo, town, where
 
 POSTER = 'A poster of a bottle with the headline "Go higher" and this logo top left'
 PAINTING = {"prompt": "A green bottle on a rock.", "checklist": [{"text": "There is a bottle."}]}
@@ -233,3 +234,17 @@ def test_a_very_small_model_gets_an_overlay_from_the_quotes(chat, easel, home, t
     assert len(layout.placed) == 1
     assert len(easel.jobs[0]["images"]) == 1
     assert easel.jobs[0]["prompt"].startswith("A poster of our mascot Quillon\n")
+
+
+@pytest.mark.parametrize(
+    ("boxes", "sentence"),
+    [
+        (
+            ["50, 40, 950, 120", "50, 200, 600, 500", "50, 520, 600, 850"],
+            "Keep the top eighth and the left two thirds of",
+        ),
+        (["200, 250, 800, 450", "200, 500, 800, 780", "300, 900, 700, 950"], "at the centre and the bottom."),
+    ],
+)
+def test_the_calm_areas_always_leave_room_for_the_painting(boxes, sentence):
+    assert sentence in calm_areas(layout_of(use="overlay", lettering=[headline("a", box) for box in boxes]))

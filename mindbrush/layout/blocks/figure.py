@@ -16,6 +16,7 @@ from ..scene import Scene
 _POINT_COUNTS = {"point": (1, 1), "text": (1, 1), "circle": (1, 1), "angle": (3, 3), "line": (2, 60), "arrow": (2, 60)}
 _MARKING_COLOUR = "#c8202f"
 _MARKING_SIZE = 26
+_COMFORTABLE_SIZE = 19
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ def draw(spec: Figure, scene: Scene, box: Rect, size: float) -> Rect:
         parts = _on_page(spec, scene)
     else:
         widest = max(scene.text(shape.label, size).width for shape in spec.shapes)
-        parts = _fitted(spec, box.inset(min(max(widest + 0.6 * size, 1.9 * size), box.width / 5), 1.9 * size))
+        parts = _fitted(spec, box.inset(min(max(widest + 0.6 * size, 1.9 * size), box.width / 7), 1.9 * size))
     x, y = np.mean([point for part in parts for point in part.points], axis=0)
     colours = [read_colour(part.spec.colour, _usual_colour(spec, part, scene)) for part in parts]
     spots = [_draw_part(scene, part, colour, size, (x, y)) for part, colour in zip(parts, colours, strict=True)]
@@ -54,6 +55,8 @@ def draw(spec: Figure, scene: Scene, box: Rect, size: float) -> Rect:
             scene.put_near(text, spot.point, spot.angle, spot.gap, colour)
     if spec.on_page:
         return box
+    if size > _COMFORTABLE_SIZE and any(scene.covered(label.rect) for label in scene.labels):
+        raise NoRoomError  # smaller labels are better than labels across lines
     drawn = _extent(parts).inset(-1.9 * size)
     rects = [drawn, *(label.rect for label in scene.labels)]
     return Rect(drawn.left, min(rect.top for rect in rects), drawn.right, max(rect.bottom for rect in rects))
