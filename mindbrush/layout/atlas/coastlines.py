@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..geometry import Rect
 from .projection import Projection
 
 _BORDER, _LAND, _LAKE, _ISLAND, _ANTARCTICA = -1, 1, 2, 3, 5
 _KM_A_DEGREE = 111
 _SMALLEST_ISLAND, _SMALLEST_LAKE = 1.2, 6  # the side of a square of the same area, on the map
 _OVERHANG = 10  # what lies outside the frame is pressed onto a line this far out
-_GRAIN = 1.2  # finer detail cannot be seen
+_GRAIN = 1.5  # finer detail cannot be seen
 
 
 class _Dataset(NamedTuple):
@@ -38,7 +39,7 @@ class Outlines(NamedTuple):
 
 
 def outlines(projection: Projection) -> Outlines:
-    degrees = projection.east - projection.west
+    degrees = max(projection.east - projection.west, 1.5 * (projection.north - projection.south))
     detail = "i" if degrees < 60 else "l" if degrees < 220 else "c"
     coasts = _visible(_dataset("gshhs", detail), projection)
     return Outlines(
@@ -60,10 +61,18 @@ def _visible(data: _Dataset, projection: Projection) -> list[tuple[int, Any]]:
         for index in np.flatnonzero(is_level & is_across & is_large):
             longitudes, latitudes = data.points[data.starts[index] : data.ends[index]].astype(float).T
             line = projection.project(latitudes, longitudes + turn)
-            line = line.clip((limit.left, limit.top), (limit.right, limit.bottom))
-            moves = np.diff(np.round(line / _GRAIN), axis=0).any(axis=1)
-            found.append((int(data.levels[index]), line[np.concatenate([[True], moves])]))
+            found.append((int(data.levels[index]), _thinned(line, limit)))
     return found
+
+
+def _thinned(line: Any, limit: Rect) -> Any:
+    """The line pressed into the limit, without the points that make no visible difference."""
+    line = line.clip((limit.left, limit.top), (limit.right, limit.bottom))
+    moves = np.diff(np.round(line / _GRAIN), axis=0).any(axis=1)
+    line = line[np.concatenate([[True], moves])]
+    keep = np.ones(len(line), dtype=bool)
+    keep[1:-1] = ~((line[:-2] == line[1:-1]) & (line[1:-1] == line[2:])).any(axis=1)  # straight along an edge
+    return line[keep]
 
 
 @functools.cache

@@ -77,10 +77,11 @@ def _draw_land(scene: Scene, projection: Projection) -> None:
     frame = projection.frame
     scene.rectangle(frame, fill=_SEA)
     land, lakes, islands, borders = (_joined(lines) for lines in coastlines.outlines(projection))
-    # The coast is stroked first and half covered by the land, which hides the seams between its pieces.
+    # The coast is stroked first and half covered by the land, which hides where the data is cut at the date line.
+    has_seam = projection.west < -180 or projection.east > 180
     for data, fill in ((land, _LAND), (lakes, _SEA), (islands, _LAND)):
         scene.shapes.append(Path(data, stroke=_COAST, width=2.4, clip=frame, rounded=False))
-        scene.shapes.append(Path(data, fill=fill, stroke=fill, width=0.4, clip=frame, rounded=False))
+        scene.shapes.append(Path(data, fill=fill, stroke=fill if has_seam else "none", width=0.4, clip=frame))
     scene.shapes.append(Path(borders, stroke=_BORDER, width=1.3, clip=frame, rounded=False))
 
 

@@ -7,7 +7,7 @@ from PIL import ImageColor
 
 from ...layout.colours import DARK, LEGIBLE_CONTRAST, WHITE, contrast, mix, to_hex
 from ...layout.geometry import Rect
-from ...layout.plan import Layout, Lettering, Placed, Role, Subject
+from ...layout.plan import Layout, Lettering, Placed, Plate, Role, Subject
 from ...pictures import Picture
 from ...state import State
 from .. import briefing
@@ -33,8 +33,8 @@ def lay_out(state: State, blank: Layout) -> Layout:
 
     placed = []
     if logos:
-        placed.append(Placed(picture=logos[0], box=_box(top.part(0, 0, 1, 0.42))))
-        top = top.part(0, 0.47, 1, 1)
+        placed.append(Placed(picture=logos[0], box=_box(top.part(0, 0, 1, 0.48))))
+        top = top.part(0, 0.52, 1, 1)
     if not texts:
         middle = Rect(60, top.top, 940, 940)
     boxes = [middle.part(number / len(others), 0, (number + 1) / len(others), 1) for number in range(len(others))]
@@ -46,12 +46,22 @@ def lay_out(state: State, blank: Layout) -> Layout:
             subjects.append(Subject(words=label, picture=label, box=_box(box)))
 
     background, colour = _colours(blank.pictures[logos[0]]) if logos else ("", "")
+    own_grounds = [_ground(blank.pictures[item.picture]) for item in placed]
+    background = next((ground for ground in own_grounds if ground), background)
+    plates = []
+    if lines and colour and blank.use == "exact" and not blank.page and bottom.top > 800:
+        plates.append(Plate(colour=colour, box=_box(Rect(0, bottom.top, 1000, 1000))))
+        bottom = Rect(bottom.left, bottom.top + 20, bottom.right, 980)
     lettering = [Lettering(text=headline, role="headline", colour=colour, box=_box(top))] if headline else []
     if lines:
         role: Role = "subhead" if sum(map(len, lines)) < 120 else "body"
         lettering.append(Lettering(text="\n".join(lines), role=role, box=_box(bottom)))
     return blank.replace(
-        background=background, placed=tuple(placed), subjects=tuple(subjects), lettering=tuple(lettering)
+        background=background,
+        plates=tuple(plates),
+        placed=tuple(placed),
+        subjects=tuple(subjects),
+        lettering=tuple(lettering),
     )
 
 
@@ -76,11 +86,19 @@ def _areas(is_wide: bool, has_middle: bool) -> tuple[Rect, Rect, Rect]:
         return Rect(80, 100, 920, 560), Rect(0, 0, 0, 0), Rect(80, 590, 920, 900)
     if is_wide:
         return Rect(50, 90, 520, 640), Rect(550, 90, 950, 910), Rect(50, 670, 520, 910)
-    return Rect(70, 45, 930, 320), Rect(70, 335, 930, 830), Rect(70, 850, 930, 955)
+    return Rect(70, 40, 930, 330), Rect(70, 340, 930, 835), Rect(70, 860, 930, 960)
 
 
 def _box(rect: Rect) -> str:
     return f"{rect.left:.0f}, {rect.top:.0f}, {rect.right:.0f}, {rect.bottom:.0f}"
+
+
+def _ground(picture: Picture) -> str:
+    """The plain colour that an opaque picture stands on, if it has one. On that colour its edges do not show."""
+    pixels = np.asarray(picture.rgba(96), dtype=int)
+    corners = pixels[[0, 0, -1, -1], [0, -1, 0, -1]]
+    is_plain = corners[:, 3].min() == 255 and np.ptp(corners, axis=0).max() < 6
+    return to_hex(corners.mean(axis=0)) if is_plain else ""
 
 
 def _colours(logo: Picture) -> tuple[str, str]:
