@@ -38,20 +38,20 @@ def generator(seconds: float) -> Iterator[Any]:
         yield server
 
 
-def environment(folder: Path, research: dict[str, Any], easel: Any) -> dict[str, str]:
-    endpoints = {**research["endpoints"], **easel.settings["endpoints"]}
+def environment(folder: Path, research: dict[str, Any], image_server: Any) -> dict[str, str]:
+    endpoints = {**research["endpoints"], **image_server.settings["endpoints"]}
     folder.mkdir(exist_ok=True)
-    (folder / "settings.json").write_text(json.dumps({**research, **easel.settings, "endpoints": endpoints}))
+    (folder / "settings.json").write_text(json.dumps({**research, **image_server.settings, "endpoints": endpoints}))
     return {**os.environ, "MINDBRUSH_HOME": str(folder)}
 
 
-def run(rows: int, request: str, research: dict[str, Any], easel: Any, *options: str) -> tuple[float, float]:
+def run(rows: int, request: str, research: dict[str, Any], image_server: Any, *options: str) -> tuple[float, float]:
     """The whole command's seconds, and its peak resident MB."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "rows.txt").write_text("\n".join(f"Picture number {number}: {request}" for number in range(rows)))
         line = [sys.executable, "-m", "mindbrush", "batch", str(folder / "rows.txt"), "--out", str(folder / "out")]
-        variables, started, peak = environment(folder, research, easel), time.perf_counter(), 0
+        variables, started, peak = environment(folder, research, image_server), time.perf_counter(), 0
         size = ["--width", "256", "--height", "256"]
         process = psutil.Popen(
             [*line, *size, *options], env=variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
@@ -72,18 +72,18 @@ def cluster(research: dict[str, Any], easels: Sequence[Any]) -> Iterator[str]:
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         stack.enter_context(processes.serving([*dask, "scheduler", "--port", port, *local], port, folder / "log"))
-        for easel in easels:
+        for image_server in easels:
             own = processes.free_port()
             line = [*dask, "worker", f"tcp://127.0.0.1:{port}", "--nthreads", 4, "--no-nanny", "--worker-port", own]
-            variables = environment(folder / str(own), research, easel)
+            variables = environment(folder / str(own), research, image_server)
             stack.enter_context(processes.serving([*line, *local], own, folder / f"{own}.log", env=variables))
         yield f"tcp://127.0.0.1:{port}"
 
 
 def busy() -> None:
-    with simulation.services() as research, generator(5) as easel:
-        seconds, _ = run(50, "search 2", {**research, "cache_mb": 0}, easel)
-        print(f"50 requests: {seconds:.0f} s, the generator busy for {easel.busy / seconds:.1%}")
+    with simulation.services() as research, generator(5) as image_server:
+        seconds, _ = run(50, "search 2", {**research, "cache_mb": 0}, image_server)
+        print(f"50 requests: {seconds:.0f} s, the generator busy for {image_server.busy / seconds:.1%}")
 
 
 def workers() -> None:
@@ -96,9 +96,9 @@ def workers() -> None:
 
 
 def memory() -> None:
-    with simulation.services(scale=0) as research, generator(0) as easel:
+    with simulation.services(scale=0) as research, generator(0) as image_server:
         for rows in (500, 5000):
-            seconds, peak = run(rows, "direct", research, easel)
+            seconds, peak = run(rows, "direct", research, image_server)
             print(f"{rows:,} rows: {seconds:.0f} s, peak {peak:.0f} MB")
 
 

@@ -15,7 +15,7 @@ from PIL import Image, ImageDraw
 from mindbrush.pictures import Picture
 from mindbrush.services import Services
 from mindbrush.settings import Settings
-from mindbrush.stages.repair import Allowed
+from mindbrush.stages.repair import RepairLimits
 from mindbrush.stages.verify import verify
 from mindbrush.state import Brief, Claim, State
 
@@ -46,12 +46,12 @@ async def measure() -> None:
             state = State.start("a shape").replace(
                 checklist=claims, brief=Brief(prompt="", plain_prompt="", mode="generate")
             )
-            state = await verify(state, services, [drawn(colour, shape, dice)], Allowed(redraw=False))
+            state = await verify(state, services, [drawn(colour, shape, dice)], RepairLimits(repairs_left=0))
             assert state.attempts[0].verdicts, state.warnings
             for (kind, _), verdict in zip(order, state.attempts[0].verdicts, strict=True):
                 right[kind] += verdict.result == EXPECTED[kind]
         total = len(cases) * len(EXPECTED)
-        print(f"{services.llm.name}: {right.total()} of {total} claims right ({right.total() / total:.0%})")
+        print(f"{state.trace[-1].name}: {right.total()} of {total} claims right ({right.total() / total:.0%})")
     for kind in EXPECTED:
         print(f"{kind}: {right[kind]} of {len(cases)}")
     print(f"{(time.perf_counter() - started) / total:.1f} s a claim")

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from mindbrush.pipeline import retrieve
+from mindbrush.jobs.retrieve import retrieve
 from mindbrush.settings import Settings
 
 from .simulation import write_notes

@@ -15,11 +15,13 @@ from typing import Any
 
 import psutil
 
-from mindbrush import limits, pipeline
+from mindbrush import limits
 from mindbrush.batch.rows import read_rows
 from mindbrush.batch.workflow import read_workflow
 from mindbrush.errors import MindBrushError
-from mindbrush.job import Recipe
+from mindbrush.jobs.recipe import Recipe
+from mindbrush.jobs.retrieve import retrieve
+from mindbrush.jobs.think import think
 from mindbrush.pictures import Picture
 from mindbrush.settings import Settings
 from mindbrush.state import State
@@ -73,12 +75,12 @@ class Bench:
 
     def think(self, intent: Any, **script: Any) -> object:
         self.model.script |= {"intent": intent, "search": {"findings": []}, **script}
-        return asyncio.run(pipeline.think(State.start("a heron"), self.settings)).warnings
+        return asyncio.run(think(State.start("a heron"), self.settings)).warnings
 
     def found(self, field: str, reply: Any, engine: Any = None) -> object:
         results = engine or http.Response({"results": [{"title": "heron", field: f"{self.site.url}/it"}]})
         self.site.answer = lambda request: results if request.path == "/search" else reply
-        return asyncio.run(pipeline.retrieve("heron", self.settings, 1000, int(field == "img_src"))).warnings
+        return asyncio.run(retrieve("heron", self.settings, 1000, int(field == "img_src"))).warnings
 
 
 def cases(bench: Bench) -> Iterator[Case]:
@@ -90,7 +92,7 @@ def cases(bench: Bench) -> Iterator[Case]:
     chain = [chat.gap(n, "fact", f"Link {n}?", *[n - 1] * (n > 1), query="link") for n in range(1, 5001)]
 
     yield "Request of 10 million characters", lambda: State.start("x" * 10**7), "limit is 20,000"
-    yield "6 repairs", lambda: Recipe.of(limits.REPAIRS + 1), "limit is 5"
+    yield "6 repairs", lambda: Recipe.from_user(limits.REPAIRS + 1), "limit is 5"
     yield "Picture file of 4 GB", lambda: Picture.from_file(bench.file("a.png", size=4 * 10**9)), "50 MB"
     yield "PNG of 900 megapixels", lambda: Picture.from_file(bench.file("b.png", huge)), "100 megapixels"
     yield "The same, found on the web", lambda: bench.found("img_src", reply(huge)), "100 megapixels"

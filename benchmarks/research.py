@@ -7,7 +7,7 @@ import tempfile
 import time
 from typing import Any
 
-from mindbrush.pipeline import think
+from mindbrush.jobs.think import think
 from mindbrush.settings import Settings
 from mindbrush.state import State
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from mindbrush.pipeline import retrieve
+from mindbrush.jobs.retrieve import retrieve
 from mindbrush.reading.pages import read_html
 from mindbrush.reading.passages import best_passages
 from mindbrush.settings import Settings

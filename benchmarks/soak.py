@@ -21,11 +21,11 @@ KINDS = ("direct", "search", "reason", "edit", "repair", "list", "hosted", "sour
 _EVERY = 20
 
 
-def prepare(kind: str, number: int, server: Any, model: Any, site: Any, easel: Any, fault: str) -> Any:
+def prepare(kind: str, number: int, server: Any, model: Any, site: Any, image_server: Any, fault: str) -> Any:
     """The graph of one prompt, with the services set to match."""
     graph = comfy.Workflow.shipped("mind_brush_hosted" if kind == "hosted" else "mind_brush").miniature().quick()
     graph.set("IntentAnalyzer", prompt=f"Quillon, picture number {number}")
-    settings = engine.settings_for(model, **easel.settings)
+    settings = engine.settings_for(model, **image_server.settings)
     model.script |= {"intent": chat.plan(), "verify": [chat.judged("")] * (kind == "repair") + [chat.judged()]}
     if kind == "search":
         model.script["intent"] = chat.plan(chat.gap(1, "appearance", "What is Quillon?", query="Quillon"))
@@ -53,9 +53,9 @@ def prepare(kind: str, number: int, server: Any, model: Any, site: Any, easel: A
 def prompts(server: Any, count: int) -> Iterator[str]:
     """How each ended."""
     names = itertools.cycle(faults.FAULTS)
-    with chat.ChatServer() as model, http.Server() as site, images.ImageServer("vllm-omni") as easel:
+    with chat.ChatServer() as model, http.Server() as site, images.ImageServer("vllm-omni") as image_server:
         for number, kind in zip(range(count), itertools.cycle(KINDS)):
-            graph = prepare(kind, number, server, model, site, easel, next(names) if "fault" in kind else "")
+            graph = prepare(kind, number, server, model, site, image_server, next(names) if "fault" in kind else "")
             model.calls.clear()
             prompt_id = server.queue(graph)
             if kind == "cancel":

@@ -9,11 +9,13 @@ from typing import Any, TypeVar, get_args
 
 from PIL import Image, ImageOps
 
-from . import job, pipeline
 from .errors import InputError, MindBrushError
 from .generators import split_generator
 from .host import Host
-from .job import NotDrawnError, Result
+from .jobs.recipe import Recipe, random_seed
+from .jobs.run import NotDrawnError, Result
+from .jobs.run import run as run_job
+from .jobs.think import think as think_job
 from .pictures import Picture
 from .settings import Settings
 from .state import Choices, LayoutChoice, ReviewOptions, State, Switch, UserPicture
@@ -34,7 +36,7 @@ def think(
     host: Host | None = None,
 ) -> State:
     """Research a request. The master prompt and the references are in the state's `brief`."""
-    return _wait(pipeline.think(_start(request, images, search, reasoning, layout), Settings.load(), host))
+    return _wait(think_job(_start(request, images, search, reasoning, layout), Settings.load(), host))
 
 
 def run(
@@ -53,14 +55,14 @@ def run(
 ) -> Result:
     """Research, draw, check and repair, into a new folder under `out`. `options` are those of DrawOptions."""
     if options.get("seed") is None:
-        options["seed"] = job.random_seed()
-    recipe = job.Recipe.of(repairs, **options)
+        options["seed"] = random_seed()
+    recipe = Recipe.from_user(repairs, **options)
     state, settings = _start(request, images, search, reasoning, layout), Settings.load()
     name, model = split_generator(generator)
     settings = settings.replace(
         generator=name or settings.generator, image_models=settings.image_models | ({name: model} if model else {})
     )
-    return _wait(job.run(state, settings, host or Host(), Path(out).expanduser(), recipe, fallback=fallback))
+    return _wait(run_job(state, settings, host or Host(), Path(out).expanduser(), recipe, fallback=fallback))
 
 
 def _start(request: str, images: Images, search: Switch, reasoning: Switch, layout: LayoutChoice) -> State:

@@ -20,9 +20,9 @@ class ModelError(MindBrushError):
 class SourceError(MindBrushError):
     """A source, page or picture failed. This becomes a warning, and the others go on."""
 
-    def __init__(self, message: str, *, lasting: bool = False) -> None:
+    def __init__(self, message: str, *, permanent: bool = False) -> None:
         super().__init__(message)
-        self.lasting = lasting
+        self.permanent = permanent
         """Asking again will not help, as with a missing page or an oversized picture."""
 
 

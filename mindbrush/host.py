@@ -1,13 +1,11 @@
 """What the engine needs from the program around it, and what it notes while a stage runs."""
 
-import logging
 import time
 from dataclasses import dataclass, field
 from typing import Any
 
 from .state import State, Step
-
-log = logging.getLogger("mindbrush")
+from .support.log import log
 
 
 class Host:
@@ -37,7 +35,7 @@ class Host:
         """Free `size` bytes on the device, if this host holds models there."""
 
 
-class Announcer(Host):
+class AnnouncementsOnly(Host):
     """Of several rows at once, only what should stay in sight is shown. The bar counts rows."""
 
     def __init__(self, host: Host) -> None:
@@ -49,7 +47,7 @@ class Announcer(Host):
 
 @dataclass
 class Journal:
-    """The calls and warnings of one stage, until they are added to the state."""
+    """The calls and warnings of one stage. The stage makes it, and adds it to the state that it returns."""
 
     stage: str = ""
     steps: list[Step] = field(default_factory=list)
@@ -58,13 +56,20 @@ class Journal:
     """A source or the judge failed, so running again may do better."""
 
     def record(self, started: float, **step: Any) -> None:
-        self.steps.append(Step(stage=self.stage, seconds=round(time.monotonic() - started, 3), **step))
+        """Note a call that began at this reading of `time.monotonic`."""
+        seconds = round(time.monotonic() - started, 3)
+        self.steps.append(Step(stage=self.stage, seconds=seconds, **step))
 
     def warn(self, message: str) -> None:
-        self.warnings.append(message)
+        if message not in self.warnings:
+            self.warnings.append(message)
 
-    def hand_over(self, state: State) -> State:
-        if self.steps or self.warnings:
-            state = state.replace(trace=(*state.trace, *self.steps)).warn(*self.warnings)
-            self.steps, self.warnings = [], []
+    def warn_of_temporary_failure(self, message: str) -> None:
+        self.warn(message)
+        self.incomplete = True
+
+    def added_to(self, state: State) -> State:
+        state = state.replace(trace=(*state.trace, *self.steps)).warn(*self.warnings)
+        if self.incomplete:
+            state = state.replace(incomplete_stages=(*state.incomplete_stages, self.stage))
         return state

@@ -24,4 +24,3 @@ CRITERIA = 50
 STATE_BYTES = 500_000_000
 LIST_BYTES = 100_000_000
 """A batch, a benchmark or a workflow."""
-QWEN_PICTURES = 3

@@ -16,7 +16,7 @@ from pydantic import Field, FieldSerializationInfo, field_serializer, field_vali
 
 from . import limits
 from .errors import InputError
-from .frozen import Frozen
+from .support.frozen import Frozen
 from .support.svg_files import is_svg, svg_to_png
 
 # Pillow knows more, but some of its readers (EPS) start other programs.

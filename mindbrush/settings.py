@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
 
-from .endpoints import Endpoint, Service, checked_url, origin
 from .errors import SettingsError
-from .frozen import Frozen, describe
-from .home import settings_path
-from .text import fold
+from .support.endpoints import Endpoint, Vendor, checked_url, origin
+from .support.frozen import Frozen, describe
+from .support.paths import settings_path
+from .support.text import fold
 
 FORMAT_VERSION = 1
 
@@ -43,6 +43,8 @@ class Settings(Frozen):
     """An email address or URL for the User-Agent. Wikimedia allows more requests from clients that give one."""
     endpoints: dict[str, str] = Field(default_factory=dict)
     """The address of each service that is not at its usual one."""
+    verbose: bool = False
+    """Log tracebacks, and each model call with its reply."""
     keys: dict[str, SecretStr] = Field(default_factory=dict, repr=False)
     """Keys by the address that they belong to, so that none can follow a changed endpoint."""
 
@@ -68,31 +70,39 @@ class Settings(Frozen):
                     image_models={**settings.image_models, key: model}, generator=key.removesuffix("-edit")
                 )
         if offline := _variable("MINDBRUSH_OFFLINE"):
-            settings = settings.replace(offline=offline.lower() not in ("0", "false", "no", "off"))
+            settings = settings.replace(offline=_is_on(offline))
+        if verbose := _variable("MINDBRUSH_VERBOSE"):
+            settings = settings.replace(verbose=_is_on(verbose))
         if library := _variable("MINDBRUSH_LIBRARY"):
             settings = settings.replace(library=tuple(Path(part) for part in library.split(os.pathsep) if part))
         return settings.replace(sources=split_names(_variable("MINDBRUSH_SOURCES") or ",".join(settings.sources)))
 
-    def endpoint(self, service: Service) -> Endpoint:
+    def endpoint(self, vendor: Vendor) -> Endpoint:
         """Where a service is. A key of the environment goes only to the environment's address or the usual one."""
-        url_variable = f"MINDBRUSH_{service.name.upper().replace('.', '').replace('-', '_')}_URL"
-        from_environment = _variable(url_variable) or _variable(service.url_variable)
-        url = from_environment or self.endpoints.get(service.name) or service.url
+        url_variable = f"MINDBRUSH_{vendor.name.upper().replace('.', '').replace('-', '_')}_URL"
+        from_environment = _variable(url_variable) or _variable(vendor.url_variable)
+        url = from_environment or self.endpoints.get(vendor.name) or vendor.url
         if not url:
             raise SettingsError(
-                f"{service.label} has no address. Set {service.url_variable or url_variable}, "
-                f'or "{service.name}" under "endpoints" in {settings_path()}.'
+                f"{vendor.label} has no address. Set {vendor.url_variable or url_variable}, "
+                f'or "{vendor.name}" under "endpoints" in {settings_path()}.'
             )
-        url = checked_url(url, service)
-        usual = bool(service.url) and origin(url) == origin(service.url)
-        key_variable = service.key_variable if from_environment or usual else ""
+        url = checked_url(url, vendor)
+        usual = bool(vendor.url) and origin(url) == origin(vendor.url)
+        key_variable = vendor.key_variable if from_environment or usual else ""
         key = _variable(key_variable)
         for address, stored in self.keys.items():
             if not key and origin(address) == origin(url):
                 key = stored.get_secret_value().strip()
         if not (key.isascii() and key.isprintable()):
-            raise SettingsError(f"The key for {service.label} holds characters that no key has. Copy it again.")
-        return Endpoint(service, url, key, key_variable)
+            raise SettingsError(f"The key for {vendor.label} holds characters that no key has. Copy it again.")
+        return Endpoint(vendor, url, key, key_variable)
+
+    def known_keys(self) -> list[str]:
+        """Return every key of the file and of the environment, so that the log can leave them out."""
+        stored = [key.get_secret_value().strip() for key in self.keys.values()]
+        from_environment = [_variable(name) for name in os.environ if name.endswith(("_API_KEY", "_API_TOKEN"))]
+        return stored + from_environment
 
     def digest(self) -> str:
         """Changes whenever a setting that shapes a result does. Keys have no part in it: it is saved in PNGs."""
@@ -102,12 +112,18 @@ class Settings(Frozen):
             if name.startswith(("MINDBRUSH_", "OPENAI_", "OLLAMA_", "SEARXNG_")) and name.endswith(("_URL", "_HOST"))
             if name != "MINDBRUSH_COMFYUI_URL"  # so that the workers of a batch share their research
         )
-        return hashlib.sha256(f"{self.model_dump_json(exclude={'keys'})}{addresses}".encode()).hexdigest()[:16]
+        return hashlib.sha256(f"{self.model_dump_json(exclude={'keys', 'verbose'})}{addresses}".encode()).hexdigest()[
+            :16
+        ]
 
 
 def split_names(text: str) -> tuple[str, ...]:
     """The names in a comma list, as people type them."""
     return tuple(dict.fromkeys(fold(text).translate(str.maketrans(",;、", "   ")).split()))
+
+
+def _is_on(text: str) -> bool:
+    return text.lower() not in ("0", "false", "no", "off")
 
 
 def _variable(name: str) -> str:

@@ -6,18 +6,20 @@ It names the model and the sources that were chosen, and never holds a key or a 
 import dataclasses
 import datetime
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError
 
 from . import limits
 from .errors import InputError
-from .frozen import Frozen, describe
 from .layout.plan import Layout, LayoutWish
 from .layout.shape import Shape, Size, Sizing, choose_size, with_area
 from .pictures import Picture
-from .text import digest
+from .profiles import profile_named
+from .profiles.base import Profile
+from .support.frozen import Frozen, describe
+from .support.text import digest
 
 FORMAT_VERSION = 2
 
@@ -25,10 +27,9 @@ Switch = Literal["auto", "on", "off"]
 GapKind = Literal["fact", "appearance", "weather", "reasoning"]
 Role = Literal["canvas", "reference", "question"]
 Mode = Literal["generate", "reference", "edit"]
-Target = Literal["qwen", "qwen-2.1", "text-only"]
 When = Literal["after search", "before search"]
 ClaimKind = Literal["identity", "count", "position", "text", "fact", "result", "unchanged", "other"]
-Result = Literal["pass", "fail", "unsure"]
+VerdictResult = Literal["pass", "fail", "unsure"]
 Status = Literal["passed", "failed", "unsure", "unverified", "exact"]
 Cause = Literal["none", "local", "composition", "fact", "reference", "layout"]
 LayoutChoice = Literal["auto", "any", "off", "guide", "overlay", "exact"]
@@ -56,7 +57,8 @@ class SearchOptions(Frozen):
 
 
 class ReviewOptions(Frozen):
-    target: Target = "qwen"
+    target: str = "qwen"
+    """The name of the image model's profile."""
     override: str = ""
     style: str = ""
     pinned: tuple[str, ...] = ()
@@ -239,7 +241,7 @@ class Claim(Frozen):
 
 class Verdict(Frozen):
     claim: str
-    result: Result
+    result: VerdictResult
     reason: str
     cause: Cause = "none"
     fix: str = ""
@@ -264,7 +266,7 @@ class Attempt(Frozen):
         return status_of(verdict.result for verdict in self.verdicts)
 
 
-def status_of(results: Iterable[Result]) -> Status:
+def status_of(results: Iterable[VerdictResult]) -> Status:
     found = set(results)
     return "failed" if "fail" in found else "unsure" if "unsure" in found else "passed" if found else "unverified"
 
@@ -311,6 +313,8 @@ class State(Frozen):
     discarded: tuple[str, ...] = ()
     """Ids of found pictures that proved wrong."""
     warnings: tuple[str, ...] = ()
+    incomplete_stages: tuple[str, ...] = ()
+    """The stages in which a source or the judge failed, so that running again may do better."""
     trace: tuple[Step, ...] = ()
 
     @classmethod
@@ -335,6 +339,9 @@ class State(Frozen):
     def open_gaps(self, *kinds: GapKind) -> tuple[Gap, ...]:
         """The unanswered gaps of these kinds, or of every kind."""
         return tuple(gap for gap in self.gaps if not gap.answered and (not kinds or gap.kind in kinds))
+
+    def gaps_named(self, ids: Collection[str]) -> list[Gap]:
+        return [gap for gap in self.gaps if gap.id in ids]
 
     def prerequisites(self, gap: Gap) -> tuple[Gap, ...]:
         """The unanswered gaps that `gap` waits for, directly or through others."""
@@ -378,6 +385,18 @@ class State(Frozen):
     def current_facts(self) -> tuple[Fact, ...]:
         struck = self.choices.review_options.struck
         return tuple(fact for fact in self.facts if fact.standing != "superseded" and fact.key not in struck)
+
+    @property
+    def profile(self) -> Profile:
+        """The family of image models that the brief is written for."""
+        return profile_named(self.choices.review_options.target)
+
+    @property
+    def result(self) -> Attempt:
+        """The attempt that Verify ended with."""
+        if self.chosen is None:
+            raise InputError("The state has no finished picture yet. Pass it through Verify first.")
+        return self.attempts[self.chosen]
 
     @property
     def guide(self) -> Picture | None:

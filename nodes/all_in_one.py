@@ -4,7 +4,8 @@ from typing import Any
 
 from comfy_api.latest import io
 
-from ..mindbrush import pipeline, summary
+from ..mindbrush.jobs.think import all_stages
+from ..mindbrush.output import summary
 from .host import run_stage
 from .intent import IntentAnalyzer, new_state
 from .panels import stage_panel
@@ -37,7 +38,7 @@ class Think(io.ComfyNode):
     async def execute(cls, **inputs: Any) -> io.NodeOutput:
         options = {item.id: inputs.pop(item.id) for item in _review_inputs() if item.id in inputs}
         before = new_state(**inputs)
-        state = await run_stage("search", pipeline.all_stages, with_review_options(before, **options), release=True)
+        state = await run_stage("search", all_stages, with_review_options(before, **options), release=True)
         if state.choices.review_options.layout != "any":
             state = checked_for_compose(state)
         return io.NodeOutput(*review_values(state), ui=stage_panel(summary.full_text(state), before, state))

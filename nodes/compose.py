@@ -7,9 +7,9 @@ from typing import Any
 import torch
 from comfy_api.latest import io
 
-from ..mindbrush import summary
 from ..mindbrush.errors import InputError
 from ..mindbrush.layout.shape import fitted
+from ..mindbrush.output import summary
 from ..mindbrush.settings import Settings
 from ..mindbrush.sources import library_index
 from ..mindbrush.stages.compose import compose, size_to_deliver
@@ -69,7 +69,7 @@ class Compose(io.ComfyNode):
 
         paintings = [] if image is None or brief.is_exact else to_images(image)
         work = functools.partial(compose, state, paintings=paintings, own_size=own_size)
-        composition, _ = await run_work(work)
+        composition = await run_work(work)
         after, renderings = composition.state, composition.renderings
         overlays = torch.cat([to_tensor(rendering.overlay) for rendering in renderings])
         return io.NodeOutput(

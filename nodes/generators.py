@@ -12,11 +12,12 @@ from comfy_execution.utils import get_executing_context
 from ..mindbrush.errors import InputError
 from ..mindbrush.generators import GENERATORS, DrawOptions, Generator, diffusers, open_generator
 from ..mindbrush.generators.hosted import Hosted
-from ..mindbrush.hub import check_shareable
 from ..mindbrush.limits import SIDE
 from ..mindbrush.services import Services
 from ..mindbrush.settings import Settings
 from ..mindbrush.state import State
+from ..mindbrush.weights.holder import IMAGE_MODEL
+from ..mindbrush.weights.hub import check_shareable
 from . import graph
 from .host import ComfyHost, release_when_idle, run_work
 from .images import to_tensor
@@ -63,8 +64,9 @@ async def _draw(
     if brief.is_exact and _feeds_only_compose():  # one item of a list, whose other items are painted
         return io.NodeOutput(None)
     await release_when_idle()
-    pictures, journal = await run_work(lambda services: open_it(services).draw(brief, drawing))
-    return io.NodeOutput(torch.cat([to_tensor(picture.image()) for picture in pictures]), ui=notices(journal.warnings))
+    drawn = await run_work(lambda services: open_it(services).draw(brief, drawing))
+    images = torch.cat([to_tensor(picture.image()) for picture in drawn.pictures])
+    return io.NodeOutput(images, ui=notices(drawn.journal.warnings))
 
 
 class HostedGenerate(_Generator):
@@ -132,7 +134,7 @@ class DiffusersGenerate(_Generator):
             return await _draw(state, lambda services: _diffusers(services, model, edit_model), lora=path, **options)
         finally:
             if not keep_loaded:
-                diffusers.release()
+                IMAGE_MODEL.release()
 
 
 def _diffusers(services: Services, model: str, edit_model: str) -> diffusers.Diffusers:
@@ -147,5 +149,5 @@ def can_edit(node: dict[str, Any]) -> bool:
     if kind == "MindBrushDiffusersGenerate":
         names = [inputs["model"], inputs["edit_model"]]
         typed = all(isinstance(name, str) for name in names)  # a linked name cannot be read from here
-        return typed and bool(_diffusers(Services(Settings.load(), host=ComfyHost()), *names).settle()[1])
+        return typed and bool(_diffusers(Services(Settings.load(), host=ComfyHost()), *names).resolve_models().edit)
     return kind in ("MindBrushQwenImageEdit", "MindBrushHostedGenerate") and "state" in inputs

@@ -7,7 +7,7 @@ from comfy_execution.graph_utils import is_link
 from comfy_execution.utils import get_executing_context
 from server import PromptServer
 
-from ..mindbrush.generators.comfy_client import Graph
+from ..mindbrush.generators.comfy_client import ApiWorkflow
 
 _FILE_INPUTS = {"LoadImage": "image", "MindBrushLoadSVG": "file"}
 _GENERATORS = (
@@ -18,7 +18,7 @@ _GENERATORS = (
 )
 
 
-def queued_graph() -> Graph:
+def queued_graph() -> ApiWorkflow:
     """The running prompt. Fingerprints are given no hidden inputs, so it is read from the queue."""
     prompt_id = get_executing_context().prompt_id
     running = list(PromptServer.instance.prompt_queue.currently_running.values())
@@ -35,7 +35,7 @@ def shown_id(node_class: Any) -> str:
     return str(node_class.hidden.dynprompt.get_display_node_id(get_executing_context().node_id))
 
 
-def _consumers(graph: Graph, node_id: str) -> list[str]:
+def _consumers(graph: ApiWorkflow, node_id: str) -> list[str]:
     return [key for key, node in graph.items() if node_id in links(node).values()]
 
 
@@ -48,7 +48,7 @@ def compose_follows() -> bool:
     return any(graph[key]["class_type"] == "MindBrushCompose" for key in reached[1:])
 
 
-def feeds_only_compose(graph: Graph, node_id: str) -> bool:
+def feeds_only_compose(graph: ApiWorkflow, node_id: str) -> bool:
     """Whether the node's picture goes to Compose alone, directly or through Select."""
     takers = [key for key, node in graph.items() if [node_id, 0] in node["inputs"].values()]
     return bool(takers) and all(
@@ -81,7 +81,7 @@ def size_of_other_branch(node_id: str) -> tuple[int, int]:
     return next((generator_size(key) for key in selects), (0, 0))
 
 
-def is_one_of_two_branches(graph: Graph, node_id: str) -> bool:
+def is_one_of_two_branches(graph: ApiWorkflow, node_id: str) -> bool:
     """Whether the node's picture goes to Select alone, which has the other generator for the other modes."""
     consumers = [graph[key] for key in _consumers(graph, node_id)]
     return bool(consumers) and all(
@@ -91,7 +91,7 @@ def is_one_of_two_branches(graph: Graph, node_id: str) -> bool:
     )
 
 
-def model_file_names(graph: Graph, node_id: str) -> Iterator[str]:
+def model_file_names(graph: ApiWorkflow, node_id: str) -> Iterator[str]:
     """The text inputs of the loader at the top of the node's chain of model inputs."""
     node = graph.get(node_id, {"inputs": {}})
     while (upstream := links(node).get("model")) in graph:

@@ -12,11 +12,12 @@ from comfy_execution.progress import get_progress_state
 from comfy_execution.utils import get_executing_context
 from server import PromptServer
 
-from ..mindbrush.host import Host, Journal
+from ..mindbrush.host import Host
 from ..mindbrush.llm import release_models
 from ..mindbrush.services import Services
 from ..mindbrush.settings import Settings
-from ..mindbrush.state import ModelChoice, State
+from ..mindbrush.state import State
+from ..mindbrush.support.log import log_traceback
 
 T = TypeVar("T")
 
@@ -56,29 +57,24 @@ class ComfyHost(Host):
 
 
 async def run_stage(
-    name: str,
-    stage: Callable[[State, Services], Awaitable[State]],
-    state: State,
-    llm: ModelChoice | None = None,
-    *,
-    release: bool = False,
+    name: str, stage: Callable[[State, Services], Awaitable[State]], state: State, *, release: bool = False
 ) -> State:
-    after, journal = await run_work(functools.partial(stage, state), llm or state.choices.llm, release=release)
-    Runs.incomplete[name] += journal.incomplete
+    """`name` is the key under which a failed source or judge is counted for the node's fingerprint."""
+    after = await run_work(functools.partial(stage, state), release=release)
+    Runs.incomplete[name] += len(after.incomplete_stages) - len(state.incomplete_stages)
     return after
 
 
-async def run_work(
-    work: Callable[[Services], Awaitable[T]], llm: ModelChoice | None = None, *, release: bool = False
-) -> tuple[T, Journal]:
-    """Until it ends or the user cancels. The language model is released on request, and on failure."""
+async def run_work(work: Callable[[Services], Awaitable[T]], *, release: bool = False) -> T:
+    """Run until the work ends or the user cancels. The language model is released on request, and on failure."""
     Runs.active += 1
     try:
-        async with Services(Settings.load(), llm, ComfyHost()) as services:
+        async with Services(Settings.load(), ComfyHost()) as services:
             result = await _until_cancelled(work(services))
             services.host.progress("Done")
-            return result, services.journal
-    except BaseException:
+            return result
+    except BaseException as error:
+        log_traceback("A node stopped", error)
         release = True
         raise
     finally:

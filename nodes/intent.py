@@ -5,18 +5,11 @@ from typing import Any, get_args
 
 from comfy_api.latest import io
 
-from ..mindbrush import summary
 from ..mindbrush.llm import PROVIDER_NAMES
+from ..mindbrush.output import summary
 from ..mindbrush.settings import Settings
 from ..mindbrush.stages.intent import intent
-from ..mindbrush.state import (
-    Choices,
-    ModelChoice,
-    Role,
-    State,
-    Switch,
-    UserPicture,
-)
+from ..mindbrush.state import Choices, ModelChoice, Role, State, Switch, UserPicture
 from .graph import loaded_file
 from .host import run_stage
 from .images import user_pictures

@@ -7,7 +7,7 @@ import folder_paths
 from comfy_api.latest import io
 
 from ..mindbrush.pictures import Picture
-from ..mindbrush.tasks import in_thread
+from ..mindbrush.support.concurrency import in_thread
 from .images import to_tensor
 from .inputs import input_file
 from .sockets import CATEGORY

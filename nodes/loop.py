@@ -7,7 +7,8 @@ from typing import Any
 from comfy_api.latest import io
 from comfy_execution.graph_utils import is_link
 
-from ..mindbrush.generators.comfy_client import SEED_INPUTS, Graph
+from ..mindbrush.generators.comfy_client import ApiWorkflow
+from ..mindbrush.generators.policy import SEED_INPUTS, next_seed
 from ..mindbrush.state import State
 from .generators import can_edit
 from .graph import links
@@ -48,12 +49,12 @@ class Loop:
         start = self._prompt.get_display_node_id(self._opener or self._verify)
         return any(self._kind(key) in ("MindBrushCognitionSearch", "MindBrushThink") for key in self._upstream(start))
 
-    def copy(self, state: State, item: int, repairs: int) -> tuple[Graph, str]:
+    def copy(self, state: State, item: int, repairs: int) -> tuple[ApiWorkflow, str]:
         """The subgraph for one item of a list, and the id of its Verify node."""
         assert self._opener is not None
         prefix = f"{self._verify}.{item}."
         ids = {key: f"{prefix}{number}" for number, key in enumerate([self._opener, *self._body])}
-        graph: Graph = {}
+        graph: ApiWorkflow = {}
 
         def copied(name: str, value: Any) -> Any:
             if is_link(value) and value[0] in ids:
@@ -101,8 +102,8 @@ class Loop:
 
 
 def _next_seed(seed: Any) -> Any:
-    """With the same seed, an unchanged prompt would give the same picture."""
-    return (seed + 1) % 2**64 if isinstance(seed, int) else seed
+    """Another pack's input named seed may hold something other than a number."""
+    return next_seed(seed) if isinstance(seed, int) else seed
 
 
 class RevisedBrief(io.ComfyNode):

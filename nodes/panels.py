@@ -7,8 +7,8 @@ from typing import Any
 
 import folder_paths
 
-from ..mindbrush.host import log
 from ..mindbrush.state import State
+from ..mindbrush.support.log import log
 
 _THUMBNAIL_SIDE = 512
 

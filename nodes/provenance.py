@@ -8,9 +8,10 @@ import folder_paths
 import torch
 from comfy_api.latest import io, ui
 
-from ..mindbrush import limits, summary
+from ..mindbrush import limits
 from ..mindbrush.errors import InputError
-from ..mindbrush.output.files import write_whole
+from ..mindbrush.output import summary
+from ..mindbrush.output.files import write_atomic
 from ..mindbrush.output.pages import html_report
 from ..mindbrush.state import State
 from . import graph
@@ -50,7 +51,7 @@ class SaveWithReport(io.ComfyNode):
             stem = next(stem for stem in stems if not Path(folder, f"{stem}.json").exists())
         files = {f"{stem}.json": state.to_json(), f"{stem}.html": html_report(state)}
         for name, text in files.items():
-            write_whole(Path(output, subfolder, name), text.encode())
+            write_atomic(Path(output, subfolder, name), text.encode())
         entries = [{"filename": name, "subfolder": subfolder, "type": "output"} for name in files]
         return io.NodeOutput(ui={"images": images, "reports": entries, "state": [state.to_dict(pixels=False)]})
 

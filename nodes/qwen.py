@@ -1,5 +1,6 @@
 """The two generator nodes."""
 
+import dataclasses
 from typing import Any
 
 import comfy.samplers
@@ -8,24 +9,24 @@ from comfy_api.latest import io
 from comfy_execution.utils import get_executing_context
 
 from ..mindbrush.errors import InputError
-from ..mindbrush.layout.shape import Sizing
-from ..mindbrush.limits import QWEN_PICTURES, SIDE
-from ..mindbrush.pictures import Picture
+from ..mindbrush.generators.policy import DrawPlan, mode_for, needs_edit_model, plan_drawing
+from ..mindbrush.limits import SIDE
+from ..mindbrush.profiles.base import Profile
+from ..mindbrush.profiles.qwen import EDIT_VERSIONS, GENERATE_VERSION, QWEN
 from ..mindbrush.state import Brief, Reference, State, checked_text
 from . import graph, sampling
 from .images import user_pictures
 from .panels import notices
-from .sampling import Job, Preset
+from .sampling import SamplerInputs
 from .sockets import CATEGORY, StateType, chosen
 
-_LIGHTNING = Preset(steps=4, cfg=1.0)
-_GENERATE = {"quality": Preset(steps=50, cfg=4.0), "lightning": _LIGHTNING}
-_EDIT = {
-    "2511": {"quality": Preset(steps=40, cfg=4.0), "lightning": _LIGHTNING},
-    "2509": {"quality": Preset(steps=20, cfg=4.0, shift=3.0), "lightning": Preset(steps=4, cfg=1.0, shift=3.0)},
-}
-_GENERATE_SIDE, _EDIT_SIDE = 1328, 1024
-_REFERENCES = [f"reference_{n}" for n in range(1, QWEN_PICTURES + 1)]
+_PRESET_NAMES = list(QWEN.presets[GENERATE_VERSION])
+_VERSION_CHOICES = ["auto", *EDIT_VERSIONS]
+_REFERENCES = [f"reference_{slot}" for slot in range(1, QWEN.slots + 1)]
+_WORDS_ONLY = dataclasses.replace(QWEN, slots=0)
+"""The family's text-to-image model takes no pictures."""
+_EDIT_MODEL = dataclasses.replace(QWEN, usual_side=QWEN.usual_side_with_pictures)
+"""The edit model keeps its own size, even for a request without pictures."""
 _USE_2509 = "Update ComfyUI to v0.5.0 or later, or load qwen_image_edit_2509_fp8_e4m3fn.safetensors."
 
 
@@ -50,7 +51,7 @@ def _inputs(size_note: str = "") -> list[io.Input]:
             default="",
             tooltip="What to avoid. Idle at CFG 1.",
         ),
-        io.Combo.Input("preset", options=list(_GENERATE), tooltip="lightning: 4 steps at CFG 1, for a Lightning LoRA."),
+        io.Combo.Input("preset", options=_PRESET_NAMES, tooltip="lightning: 4 steps at CFG 1, for a Lightning LoRA."),
         io.Int.Input(
             "seed", default=0, min=0, max=2**64 - 1, control_after_generate=True, tooltip="Repeats no research."
         ),
@@ -88,15 +89,11 @@ class _Generator(io.ComfyNode):
         return not is_own_mode and graph.is_one_of_two_branches(queued, node_id)
 
     @classmethod
-    def sizing(cls, brief: Brief, usual_side: int, inputs: dict[str, Any], warnings: list[str]) -> Sizing:
-        """This takes the width and the height out of the node's inputs."""
-        own_size = inputs.pop("width"), inputs.pop("height")
-        sizing = brief.sizing(
-            usual_side, own_size if any(own_size) else graph.size_of_other_branch(graph.shown_id(cls))
-        )
-        if sizing.warning:
-            warnings.append(sizing.warning)
-        return sizing
+    def plan(cls, brief: Brief, profile: Profile, name: str, width: int, height: int) -> DrawPlan:
+        own_size = (width, height)
+        if not any(own_size):
+            own_size = graph.size_of_other_branch(graph.shown_id(cls))
+        return plan_drawing(brief, profile, name, own_size)
 
 
 class QwenImageGenerate(_Generator):
@@ -113,18 +110,16 @@ class QwenImageGenerate(_Generator):
         )
 
     @classmethod
-    def execute(cls, prompt: str, preset: str, state: State | None = None, **job: Any) -> io.NodeOutput:
-        brief = state.require_brief() if state else None
-        if brief and cls.is_spared(brief, is_own_mode=brief.mode == "generate"):
+    def execute(
+        cls, prompt: str, preset: str, width: int, height: int, state: State | None = None, **inputs: Any
+    ) -> io.NodeOutput:
+        brief = state.require_brief() if state else _typed_brief(prompt, {})
+        if state and cls.is_spared(brief, is_own_mode=not needs_edit_model(brief)):
             return io.NodeOutput(None)
-        warnings = _check_prompt(prompt, state)
-        if brief and brief.references:
-            warnings.append("Qwen Image Generate takes no pictures, so it drew from words alone.")
-        preset = chosen("preset", preset, _GENERATE)
-        brief = brief.without_references() if brief else _typed_brief(prompt)
-        sizing = cls.sizing(brief, _GENERATE_SIDE, job, warnings)
-        images = sampling.generate(Job(sizing=sizing, **job), _GENERATE[preset], brief.prompt)
-        return io.NodeOutput(images, ui=notices(warnings))
+        plan = cls.plan(brief, _WORDS_ONLY, "Qwen Image Generate", width, height)
+        settings = QWEN.presets[GENERATE_VERSION][chosen("preset", preset, _PRESET_NAMES)]
+        images = sampling.generate(SamplerInputs(**inputs), settings, plan)
+        return io.NodeOutput(images, ui=notices([*_unused_prompt_warning(prompt, state), *plan.warnings]))
 
 
 class QwenImageEdit(_Generator):
@@ -139,7 +134,7 @@ class QwenImageEdit(_Generator):
                 *_inputs(" An edit keeps the canvas's size; width × height is then the area to draw at."),
                 io.Combo.Input(
                     "version",
-                    options=["auto", *_EDIT],
+                    options=_VERSION_CHOICES,
                     optional=True,
                     tooltip="Which Qwen-Image-Edit is loaded. auto: by its file name. 2511 needs ComfyUI v0.5.0.",
                 ),
@@ -159,62 +154,49 @@ class QwenImageEdit(_Generator):
         cls,
         prompt: str,
         preset: str,
+        width: int,
+        height: int,
         state: State | None = None,
         version: str = "auto",
         mask: torch.Tensor | None = None,
         **inputs: Any,
     ) -> io.NodeOutput:
         wired = {name: inputs.pop(name, None) for name in ("canvas", *_REFERENCES)}
-        brief = state.require_brief() if state else None
-        if brief and cls.is_spared(brief, is_own_mode=brief.mode != "generate"):
+        brief = state.require_brief() if state else _typed_brief(prompt, wired)
+        if state and cls.is_spared(brief, is_own_mode=needs_edit_model(brief)):
             return io.NodeOutput(None)
-        warnings = _check_prompt(prompt, state)
-        canvas, references = _pictures(state, wired)
-        if mask is not None and not mask.any():  # Load Image gives an empty mask when none was painted
+        if state and any(batch is not None for batch in wired.values()):
+            raise InputError("With a state connected, give your pictures to Intent Analyzer, not to Qwen Image Edit.")
+        plan = cls.plan(brief, _EDIT_MODEL, "Qwen Image Edit", width, height)
+        warnings = [*_unused_prompt_warning(prompt, state), *plan.warnings]
+        if mask is not None and not mask.any():  # Load Image gives an empty mask when none was painted.
             mask = None
-        if mask is not None and canvas is None:
+        if mask is not None and plan.canvas is None:
             warnings.append("The mask was not used: there is no canvas to edit.")
-        version = _version(chosen("version", version, ["auto", *_EDIT]), graph.shown_id(cls), warnings)
-        preset = chosen("preset", preset, _EDIT[version])
+        version = _version(chosen("version", version, _VERSION_CHOICES), graph.shown_id(cls), warnings)
+        settings = QWEN.presets[version][chosen("preset", preset, _PRESET_NAMES)]
         method = "index_timestep_zero" if version == "2511" and sampling.supports_2511() else None
-        brief = brief or _typed_brief(prompt, canvas)
-        sizing = cls.sizing(brief, _EDIT_SIDE, inputs, warnings)
-        job = Job(sizing=sizing, **inputs)
-        images = sampling.edit(job, _EDIT[version][preset], brief.prompt, canvas, references, mask, method)
+        images = sampling.edit(SamplerInputs(**inputs), settings, plan, mask, method)
         return io.NodeOutput(images, ui=notices(warnings))
 
 
-def _typed_brief(prompt: str, canvas: Picture | None = None) -> Brief:
-    """What the node draws when no state is connected."""
-    if canvas is None:
-        return Brief(prompt=prompt, plain_prompt=prompt, mode="generate")
-    reference = Reference(id=canvas.id, origin="canvas", picture=canvas, subject="the canvas")
-    return Brief(prompt=prompt, plain_prompt=prompt, mode="edit", references=(reference,))
-
-
-def _check_prompt(prompt: str, state: State | None) -> list[str]:
-    if state is None and not checked_text(prompt, "The prompt").strip():
+def _typed_brief(prompt: str, wired: dict[str, torch.Tensor | None]) -> Brief:
+    """Return what the node draws when no state is connected: its own prompt, and the pictures wired to it."""
+    if not checked_text(prompt, "The prompt").strip():
         raise InputError("There is nothing to draw. Type a prompt, or connect the state of Concept Review.")
+    references = []
+    for picture in user_pictures("canvas", wired.get("canvas"), most=1):
+        references.append(Reference(id=picture.id, origin="canvas", picture=picture, subject=""))
+    for socket in _REFERENCES:
+        for picture in user_pictures(socket, wired.get(socket)):
+            references.append(Reference(id=picture.id, origin="user", picture=picture, subject=""))
+    return Brief(prompt=prompt, plain_prompt=prompt, mode=mode_for(references), references=tuple(references))
+
+
+def _unused_prompt_warning(prompt: str, state: State | None) -> list[str]:
     if state and prompt.strip() and prompt != state.require_brief().prompt:
         return ["The prompt typed on this node was not used, as a state is connected. Use Concept Review's override."]
     return []
-
-
-def _pictures(state: State | None, wired: dict[str, torch.Tensor | None]) -> tuple[Picture | None, list[Picture]]:
-    """The canvas and the references."""
-    if state is None:
-        canvas = user_pictures("canvas", wired["canvas"], most=1)
-        references = [picture for name in _REFERENCES for picture in user_pictures(name, wired[name])]
-    elif any(batch is not None for batch in wired.values()):
-        raise InputError("With a state connected, give your pictures to Intent Analyzer, not to Qwen Image Edit.")
-    else:
-        slots = state.require_brief().references
-        canvas = [slot.picture for slot in slots if slot.origin == "canvas"]
-        references = [slot.picture for slot in slots if slot.origin != "canvas"]
-    if (count := len(canvas) + len(references)) > QWEN_PICTURES:
-        remedy = "Set Concept Review's target to qwen." if state else "Disconnect some."
-        raise InputError(f"Qwen Image Edit takes {QWEN_PICTURES} pictures, not {count}. {remedy}")
-    return (canvas[0] if canvas else None), references
 
 
 def _version(asked: str, node_id: str, warnings: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 from comfy_api.latest import io
 
-from ..mindbrush import summary
+from ..mindbrush.output import summary
 from ..mindbrush.state import State
 from .host import release_when_idle
 from .panels import panel

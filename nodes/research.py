@@ -5,17 +5,12 @@ from typing import Any, get_args
 
 from comfy_api.latest import io
 
-from ..mindbrush import summary
+from ..mindbrush.output import summary
 from ..mindbrush.settings import Settings, split_names
 from ..mindbrush.sources import SOURCES, library_index
 from ..mindbrush.stages.reason import reason
 from ..mindbrush.stages.search import search
-from ..mindbrush.state import (
-    ModelChoice,
-    SearchOptions,
-    State,
-    When,
-)
+from ..mindbrush.state import ModelChoice, SearchOptions, State, When
 from .host import Runs, run_stage
 from .panels import stage_panel
 from .sockets import CATEGORY, chosen, model_override, state_input, state_output
@@ -64,7 +59,7 @@ class CognitionSearch(io.ComfyNode):
     @classmethod
     async def execute(cls, state: State, sources: str, llm: ModelChoice | None = None, **options: int) -> io.NodeOutput:
         before = state.choose(search_options=SearchOptions(sources=split_names(sources), llm=llm, **options))
-        state = await run_stage("search", search, before, llm)
+        state = await run_stage("search", search, before)
         idle = "Switched off." if state.choices.search == "off" else "Not needed."
         text = idle if state is before else summary.search_text(state) or "Nothing found."
         return io.NodeOutput(state, ui=stage_panel(text, before, state))
@@ -101,7 +96,7 @@ class KnowledgeReasoner(io.ComfyNode):
         cls, state: State, when: When, llm: ModelChoice | None = None, exact: bool = True
     ) -> io.NodeOutput:
         when = chosen("when", when, get_args(When))
-        after = await run_stage("reason", functools.partial(reason, when=when, exact=exact), state, llm)
+        after = await run_stage("reason", functools.partial(reason, when=when, exact=exact, model=llm), state)
         idle = "Switched off." if state.choices.reasoning == "off" else "Not needed."
         text = (
             idle

@@ -5,27 +5,19 @@ from typing import Any, get_args
 import torch
 from comfy_api.latest import io
 
-from ..mindbrush import limits, summary
+from ..mindbrush import limits
 from ..mindbrush.errors import InputError
-from ..mindbrush.layout.shape import in_multiples
+from ..mindbrush.output import summary
 from ..mindbrush.pictures import contact_sheet
+from ..mindbrush.profiles import PROFILES
 from ..mindbrush.settings import split_names
 from ..mindbrush.stages.review import review
-from ..mindbrush.state import (
-    LayoutChoice,
-    ModelChoice,
-    ReviewOptions,
-    State,
-    Target,
-    checked_text,
-)
+from ..mindbrush.state import LayoutChoice, ModelChoice, ReviewOptions, State, checked_text
 from . import graph
 from .host import run_stage
 from .images import to_tensor
 from .panels import stage_panel
 from .sockets import CATEGORY, PICTURE_SOCKETS, chosen, model_override, state_input, state_output
-
-_USUAL_SIDE = 1024
 
 
 class ConceptReview(io.ComfyNode):
@@ -40,9 +32,8 @@ class ConceptReview(io.ComfyNode):
                 state_input(),
                 io.Combo.Input(
                     "target",
-                    options=list(get_args(Target)),
-                    tooltip='The image model. qwen: up to 3 pictures, called "Picture 1". qwen-2.1: up to 10, called '
-                    "<image1>. text-only: subjects are described in words.",
+                    options=list(PROFILES),
+                    tooltip=f"The image model. {' '.join(profile.summary for profile in PROFILES.values())}",
                 ),
                 io.String.Input(
                     "style",
@@ -103,7 +94,7 @@ class ConceptReview(io.ComfyNode):
 
     @classmethod
     async def execute(cls, state: State, llm: ModelChoice | None = None, **options: Any) -> io.NodeOutput:
-        after = await run_stage("review", review, with_review_options(state, llm=llm, **options), llm, release=True)
+        after = await run_stage("review", review, with_review_options(state, llm=llm, **options), release=True)
         if after.choices.review_options.layout != "any":
             after = checked_for_compose(after)
         return io.NodeOutput(*review_values(after), ui=stage_panel(summary.brief_text(after), state, after))
@@ -111,7 +102,7 @@ class ConceptReview(io.ComfyNode):
 
 def with_review_options(
     state: State,
-    target: Target,
+    target: str,
     style: str,
     override: str,
     llm: ModelChoice | None = None,
@@ -121,7 +112,7 @@ def with_review_options(
     height: int = 0,
     **lists: str,
 ) -> State:
-    target = chosen("target", target, get_args(Target))
+    target = chosen("target", target, PROFILES)
     if not (0 <= width <= limits.SIDE and 0 <= height <= limits.SIDE):  # a linked input is not validated
         raise InputError(f"The width and the height can be 0 to {limits.SIDE}, not {width} and {height}.")
     options = ReviewOptions(
@@ -172,5 +163,6 @@ def review_values(state: State) -> list[State | str | int | torch.Tensor | None]
     brief = state.require_brief()
     pictures = [reference.picture for reference in brief.references]
     images = [to_tensor(pictures[n - 1].image()) if n <= len(pictures) else None for n in PICTURE_SOCKETS]
-    size = in_multiples(brief.sizing(_USUAL_SIDE).drawn)
+    sizing = brief.sizing(state.profile.side(with_pictures=bool(pictures)))
+    size = state.profile.size_limits.nearest(*sizing.drawn)
     return [state, brief.prompt, *images, to_tensor(contact_sheet(pictures)), *size]

@@ -9,27 +9,28 @@ from urllib.parse import urlsplit
 from aiohttp import web
 from server import PromptServer
 
-from ..mindbrush import preferences
-from ..mindbrush.checkup import check_all
 from ..mindbrush.errors import InputError, MindBrushError
-from ..mindbrush.host import Host
+from ..mindbrush.host import Host, Journal
+from ..mindbrush.jobs import settings_form
+from ..mindbrush.jobs.doctor import check_all
 from ..mindbrush.services import Services
 from ..mindbrush.settings import Settings
-from ..mindbrush.tasks import in_thread
+from ..mindbrush.state import ModelChoice
+from ..mindbrush.support.concurrency import in_thread
 
 
 async def _settings(_: Any) -> object:
-    return preferences.form()
+    return settings_form.form()
 
 
 async def _save(body: Any) -> object:
-    preferences.apply(body)
-    return preferences.form()
+    settings_form.apply(body)
+    return settings_form.form()
 
 
 async def _models(_: Any) -> object:
     async with Services(Settings.load()) as services:
-        return await services.llm.listed()
+        return await services.language_model(ModelChoice(), Journal()).backend.listed()
 
 
 async def _test(_: Any) -> object:

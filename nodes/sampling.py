@@ -3,7 +3,7 @@
 import importlib
 import math
 import weakref
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,32 +12,27 @@ import node_helpers
 import torch
 from PIL import Image
 
-from ..mindbrush.layout.shape import Size, Sizing, fitted, in_multiples
+from ..mindbrush.generators.policy import DrawPlan
+from ..mindbrush.layout.shape import Size, Sizing, fitted
 from ..mindbrush.pictures import Picture
+from ..mindbrush.profiles.base import MULTIPLE, Preset
+from ..mindbrush.profiles.qwen import QWEN
 from .images import to_images, to_tensor
 
-_REFERENCE_AREA = 1024 * 1024
+_REFERENCE_AREA = QWEN.usual_side_with_pictures**2
 
 # The last conditioning of each text encoder. A new seed then does not bring the 7B encoder back onto the GPU.
-_encoded: "weakref.WeakKeyDictionary[Any, tuple[Hashable, Any]]" = weakref.WeakKeyDictionary()
+_encoded: "weakref.WeakKeyDictionary[Any, tuple[object, Any]]" = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
-class Preset:
-    steps: int
-    cfg: float
-    shift: float = 3.1
-
-
-@dataclass(frozen=True)
-class Job:
+class SamplerInputs:
     """The inputs that both generators have."""
 
     model: Any
     clip: Any
     vae: Any
     seed: int
-    sizing: Sizing
     batch_size: int
     steps: int
     cfg: float
@@ -62,63 +57,67 @@ def supports_2511() -> bool:
     return "index_timestep_zero" in str(core_class("FluxKontextMultiReferenceLatentMethod").INPUT_TYPES())
 
 
-def generate(job: Job, preset: Preset, prompt: str) -> torch.Tensor:
-    def encode() -> list[Any]:
-        return [core("CLIPTextEncode", clip=job.clip, text=text) for text in (prompt, job.negative_prompt)]
+def generate(inputs: SamplerInputs, preset: Preset, plan: DrawPlan) -> torch.Tensor:
+    texts = (plan.prompt, inputs.negative_prompt)
 
-    conditioning = _encode_once(job.clip, (prompt, job.negative_prompt), encode)
-    return _delivered(_sample(job, preset, job.model, conditioning, _empty_latent(job)), job.sizing)
+    def encode() -> list[Any]:
+        return [core("CLIPTextEncode", clip=inputs.clip, text=text) for text in texts]
+
+    conditioning = _encode_once(inputs.clip, texts, encode)
+    images = _sample(inputs, preset, inputs.model, conditioning, _empty_latent(inputs, plan.sizing))
+    return _at_final_size(images, plan.sizing)
 
 
 def edit(
-    job: Job,
-    preset: Preset,
-    prompt: str,
-    canvas: Picture | None,
-    references: Sequence[Picture],
-    mask: torch.Tensor | None,
-    reference_method: str | None,
+    inputs: SamplerInputs, preset: Preset, plan: DrawPlan, mask: torch.Tensor | None, reference_method: str | None
 ) -> torch.Tensor:
-    area = math.prod(job.sizing.drawn)
-    pictures = [_scaled(canvas, area)] if canvas else []
-    pictures += [_scaled(reference, min(area, _REFERENCE_AREA)) for reference in references]
+    area = math.prod(plan.sizing.drawn)
+    pictures = [_scaled(reference, min(area, _REFERENCE_AREA)) for reference in plan.references]
+    if plan.canvas:
+        pictures.insert(0, _scaled(plan.canvas, area))
+    texts = (plan.prompt, inputs.negative_prompt)
 
     def encode() -> list[Any]:
-        # No VAE here: the node would scale the canvas's latent to a size of its own, and the edit would drift.
+        # It gets no VAE: it would scale the canvas's latent to a size of its own, and the edit would drift.
         images = {f"image{slot}": picture for slot, picture in enumerate(pictures, 1)}
-        texts = (prompt, job.negative_prompt)
-        return [core("TextEncodeQwenImageEditPlus", clip=job.clip, prompt=text, **images) for text in texts]
+        return [core("TextEncodeQwenImageEditPlus", clip=inputs.clip, prompt=text, **images) for text in texts]
 
-    key = ("edit", prompt, job.negative_prompt, area, *(item and item.id for item in (canvas, *references)))
-    conditioning = _encode_once(job.clip, key, encode)
-    latents = [core("VAEEncode", vae=job.vae, pixels=picture) for picture in pictures]
-    for latent in latents:
-        conditioning = [core("ReferenceLatent", conditioning=side, latent=latent) for side in conditioning]
-    if reference_method and latents:
-        values = {"reference_latents_method": reference_method}
-        conditioning = [node_helpers.conditioning_set_values(side, values) for side in conditioning]
-    model = core("CFGNorm", model=job.model, strength=1.0)
-    if canvas is None:
-        return _delivered(_sample(job, preset, model, conditioning, _empty_latent(job)), job.sizing)
+    key = ("edit", texts, area, plan.canvas is not None, [picture.id for picture in plan.pictures])
+    conditioning = _encode_once(inputs.clip, key, encode)
+    latents = [core("VAEEncode", vae=inputs.vae, pixels=picture) for picture in pictures]
+    conditioning = [_with_references(side, latents, reference_method) for side in conditioning]
+    model = core("CFGNorm", model=inputs.model, strength=1.0)
+    if plan.canvas is None:
+        images = _sample(inputs, preset, model, conditioning, _empty_latent(inputs, plan.sizing))
+        return _at_final_size(images, plan.sizing)
 
-    start = {"samples": comfy.utils.repeat_to_batch_size(latents[0]["samples"], job.batch_size)}
+    start = {"samples": comfy.utils.repeat_to_batch_size(latents[0]["samples"], inputs.batch_size)}
     if mask is not None:
         start = core("SetLatentNoiseMask", samples=start, mask=mask)
-    return _onto_canvas(_sample(job, preset, model, conditioning, start), canvas, mask, job.sizing.delivered)
+    images = _sample(inputs, preset, model, conditioning, start)
+    return _onto_canvas(images, plan.canvas, mask, plan.sizing.delivered)
 
 
-def _encode_once(clip: Any, key: Hashable, encode: Callable[[], list[Any]]) -> list[Any]:
+def _with_references(conditioning: Any, latents: Sequence[Any], method: str | None) -> Any:
+    for latent in latents:
+        conditioning = core("ReferenceLatent", conditioning=conditioning, latent=latent)
+    if method and latents:
+        conditioning = node_helpers.conditioning_set_values(conditioning, {"reference_latents_method": method})
+    return conditioning
+
+
+def _encode_once(clip: Any, key: object, encode: Callable[[], list[Any]]) -> list[Any]:
     if clip not in _encoded or _encoded[clip][0] != key:
         _encoded[clip] = key, encode()
     return list(_encoded[clip][1])
 
 
-def _empty_latent(job: Job) -> Any:
-    width, height = in_multiples(job.sizing.drawn)
-    return core("EmptySD3LatentImage", width=width, height=height, batch_size=job.batch_size)
+def _empty_latent(inputs: SamplerInputs, sizing: Sizing) -> Any:
+    width, height = (_nearest_multiple(side) for side in sizing.drawn)
+    return core("EmptySD3LatentImage", width=width, height=height, batch_size=inputs.batch_size)
 
 
-def _delivered(images: torch.Tensor, sizing: Sizing) -> torch.Tensor:
+def _at_final_size(images: torch.Tensor, sizing: Sizing) -> torch.Tensor:
     painted = images.shape[2], images.shape[1]
     size = sizing.final_size(painted)
     if size == painted:
@@ -126,30 +125,34 @@ def _delivered(images: torch.Tensor, sizing: Sizing) -> torch.Tensor:
     return torch.cat([to_tensor(fitted(image, size)) for image in to_images(images)])
 
 
-def _sample(job: Job, preset: Preset, model: Any, conditioning: list[Any], latent: Any) -> torch.Tensor:
+def _sample(inputs: SamplerInputs, preset: Preset, model: Any, conditioning: list[Any], latent: Any) -> torch.Tensor:
     if "model_sampling" not in model.object_patches:  # a shift that the user wired in stands
         model = core("ModelSamplingAuraFlow", model=model, shift=preset.shift)
     samples = core(
         "KSampler",
         model=model,
-        seed=job.seed,
-        steps=job.steps or preset.steps,
-        cfg=job.cfg or preset.cfg,
-        sampler_name=job.sampler_name,
-        scheduler=job.scheduler,
+        seed=inputs.seed,
+        steps=inputs.steps or preset.steps,
+        cfg=inputs.cfg or preset.cfg,
+        sampler_name=inputs.sampler_name,
+        scheduler=inputs.scheduler,
         positive=conditioning[0],
         negative=conditioning[1],
         latent_image=latent,
-        denoise=job.denoise,
+        denoise=inputs.denoise,
     )
-    images: torch.Tensor = core("VAEDecode", vae=job.vae, samples=samples)
+    images: torch.Tensor = core("VAEDecode", vae=inputs.vae, samples=samples)
     return images
+
+
+def _nearest_multiple(side: float) -> int:
+    return max(round(side / MULTIPLE), 1) * MULTIPLE
 
 
 def _scaled(picture: Picture, area: int) -> torch.Tensor:
     """The whole picture at about this area, in the multiples of 16 that the model works in."""
     scale = math.sqrt(area / (picture.width * picture.height))
-    width, height = (max(round(side * scale / 16), 1) * 16 for side in (picture.width, picture.height))
+    width, height = (_nearest_multiple(side * scale) for side in (picture.width, picture.height))
     return to_tensor(picture.image().resize((width, height), Image.Resampling.LANCZOS))
 
 

@@ -7,6 +7,7 @@ from comfy_api.latest import io
 
 from ..mindbrush.errors import InputError
 from ..mindbrush.evaluation.judge import Mark, checklist_rubric, judge
+from ..mindbrush.host import Journal
 from ..mindbrush.services import Services
 from ..mindbrush.settings import Settings
 from ..mindbrush.state import ModelChoice, checked_text
@@ -60,12 +61,15 @@ class Score(io.ComfyNode):
         others = {} if truth is None else {"TRUTH": user_pictures("truth", truth, most=1)[0]}
         pictures = user_pictures("image", image, most=len(image))
 
-        async def work(services: Services) -> list[dict[str, Any]]:
-            return [_sheet(await judge(services.llm, each, rubric, others), services.llm.name) for each in pictures]
+        journal = Journal("score")
 
-        sheets, journal = await run_work(work, llm, release=True)
+        async def work(services: Services) -> list[dict[str, Any]]:
+            model = services.language_model(llm or ModelChoice(), journal)
+            return [_sheet(await judge(model, picture, rubric, others), model.name) for picture in pictures]
+
+        sheets = await run_work(work, release=True)
         passed, scores, texts = ([sheet[key] for sheet in sheets] for key in ("passed", "score", "text"))
-        shown = {"scores": sheets, **notices(list(dict.fromkeys(journal.warnings)))}
+        shown = {"scores": sheets, **notices(journal.warnings)}
         return io.NodeOutput(passed, scores, texts, ui=shown)
 
 

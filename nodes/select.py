@@ -6,6 +6,7 @@ from typing import Any
 from comfy_api.latest import io
 
 from ..mindbrush.errors import InputError
+from ..mindbrush.generators.policy import needs_edit_model
 from ..mindbrush.state import State
 from .panels import notices
 from .sockets import CATEGORY, state_input, state_output
@@ -50,5 +51,5 @@ class Select(io.ComfyNode):
 
 
 def _branch(state: State, connected: Collection[str]) -> str:
-    wanted = "generated" if state.require_brief().mode == "generate" else "edited"
+    wanted = "edited" if needs_edit_model(state.require_brief()) else "generated"
     return wanted if wanted in connected else next(iter(connected))

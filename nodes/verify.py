@@ -7,14 +7,15 @@ import torch
 from comfy_api.latest import io, ui
 from comfy_execution.utils import get_executing_context
 
-from ..mindbrush import limits, summary
+from ..mindbrush import limits
 from ..mindbrush.errors import InputError
-from ..mindbrush.host import log
+from ..mindbrush.output import summary
 from ..mindbrush.pictures import contact_sheet
 from ..mindbrush.stages.layout import plan_layout
-from ..mindbrush.stages.repair import Allowed
+from ..mindbrush.stages.repair import RepairLimits
 from ..mindbrush.stages.verify import verify
 from ..mindbrush.state import ModelChoice, State
+from ..mindbrush.support.log import log
 from .host import Runs, run_stage, run_work
 from .images import stored_tensor, to_pictures, to_tensor
 from .loop import Loop
@@ -68,12 +69,10 @@ class Verify(io.ComfyNode):
         if context.list_index:
             _lists[context.node_id] = context.prompt_id
         loop, repairs = Loop(cls.hidden.dynprompt, context.node_id), min(repairs, limits.REPAIRS)
-        allowed = Allowed(
-            redraw=repairs > 0 and not loop.obstacle, edit=edit_repairs and loop.can_edit, research=loop.can_search
-        )
+        repair_limits = RepairLimits(repairs, edit_repairs and loop.can_edit, loop.can_search, loop.obstacle)
         try:
             pictures = to_pictures(image, most=len(image), keep_alpha=True)
-            work = functools.partial(verify, pictures=pictures, allowed=allowed, judge=llm)
+            work = functools.partial(verify, pictures=pictures, repair_limits=repair_limits, judge=llm)
             after = await run_stage("verify", work, state, release=True)
         except BaseException:  # Cancel, above all
             log.warning("Mind-Brush kept the unchecked picture: %s", cls._keep(image))
@@ -88,8 +87,6 @@ class Verify(io.ComfyNode):
             return io.NodeOutput([last, 0], [last, 1], expand=graph, ui=shown)
 
         best = after.attempts[chosen]
-        if repairs and loop.obstacle and best.status == "failed":
-            after = after.warn(f"No repair was tried: {loop.obstacle}.")
         index = chosen - (len(after.attempts) - len(image))
         result = image[index : index + 1] if index >= 0 else stored_tensor(best.picture)
         # A redraw that lost is output nowhere. And Save Image waits for a whole list, whose other repairs may crash.
@@ -145,7 +142,7 @@ class Sketch(io.ComfyNode):
     @classmethod
     async def execute(cls, state: State) -> io.NodeOutput:
         if state.brief is None and state.sketch is None:  # wired before Concept Review, which plans the layout
-            planned, _ = await run_work(functools.partial(plan_layout, state), state.choices.llm)
+            planned = await run_work(functools.partial(plan_layout, state))
             state = planned.state
         image = state.sketch.picture.image() if state.sketch else contact_sheet([])
         return io.NodeOutput(to_tensor(image), state.sketch is not None)

@@ -57,8 +57,8 @@ def folders(out: Path, home: Path) -> None:
         Image.new("RGB", (8, 8), "teal" if "owl" in path.name else "red").save(path)
     (out / "rows.csv").write_text("id,prompt,picture,seed\na,a cat,photo.png,1\n,一只狗,,\n", encoding="utf-8")
     write(out / "set.jsonl", {"Type": "1_Own", "ID": 1, "Prompt": "a cat", "Checklist": ["A cat."]}, None)
-    with chat.ChatServer() as model, testbed("images").ImageServer("vllm-omni") as easel:
-        batches.configure(home, testbed("engine").settings_for(model, library=["notes"], **easel.settings))
+    with chat.ChatServer() as model, testbed("images").ImageServer("vllm-omni") as image_server:
+        batches.configure(home, testbed("engine").settings_for(model, library=["notes"], **image_server.settings))
         for line in (stored.batch_line(out), stored.eval_line(out)):
             assert batches.invoke(*line).exit_code == 0
         model.script |= {

@@ -124,7 +124,8 @@ def llama_server() -> None:
 
 
 def model() -> Path:
-    fetch = f"from mindbrush.llm.catalogue import download, on_disk; print(on_disk({MODEL!r}) or download({MODEL!r}))"
+    fetch = "from mindbrush.weights.language_models import download, on_disk\n"
+    fetch += f"print(on_disk({MODEL!r}) or download({MODEL!r}))"
     return Path(subprocess.check_output([PYTHON, "-c", fetch], cwd=ROOT, text=True).strip())
 
 
@@ -167,6 +168,7 @@ def set_up(everything: bool) -> None:
 def lint() -> None:
     run(PYTHON, "-m", "ruff", "check", ".")
     run(PYTHON, "-m", "ruff", "format", "--check", ".")
+    run(PYTHON.with_name("lint-imports"), "--no-cache", "--no-logo")
     with tempfile.TemporaryDirectory(dir=CACHE / "eslint") as folder:
         # A copy: mypy cannot take a package whose folder has a hyphen in its name, and ESLint finds its plugins here.
         pack = Path(folder, "pack")
@@ -194,7 +196,7 @@ def main() -> None:
         run(*pytest, "--numprocesses", 3, "tests/engine")  # these mostly wait
     else:  # a file's tests share its servers; the short files come last, to even out the workers
         workers = ["--numprocesses", 2, "--dist", "loadfile", "--no-loadscope-reorder"]
-        run(*pytest, *workers, "--durations", 10, "tests/host", "tests/real", "tests/engine")
+        run(*pytest, *workers, "--durations", 10, "tests/nodes", "tests/real", "tests/engine")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import ipaddress
 import os
 import socket
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -32,7 +33,7 @@ if workers := os.environ.get("PYTEST_XDIST_WORKER_COUNT"):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.path.parent.name in ("host", "real"):
+        if item.path.relative_to(Path(__file__).parent).parts[0] in ("nodes", "real"):
             item.add_marker("slow")
 
 
@@ -100,7 +101,7 @@ def tiny(tmp_path_factory):
 
 
 @pytest.fixture
-def easel(home, chat):
+def image_server(home, chat):
     """A hosted generator, set up in the settings file together with the scripted model."""
     with ImageServer("vllm-omni") as server:
         configure(home, settings_for(chat, **server.settings))

@@ -1,4 +1,4 @@
-"""The crew of a batch on Dask distributed. Rows and their pictures travel in the tasks, so no disk is shared."""
+"""The executor of a batch on Dask distributed. Rows and their pictures travel in the tasks, so no disk is shared."""
 
 import asyncio
 import contextlib
@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import SettingsError
-from ..text import shorten
+from ..support.text import shorten
 from .orders import Order, Outcome
 from .worker import Worker
 
@@ -17,14 +17,14 @@ _LOST = "The connection to the Dask scheduler is lost. Start it."
 _IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"  # the batch closes its workers itself
 
 
-class Cluster:
+class DaskExecutor:
     """A scheduler that is running, or else a cluster on this machine with a worker for each ComfyUI server."""
 
     def __init__(self, scheduler: str, servers: Sequence[str], jobs: int) -> None:
         self._scheduler, self._servers, self._jobs = scheduler, servers, jobs
         self._open = contextlib.AsyncExitStack()
 
-    async def __aenter__(self) -> "Cluster":
+    async def __aenter__(self) -> "DaskExecutor":
         try:
             import distributed
         except ImportError:
@@ -68,9 +68,9 @@ class Cluster:
             raise SettingsError(_LOST) from None
         return {str(worker["name"]): worker["nthreads"] for worker in workers.values()}
 
-    async def leave_the_gpu(self) -> None:
+    async def release_gpu(self) -> None:
         if not self._scheduler:
-            await self._client.run(_leave_the_gpu, on_error="ignore")
+            await self._client.run(_release_gpu, on_error="ignore")
 
     async def make(self, order: Order, among: list[str] | None) -> Outcome:
         """Dask places the row, and places it again if its worker dies."""
@@ -108,6 +108,6 @@ async def _make(order: Order) -> Outcome:
     return await worker.make(order)
 
 
-async def _leave_the_gpu(dask_worker: Any) -> None:
+async def _release_gpu(dask_worker: Any) -> None:
     if hasattr(dask_worker, "mindbrush"):
-        await dask_worker.mindbrush.leave_the_gpu()
+        await dask_worker.mindbrush.release_gpu()

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ..frozen import Frozen
-from ..output.files import write_whole, writing
+from ..output.files import write_atomic, writing
+from ..support.frozen import Frozen
 from .rows import Row
 
 FORMAT_VERSION = 1
@@ -80,7 +80,7 @@ class BatchFolder:
         shutil.rmtree(partial, ignore_errors=True)
         try:
             for name, data in {**files, "result.json": record.model_dump_json(indent=2).encode()}.items():
-                write_whole(partial / name, data)
+                write_atomic(partial / name, data)
             self._put_in_place(row, partial)
         finally:
             shutil.rmtree(partial, ignore_errors=True)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from ..frozen import Frozen
-from ..generators.comfy_client import Graph
-from ..job import Recipe
+from ..generators.comfy_client import ApiWorkflow
+from ..jobs.recipe import Recipe
 from ..state import Choices, UserPicture
+from ..support.frozen import Frozen
 
 
 class Plan(Frozen):
@@ -16,7 +16,7 @@ class Plan(Frozen):
     generator: str = ""
     """Empty means that of the worker's settings, or else the first that can serve there."""
     image_model: str = ""
-    workflow: Graph | None = None
+    workflow: ApiWorkflow | None = None
     """Posted to ComfyUI in place of all of the above."""
     seed: int | None = None
     """For rows without one. None gives each a random seed."""

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ..errors import OutputError
-from ..frozen import Frozen
-from ..output.files import write_whole
+from ..output.files import write_atomic
 from ..output.pages import render
+from ..support.frozen import Frozen
 from .folder import FORMAT_VERSION, BatchFolder, Record
 from .rows import Row
 
@@ -67,10 +67,10 @@ def write_overview(folder: BatchFolder, rows: Sequence[Row], kept: int, stopped:
         stopped=stopped,
     )
     try:
-        write_whole(folder.path / "batch.json", summary.model_dump_json(indent=2).encode())
+        write_atomic(folder.path / "batch.json", summary.model_dump_json(indent=2).encode())
         page = render("gallery.html", title=folder.path.resolve().name, summary=summary, results=results())
-        write_whole(folder.path / "index.html", page)
-        write_whole(folder.path / "summary.csv", _table(results()))
+        write_atomic(folder.path / "index.html", page)
+        write_atomic(folder.path / "summary.csv", _table(results()))
     except OutputError as error:
         return summary.replace(stopped=stopped or str(error))
     return summary

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..output.files import safe_name, slug
 from ..reading.records import Record, cell_text, json_records, plain_key, read_text, table_records
 from ..state import Role
-from ..text import digest, fold, shorten
+from ..support.text import digest, fold, shorten
 
 _FIELDS = {
     "request": re.compile("(prompt|request|instruction)s?|提示词|需求"),

@@ -11,12 +11,12 @@ from typing import Protocol
 
 from ..errors import GeneratorError, InputError, MindBrushError
 from ..host import Host
-from ..job import random_seed
+from ..jobs.recipe import random_seed
 from ..output.claim import claimed
 from ..pictures import Picture, read_file
 from ..state import UserPicture
-from ..tasks import in_thread
-from ..text import shorten
+from ..support.concurrency import in_thread
+from ..support.text import shorten
 from .folder import FORMAT_VERSION, BatchFolder, Record
 from .orders import Order, Outcome, Plan
 from .overview import Summary, write_overview
@@ -30,22 +30,22 @@ PATIENCE_SECONDS = 300.0
 """When none answers for so long, the batch stops."""
 
 
-class Crew(Protocol):
+class Executor(Protocol):
     async def workers(self) -> dict[str, int]:
         """For each worker's name, how many rows it takes at a time."""
 
     async def make(self, order: Order, among: list[str] | None) -> Outcome:
         """On any worker, or on one of those named."""
 
-    async def leave_the_gpu(self) -> None:
+    async def release_gpu(self) -> None:
         """Make room for a language model on this machine."""
 
 
-async def run_batch(rows: Sequence[Row], plan: Plan, out: Path, crew: Crew, host: Host) -> Summary:
+async def run_batch(rows: Sequence[Row], plan: Plan, out: Path, executor: Executor, host: Host) -> Summary:
     """The overview is written even if the batch is stopped. One that stops before its first row changes nothing."""
     folder, stopped = BatchFolder(out), ""
     with claimed(out, "batch", version=FORMAT_VERSION):
-        run = _Run(rows, plan, folder, crew, host)
+        run = _Run(rows, plan, folder, executor, host)
         try:
             await run.make_all()
         except MindBrushError as error:
@@ -68,8 +68,8 @@ class _Trouble:
 
 
 class _Run:
-    def __init__(self, rows: Sequence[Row], plan: Plan, folder: BatchFolder, crew: Crew, host: Host) -> None:
-        self.plan, self.folder, self.crew, self.host = plan, folder, crew, host
+    def __init__(self, rows: Sequence[Row], plan: Plan, folder: BatchFolder, executor: Executor, host: Host) -> None:
+        self.plan, self.folder, self.executor, self.host = plan, folder, executor, host
         # Without the defaults, so that an option of a later version redoes nothing.
         self._plan_json = plan.model_dump_json(exclude={"generator"}, exclude_defaults=True)
         self._troubles: dict[str, _Trouble] = {}
@@ -102,7 +102,7 @@ class _Run:
                 self.host.steps(done, len(rows))
                 finished: set[asyncio.Task[Record]] = set()
                 while not finished:
-                    room = max(sum((await self.crew.workers()).values()), 1) - len(running)
+                    room = max(sum((await self.executor.workers()).values()), 1) - len(running)
                     for row in rows[handed : handed + max(room, 0)]:
                         running.add(asyncio.ensure_future(self._make(row)))
                         handed += 1
@@ -154,7 +154,7 @@ class _Run:
         """A worker that cannot draw fails no row: it rests, and the row goes to another."""
         tries = 0
         while True:
-            outcome = await self.crew.make(order, await self._fit_workers())
+            outcome = await self.executor.make(order, await self._fit_workers())
             self._has_started |= outcome.started
             if outcome.started and not outcome.unreachable:
                 self._troubles.pop(outcome.worker, None)
@@ -170,7 +170,7 @@ class _Run:
     async def _fit_workers(self) -> list[str] | None:
         """None if all are fit. Waits while none is."""
         while True:
-            workers, now = await self.crew.workers(), time.monotonic()
+            workers, now = await self.executor.workers(), time.monotonic()
             troubles = {name: self._troubles[name] for name in workers if name in self._troubles}
             fit = [name for name in workers if name not in troubles or now - troubles[name].time > REST_SECONDS]
             if len(troubles) == len(workers):

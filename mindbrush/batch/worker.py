@@ -2,20 +2,22 @@
 
 import asyncio
 
-from .. import job
 from ..errors import MindBrushError, UnreachableError
-from ..generators import Generator, diffusers, first_that_serves, open_generator
+from ..generators import Generator, first_available, open_generator
 from ..generators.comfy_client import ComfyClient
-from ..host import Host, log
+from ..host import Host
+from ..jobs.gpu import GpuScheduler
+from ..jobs.make import PictureMaker
 from ..llm import release_models
 from ..output.folder import state_files
 from ..pictures import thumbnail
 from ..services import Services
 from ..settings import Settings
 from ..state import State
-from ..tasks import in_thread
-from ..text import shorten
-from ..turns import Turns
+from ..support.concurrency import in_thread
+from ..support.log import log_traceback
+from ..support.text import shorten
+from ..weights.holder import IMAGE_MODEL
 from .orders import Order, Outcome
 from .workflow import run_workflow
 
@@ -24,7 +26,7 @@ class Worker:
     def __init__(self, name: str = "", host: Host | None = None) -> None:
         self.name = name
         self.host = host or Host()
-        self._turns = Turns()
+        self._turns = GpuScheduler()
         self._queue = asyncio.Semaphore(2)  # ComfyUI runs one prompt at a time; a second keeps it from waiting
         self._choosing = asyncio.Lock()
         self._chosen: dict[tuple[str, str], str] = {}
@@ -33,14 +35,15 @@ class Worker:
         """Never raises: one row's fault must not end the others."""
         outcome = Outcome(worker=self.name)
         try:
-            async with Services(Settings.load(), order.plan.choices.llm, self.host) as services:
+            async with Services(Settings.load(), self.host) as services:
                 await self._make(order, services, outcome)
             if picture := outcome.files.get("picture.png"):
                 outcome.files["thumbnail.jpg"] = await in_thread(thumbnail, picture)
         except MindBrushError as error:
+            log_traceback("A row failed", error)
             outcome.error, outcome.unreachable = str(error), isinstance(error, UnreachableError)
         except Exception as error:
-            log.debug("A row failed", exc_info=True)
+            log_traceback("A row failed", error)
             outcome.error = f"An unforeseen fault: {shorten(repr(error), 300)}. Run again, and report it if it stays."
         return outcome
 
@@ -54,18 +57,16 @@ class Worker:
                 return await run_workflow(client, plan.workflow, order, outcome)
         generator = await self._generator(order, services)
         outcome.started, outcome.generator = True, generator.name
-        recipe = plan.recipe.replace(options=plan.recipe.options.replace(seed=order.seed))
-        state = State.start(order.request, order.pictures, plan.choices)
-        state = await job.research(state, generator, recipe, self._turns)
+        maker = PictureMaker(generator, plan.recipe.with_seed(order.seed), self._turns, outcome.files.update)
+        state = await maker.research(State.start(order.request, order.pictures, plan.choices))
         try:
-            state = await job.draw(state, generator, recipe, self._turns, outcome.files.update)
-        finally:  # a row that could not be drawn keeps its research
+            state = await maker.draw(state)
+        finally:  # A row that could not be drawn keeps its research.
             outcome.files |= await in_thread(state_files, state)
-        outcome.verdict, outcome.warnings = state.attempts[state.chosen or 0].status, state.warnings
-        outcome.incomplete = services.journal.incomplete
-        thinkers = dict.fromkeys(step.name for step in state.trace if step.kind == "model")
-        painter = f"{generator.name}: {generator.model}".removesuffix(": ")
-        outcome.models = (*thinkers, "layout" if state.require_brief().is_exact else painter)
+        outcome.verdict = state.result.status
+        outcome.warnings = state.warnings
+        outcome.incomplete = bool(state.incomplete_stages)
+        outcome.models = _models_used(state)
 
     async def _generator(self, order: Order, services: Services) -> Generator:
         """Chosen once, and then kept to: a server that fails must not hand half a batch to another model."""
@@ -77,35 +78,47 @@ class Worker:
                     generator = open_generator(asked[0], services, plan.image_model)
                     description = await generator.check()
                 else:
-                    generator, description = await first_that_serves(services)
+                    available = await first_available(services)
+                    generator = available.generator
+                    description = available.description
                 self.host.announce(f"Drawing with {description}")
                 self._chosen[asked] = generator.name
         generator = open_generator(self._chosen[asked], services, plan.image_model)
-        await generator.prepare()
+        await generator.profile()  # A server that is gone fails here, before the row counts as started.
         return generator
 
-    async def leave_the_gpu(self) -> None:
+    async def release_gpu(self) -> None:
         async with Services(Settings.load()) as services:
             for generator in (open_generator(name, services) for name in set(self._chosen.values())):
                 if generator.is_local:
-                    await generator.leave_the_gpu()
+                    await generator.release_gpu()
 
 
-class OneMachine:
-    """The crew of a batch that needs no cluster."""
+def _models_used(state: State) -> tuple[str, ...]:
+    """Return the language models, and then the generator that drew last."""
+    language_models = dict.fromkeys(step.name for step in state.trace if step.kind == "model")
+    paintings = [step.name for step in state.trace if step.stage == "draw"]
+    if not paintings:
+        return *language_models, "layout"
+    generator_and_model, _, _ = paintings[-1].rpartition(", seed ")
+    return *language_models, generator_and_model.removesuffix(": ")
+
+
+class LocalExecutor:
+    """The executor of a batch that needs no cluster."""
 
     def __init__(self, jobs: int, host: Host) -> None:
         self._jobs, self._worker = jobs, Worker(host=host)
 
-    async def __aenter__(self) -> "OneMachine":
+    async def __aenter__(self) -> "LocalExecutor":
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await release_models()
-        diffusers.release()
+        IMAGE_MODEL.release()
 
-    async def leave_the_gpu(self) -> None:
-        await self._worker.leave_the_gpu()
+    async def release_gpu(self) -> None:
+        await self._worker.release_gpu()
 
     async def workers(self) -> dict[str, int]:
         return {self._worker.name: self._jobs}

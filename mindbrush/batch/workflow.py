@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GeneratorError, InputError
-from ..generators.comfy_client import SEED_INPUTS, ComfyClient, Graph
+from ..generators.comfy_client import ApiWorkflow, ComfyClient
+from ..generators.policy import SEED_INPUTS
 from ..reading.records import json_records, read_text
 from ..state import status_of
 from .orders import Order, Outcome
@@ -14,7 +15,7 @@ _OPENERS = ("MindBrushIntentAnalyzer", "MindBrushThink")
 _SOCKETS = 3
 
 
-def read_workflow(path: Path) -> Graph:
+def read_workflow(path: Path) -> ApiWorkflow:
     text = read_text(path)
     try:
         graph = next((value for _, value in json_records(text)), None)
@@ -33,7 +34,7 @@ def _is_node(node: Any) -> bool:
     return isinstance(node, dict) and isinstance(node.get("class_type"), str) and isinstance(node.get("inputs"), dict)
 
 
-async def run_workflow(client: ComfyClient, workflow: Graph, order: Order, outcome: Outcome) -> None:
+async def run_workflow(client: ComfyClient, workflow: ApiWorkflow, order: Order, outcome: Outcome) -> None:
     graph = await _filled(client, workflow, order)
     outputs = await client.run(graph)
     # Copies that a repair makes are not in the graph, and what Verify shows are attempts, not results.
@@ -59,7 +60,7 @@ async def run_workflow(client: ComfyClient, workflow: Graph, order: Order, outco
         outcome.files["picture.png" if number == 1 else f"picture_{number}.png"] = data
 
 
-async def _filled(client: ComfyClient, workflow: Graph, order: Order) -> Graph:
+async def _filled(client: ComfyClient, workflow: ApiWorkflow, order: Order) -> ApiWorkflow:
     if len(order.pictures) > _SOCKETS:
         raise InputError(f"A workflow takes {_SOCKETS} pictures, not {len(order.pictures)}.")
     graph = copy.deepcopy(workflow)
@@ -76,7 +77,7 @@ async def _filled(client: ComfyClient, workflow: Graph, order: Order) -> Graph:
     return graph
 
 
-def _loader_of(graph: Graph, link: Any) -> str | None:
+def _loader_of(graph: ApiWorkflow, link: Any) -> str | None:
     """The Load Image that feeds an input, also through nodes that scale or crop. All that it feeds gets the picture."""
     for _ in graph:
         if not (isinstance(link, list) and link and str(link[0]) in graph):

@@ -7,7 +7,8 @@ from collections.abc import Callable
 import typer
 
 from .. import __version__
-from ..errors import MindBrushError
+from ..errors import MindBrushError, SettingsError
+from ..support.log import log_traceback, set_verbose
 from .batch import batch
 from .doctor import doctor
 from .evaluate import evaluate
@@ -33,6 +34,18 @@ def _root() -> None:
     pass
 
 
+def _log_failure(error: MindBrushError) -> None:
+    """The error may have come before any settings were read, or from reading them."""
+    from ..settings import Settings
+
+    try:
+        settings = Settings.load()
+    except SettingsError:
+        return  # Its traceback could quote a key from the damaged file.
+    set_verbose(settings.verbose, settings.known_keys())
+    log_traceback("The command failed", error)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a redirected stream on Windows cannot hold Chinese otherwise
@@ -40,5 +53,6 @@ def main() -> None:
     try:
         app(prog_name="mindbrush")
     except MindBrushError as error:
+        _log_failure(error)
         typer.echo(f"Error: {error}", err=True)
         sys.exit(1)

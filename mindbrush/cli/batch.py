@@ -36,6 +36,7 @@ def batch(
     reasoning: options.Reasoning = Switch.auto,
     layout: options.Layout = LayoutChoice.auto,
     as_json: options.Json = False,
+    verbose: options.Verbose = False,
 ) -> None:
     """Make a picture for each request of a file. Run it again to resume."""
     import asyncio
@@ -44,13 +45,13 @@ def batch(
     from ..batch.rows import read_rows
     from ..batch.runner import run_batch
     from ..batch.workflow import read_workflow
-    from ..job import Recipe
+    from ..jobs.recipe import Recipe
     from ..state import Choices, ReviewOptions
-    from .crew import generator_for, open_crew
+    from .executor import generator_for, open_executor
     from .terminal import show, terminal_host, warn
 
     name, model = generator_for(generator, server or ())
-    recipe = Recipe.of(
+    recipe = Recipe.from_user(
         repairs, width=width, height=height, steps=steps, cfg=cfg, negative_prompt=negative_prompt, lora=lora
     )
     choices = Choices(search=search.value, reasoning=reasoning.value, review_options=ReviewOptions(layout=layout.value))
@@ -64,8 +65,8 @@ def batch(
 
     async def work() -> "Summary":
         with terminal_host() as host:
-            async with open_crew(server or (), scheduler, jobs, host) as crew:
-                return await run_batch(rows, plan, out, crew, host)
+            async with open_executor(server or (), scheduler, jobs, host) as executor:
+                return await run_batch(rows, plan, out, executor, host)
 
     summary, gallery = asyncio.run(work()), out / "index.html"
     if as_json:

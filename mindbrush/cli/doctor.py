@@ -4,14 +4,14 @@ import json
 
 import typer
 
-from .options import Json
+from .options import Json, Verbose
 
 
-def doctor(as_json: Json = False) -> None:
+def doctor(as_json: Json = False, verbose: Verbose = False) -> None:
     """Try the configured model, sources and generator, and say how to mend each."""
     import asyncio
 
-    from ..checkup import check_all
+    from ..jobs.doctor import check_all
     from .terminal import show, terminal_host
 
     with terminal_host() as host:

@@ -38,26 +38,27 @@ def evaluate(
     negative_prompt: options.NegativePrompt = "",
     lora: options.Lora = None,
     as_json: options.Json = False,
+    verbose: options.Verbose = False,
 ) -> None:
     """Draw, judge and score a benchmark. Run it again to resume."""
     import asyncio
 
     from ..batch.orders import Plan
     from ..evaluation import benchmark_named, reading, report, runner, safeguards
-    from ..evaluation.contenders import contenders
-    from ..evaluation.entries import Layout
-    from ..job import Recipe
+    from ..evaluation.entries import DataOptions
+    from ..evaluation.variants import variants
+    from ..jobs.recipe import Recipe
     from ..settings import Settings
-    from .crew import generator_for, model_for, open_crew
+    from .executor import generator_for, model_for, open_executor
     from .terminal import show, terminal_host, warn
 
-    recipe = Recipe.of(
+    recipe = Recipe.from_user(
         repairs, width=width, height=height, steps=steps, cfg=cfg, negative_prompt=negative_prompt, lora=lora
     )
     if pictures and (setting or llm or generator or server or scheduler or recipe != Recipe()):
         raise InputError("With --pictures nothing is drawn, so leave out the options for drawing.")
     chosen, files, settings = benchmark_named(benchmark), reading.data_files(data), Settings.load()
-    items = reading.read_items(chosen, files, Layout(data_root, prompt_key, picture_key))
+    items = reading.read_items(chosen, files, DataOptions(data_root, prompt_key, picture_key))
     if picture_key and not any(item.row.pictures for item in items):
         warn(f'No item has an input picture under "{picture_key}".')
     items = reading.first_of_each_category(items, limit or len(items))
@@ -70,13 +71,13 @@ def evaluate(
             safeguards.check_library(items, [*files, job.out], settings)
             # Defaults are spelt out, so that other settings make another run. A cluster's workers have their own.
             own = None if scheduler else settings
-            field = contenders(
+            field = variants(
                 Plan(recipe=recipe, seed=seed),
                 [name.lower() for name in setting or ["verify"]],
                 [model_for(text, own) for text in llm or [""]],
                 [generator_for(text, server or (), own) for text in generator or [""]],
             )
-            result = asyncio.run(runner.evaluate(job, field, open_crew(server or (), scheduler, jobs, host), host))
+            result = asyncio.run(runner.evaluate(job, field, open_executor(server or (), scheduler, jobs, host), host))
     show(
         result.model_dump_json(indent=2) if as_json else f"{report.as_text(result)}\nReport: {job.out / 'report.html'}"
     )

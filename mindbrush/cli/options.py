@@ -1,5 +1,6 @@
 """The arguments that several commands have."""
 
+import os
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
@@ -22,6 +23,17 @@ class LayoutChoice(str, Enum):
     exact = "exact"
 
 
+def _turn_on_verbose(is_on: bool) -> None:
+    if is_on:
+        os.environ["MINDBRUSH_VERBOSE"] = "1"  # The settings read it, and so do the workers that a batch starts.
+
+
+Verbose = Annotated[
+    bool,
+    typer.Option(
+        "--verbose", callback=_turn_on_verbose, help="Log tracebacks, and each model call with its reply. Never a key."
+    ),
+]
 Request = Annotated[str, typer.Argument(help="The picture that you want, in any language.")]
 Images = Annotated[list[Path] | None, typer.Option(help="A picture to edit, draw from or ask about. Repeatable.")]
 Search = Annotated[Switch, typer.Option(help="Force search on or off.")]

@@ -30,10 +30,12 @@ def run(
         bool, typer.Option("--fallback", help="Where no image model can be had, draw with the layout generator.")
     ] = False,
     as_json: options.Json = False,
+    verbose: options.Verbose = False,
 ) -> None:
     """Research a request, draw it, check and repair the picture, and write a report."""
-    from .. import api, summary
-    from ..job import NotDrawnError
+    from .. import api
+    from ..jobs.run import NotDrawnError
+    from ..output import summary
     from .terminal import show, terminal_host
 
     drawing = {

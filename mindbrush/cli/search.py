@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Json
+from .options import Json, Verbose
 
 
 def search(
@@ -14,17 +14,19 @@ def search(
     pictures: Annotated[int, typer.Option(min=0, max=12, help="How many pictures to find.")] = 5,
     news: Annotated[bool, typer.Option("--news", help="The question is about recent events.")] = False,
     as_json: Json = False,
+    verbose: Verbose = False,
 ) -> None:
     """Show what retrieval alone finds for a question. No language model is used."""
     import asyncio
 
-    from .. import pipeline, summary
+    from ..jobs.retrieve import retrieve
+    from ..output import summary
     from ..settings import Settings
     from .terminal import show, terminal_host
 
     with terminal_host() as host:
         host.progress("Searching")
-        found = asyncio.run(pipeline.retrieve(question, Settings.load(), max_chars, pictures, recent=news))
+        found = asyncio.run(retrieve(question, Settings.load(), max_chars, pictures, recent=news))
     if as_json:
         text = json.dumps(found.model_dump(mode="json", context={"pixels": False}), ensure_ascii=False, indent=2)
     else:

@@ -1,7 +1,6 @@
 """Results go to standard output; progress and warnings go to standard error."""
 
 import contextlib
-import re
 import threading
 from collections.abc import Iterable, Iterator
 
@@ -10,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from ..host import Host
-from ..text import shorten
+from ..support.text import shorten, without_control_characters
 
 
 class TerminalHost(Host):
@@ -22,13 +21,13 @@ class TerminalHost(Host):
     def progress(self, text: str) -> None:
         with self._lock:  # models report from their own threads
             self.bar.remove_task(self.task)  # a task cannot go back to having no total
-            self.task = self.bar.add_task(shorten(_harmless(text), 70), total=None)
+            self.task = self.bar.add_task(shorten(without_control_characters(text), 70), total=None)
             repeated, self._last = text == self._last, text
         if not (self.bar.console.is_terminal or repeated or text.endswith(" tokens")):
-            typer.echo(_harmless(text), err=True)
+            typer.echo(without_control_characters(text), err=True)
 
     def announce(self, text: str) -> None:
-        self.bar.console.print(_harmless(text), markup=False, highlight=False, soft_wrap=True)
+        self.bar.console.print(without_control_characters(text), markup=False, highlight=False, soft_wrap=True)
 
     def steps(self, done: int, total: int) -> None:
         self.bar.update(self.task, completed=done, total=total)
@@ -43,15 +42,10 @@ def terminal_host() -> Iterator[Host]:
 
 
 def show(text: str, warnings: Iterable[str] = ()) -> None:
-    typer.echo(_harmless(text))
+    typer.echo(without_control_characters(text))
     for warning in warnings:
         warn(warning)
 
 
 def warn(text: str) -> None:
-    typer.secho(f"Warning: {_harmless(text)}", err=True, fg="yellow")
-
-
-def _harmless(text: str) -> str:
-    """Without control characters, by which a page could steer the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+    typer.secho(f"Warning: {without_control_characters(text)}", err=True, fg="yellow")

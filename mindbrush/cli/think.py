@@ -1,6 +1,6 @@
 """`mindbrush think`."""
 
-from .options import Images, Json, Layout, LayoutChoice, Reasoning, Request, Search, Switch
+from .options import Images, Json, Layout, LayoutChoice, Reasoning, Request, Search, Switch, Verbose
 
 
 def think(
@@ -10,9 +10,11 @@ def think(
     reasoning: Reasoning = Switch.auto,
     layout: Layout = LayoutChoice.auto,
     as_json: Json = False,
+    verbose: Verbose = False,
 ) -> None:
     """Find what a request leaves unknown, research it, and print the master prompt."""
-    from .. import api, summary
+    from .. import api
+    from ..output import summary
     from .terminal import show, terminal_host
 
     with terminal_host() as host:

@@ -1,24 +1,19 @@
 """Benchmarks: their files, their judges and their scores. No stage imports this package."""
 
 from ..errors import InputError
+from ..support.registry import load_entries
 from .base import Benchmark
-from .geneval import GenEvalPlusPlus
-from .imagine import ImagineBench
-from .mind_bench import MindBench
-from .risebench import RiseBench
-from .wise import WiseLegacy, WiseVerified
 
-BENCHMARKS: dict[str, Benchmark] = {
-    benchmark.name: benchmark
-    for benchmark in (
-        MindBench(),
-        WiseLegacy(),
-        WiseVerified(),
-        RiseBench(),
-        GenEvalPlusPlus(),
-        ImagineBench(),
-    )
-}
+_BENCHMARK_TYPES = load_entries(
+    __name__,
+    "mind_bench.MindBench",
+    "wise.WiseLegacy",
+    "wise.WiseVerified",
+    "risebench.RiseBench",
+    "geneval.GenEvalPlusPlus",
+    "imagine.ImagineBench",
+)
+BENCHMARKS: dict[str, Benchmark] = {name: benchmark_type() for name, benchmark_type in _BENCHMARK_TYPES.items()}
 
 
 def benchmark_named(name: str) -> Benchmark:

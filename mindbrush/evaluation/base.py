@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from ..batch.rows import Row
-from .entries import Entry
+from .entries import RawItem
 from .judge import Mark, Rubric
 
 
@@ -40,7 +40,7 @@ class Benchmark(ABC):
     """Criteria whose means are reported too."""
 
     @abstractmethod
-    def item(self, entry: Entry) -> Item: ...
+    def item(self, entry: RawItem) -> Item: ...
 
     def score(self, marks: Mapping[str, Mark]) -> float:
         """Of one picture, from its marks by criterion. Unless overridden, it passes only with full marks."""

@@ -8,11 +8,11 @@ from typing import Any
 from ..batch.rows import picture_path
 from ..errors import InputError
 from ..reading.records import cell_text, plain_key
-from ..text import shorten
+from ..support.text import shorten
 
 
 @dataclass(frozen=True)
-class Layout:
+class DataOptions:
     """What the user says of a benchmark's files, where it cannot be detected."""
 
     root: Path | None = None
@@ -22,12 +22,12 @@ class Layout:
 
 
 @dataclass(frozen=True)
-class Entry:
+class RawItem:
     fields: dict[str, Any]
     number: int
     """Its place in the file, from 1."""
     folder: Path
-    layout: Layout
+    layout: DataOptions
 
     def get(self, *keys: str) -> Any:
         """The value of the first of these keys that has one, whatever its case and punctuation."""

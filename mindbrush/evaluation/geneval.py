@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from ..batch.rows import Row
 from ..errors import InputError
 from .base import Benchmark, Item
-from .entries import Entry
+from .entries import RawItem
 from .judge import checklist_rubric
 
 _TAGS = (
@@ -27,7 +27,7 @@ class GenEvalPlusPlus(Benchmark):
     metric = "accuracy"
     weights: ClassVar = dict.fromkeys(_TAGS, 1)
 
-    def item(self, entry: Entry) -> Item:
+    def item(self, entry: RawItem) -> Item:
         request, tag = entry.text("prompt"), entry.one_of("tag", _TAGS)
         if not entry.get("include"):
             raise entry.lacks("include")

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from ..batch.rows import Row
 from .base import Benchmark, Item
-from .entries import Entry
+from .entries import RawItem
 from .judge import Criterion, Mark, Rubric
 
 _CATEGORIES = {
@@ -25,7 +25,7 @@ class ImagineBench(Benchmark):
     top = 10
     dimensions = ("fantasy", "identity", "aesthetics")
 
-    def item(self, entry: Entry) -> Item:
+    def item(self, entry: RawItem) -> Item:
         request = entry.text("instruction")
         claims = (
             f'The picture makes the fantastic part of "{request}" come true.',

@@ -10,12 +10,12 @@ from pydantic import create_model
 
 from .. import limits
 from ..errors import InputError
-from ..frozen import Frozen
 from ..llm import LanguageModel
 from ..llm.replies import InvalidReplyError, Reply, chars, items
 from ..pictures import Picture
-from ..prompts import Attachment, Prompt
+from ..stages.prompts import Attachment, Prompt
 from ..stages.replies import YesOrNo
+from ..support.frozen import Frozen
 
 
 @dataclass(frozen=True)

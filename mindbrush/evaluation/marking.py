@@ -1,4 +1,4 @@
-"""Judging a contender's pictures. Marks are kept, so that a new run pays only for what changed or failed."""
+"""Judging a variant's pictures. Marks are kept, so that a new run pays only for what changed or failed."""
 
 import contextlib
 import dataclasses
@@ -10,12 +10,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..errors import InputError, ModelError
-from ..frozen import Frozen
 from ..host import Host
-from ..output.files import write_whole
+from ..llm import LanguageModel
+from ..output.files import write_atomic
 from ..pictures import Picture, decode, read_file, thumbnail
-from ..services import Services
-from ..tasks import in_thread, side_by_side
+from ..support.concurrency import gather_or_cancel, in_thread
+from ..support.frozen import Frozen
 from .base import Benchmark, Item
 from .judge import Mark, judge
 from .pictures import Found
@@ -32,8 +32,8 @@ class _Kept(Frozen):
 
 
 class Marker:
-    def __init__(self, benchmark: Benchmark, out: Path, services: Services, host: Host, jobs: int) -> None:
-        self.benchmark, self.out, self.services, self.host, self.jobs = benchmark, out, services, host, jobs
+    def __init__(self, benchmark: Benchmark, out: Path, llm: LanguageModel, host: Host, jobs: int) -> None:
+        self.benchmark, self.out, self.llm, self.host, self.jobs = benchmark, out, llm, host, jobs
         self._errors: list[str] = []
 
     async def mark_all(self, folder: str, items: Sequence[Item], found: Found) -> list[Judged]:
@@ -46,7 +46,7 @@ class Marker:
                 self.host.steps(len(results), len(items))
                 results[index] = await self._mark(folder, item, path)
 
-        await side_by_side(work() for _ in range(self.jobs))
+        await gather_or_cancel(work() for _ in range(self.jobs))
         return [results[index] for index in range(len(items))]
 
     async def _mark(self, folder: str, item: Item, path: Path | str) -> Judged:
@@ -62,7 +62,7 @@ class Marker:
         except InputError as error:
             return unscored("missing", error)
         stem = f"{folder}/verdicts/{item.row.name}"
-        write_whole(self.out / f"{stem}.jpg", await in_thread(thumbnail, picture.data))
+        write_atomic(self.out / f"{stem}.jpg", await in_thread(thumbnail, picture.data))
         inside = path.is_relative_to(self.out)
         known |= {"thumbnail": f"{stem}.jpg", "picture": path.relative_to(self.out).as_posix() if inside else str(path)}
         try:
@@ -72,7 +72,7 @@ class Marker:
         return Judged(status="scored", score=self.benchmark.score({m.name: m for m in marks}), marks=marks, **known)
 
     async def _marks(self, item: Item, path: Path, picture: Picture, file: Path) -> tuple[Mark, ...]:
-        llm = self.services.llm
+        llm = self.llm
         others = {label: await in_thread(_opened, other) for label, other in item.pictures.items()}
         files = [hashlib.sha256(read_file(each)).hexdigest() for each in (path, *item.pictures.values())]
         seen = llm.name, await llm.is_small(), dataclasses.astuple(item.rubric), files
@@ -89,7 +89,7 @@ class Marker:
             self._errors.append(str(error))
             raise
         self._errors.clear()
-        write_whole(file, _Kept(fingerprint=fingerprint, marks=marks).model_dump_json(indent=2).encode())
+        write_atomic(file, _Kept(fingerprint=fingerprint, marks=marks).model_dump_json(indent=2).encode())
         return marks
 
 

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..pictures import SUFFIXES
 from ..reading.records import cell_text, plain_key
 from .base import Benchmark, Item
-from .entries import Entry
+from .entries import RawItem
 from .judge import checklist_rubric
 
 _PROMPT_KEYS = ("Prompt", "Instruction", "Request", "User_Prompt", "Query", "Question")
@@ -24,7 +24,7 @@ class MindBench(Benchmark):
     metric = "checklist-based strict accuracy"
     official_judge = "Gemini 3 Pro"
 
-    def item(self, entry: Entry) -> Item:
+    def item(self, entry: RawItem) -> Item:
         prompt_key, picture_key = entry.layout.prompt_key, entry.layout.picture_key
         if {plain_key(prompt_key), plain_key(picture_key)} & {"checklist", "worldknowledge"}:
             raise InputError("Checklist and World_Knowledge are for the judge alone. Name another key.")
@@ -55,7 +55,7 @@ def _as_list(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
-def _truth(entry: Entry) -> Path | None:
+def _truth(entry: RawItem) -> Path | None:
     knowledge = entry.get("World_Knowledge")
     named = knowledge.get("image") if isinstance(knowledge, dict) else knowledge
     if not named:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..batch.folder import BatchFolder
 from ..errors import InputError
-from ..output.files import write_whole, writing
+from ..output.files import write_atomic, writing
 from ..pictures import SUFFIXES, decode, read_file
 from .base import Item
 
@@ -60,5 +60,5 @@ def _export(batch: BatchFolder, item: Item) -> Path | str:
         return str(error)
     with writing(target):
         if not target.exists() or target.read_bytes() != data:
-            write_whole(target, data)
+            write_atomic(target, data)
     return target

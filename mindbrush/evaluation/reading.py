@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import InputError
 from ..reading.records import json_records, read_text
 from .base import Benchmark, Item
-from .entries import Entry, Layout
+from .entries import DataOptions, RawItem
 
 
 def data_files(paths: Sequence[Path]) -> list[Path]:
@@ -21,7 +21,7 @@ def data_files(paths: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
-def read_items(benchmark: Benchmark, files: Sequence[Path], layout: Layout) -> list[Item]:
+def read_items(benchmark: Benchmark, files: Sequence[Path], layout: DataOptions) -> list[Item]:
     """All of them, or an error that names the file and the line."""
     items: list[Item] = []
     places: dict[str, str] = {}
@@ -40,12 +40,12 @@ def read_items(benchmark: Benchmark, files: Sequence[Path], layout: Layout) -> l
     return items
 
 
-def _items(benchmark: Benchmark, text: str, folder: Path, layout: Layout) -> Iterator[tuple[str, Item]]:
+def _items(benchmark: Benchmark, text: str, folder: Path, layout: DataOptions) -> Iterator[tuple[str, Item]]:
     for number, (where, fields) in enumerate(json_records(text), 1):
         try:
             if not isinstance(fields, dict):
                 raise InputError("an item must be a JSON object.")
-            yield where, benchmark.item(Entry(fields, number, folder, layout))
+            yield where, benchmark.item(RawItem(fields, number, folder, layout))
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..batch.overview import incomplete_note
-from ..frozen import Frozen
-from ..output.files import write_whole
+from ..output.files import write_atomic
 from ..output.pages import render
+from ..support.frozen import Frozen
 from .base import Benchmark
 from .scores import Judged, Line, Table
 
@@ -75,8 +75,8 @@ def figure(value: float | None) -> str:
 
 
 def write_report(report: Report, out: Path) -> None:
-    write_whole(out / "eval.json", report.model_dump_json(indent=2).encode())
-    write_whole(out / "report.html", render("scores.html", title=report.title, report=report, figure=figure))
+    write_atomic(out / "eval.json", report.model_dump_json(indent=2).encode())
+    write_atomic(out / "report.html", render("scores.html", title=report.title, report=report, figure=figure))
 
 
 def as_text(report: Report) -> str:

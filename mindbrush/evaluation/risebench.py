@@ -2,7 +2,7 @@
 
 from ..batch.rows import Row
 from .base import Benchmark, Item
-from .entries import Entry
+from .entries import RawItem
 from .judge import Criterion, Rubric
 
 _CATEGORIES = ("temporal_reasoning", "causal_reasoning", "spatial_reasoning", "logical_reasoning")
@@ -16,7 +16,7 @@ class RiseBench(Benchmark):
     official_judge = "gpt-4.1"
     dimensions = ("reasoning", "consistency", "plausibility")
 
-    def item(self, entry: Entry) -> Item:
+    def item(self, entry: RawItem) -> Item:
         request, category = entry.text("instruction"), entry.one_of("category", _CATEGORIES)
         original = entry.path("image", entry.text("image"))
         pictures = {"ORIGINAL": original}

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Literal
 
-from ..frozen import Frozen
+from ..support.frozen import Frozen
 from .base import Benchmark
 from .intervals import Estimate, mean_of, weighted
 from .judge import Mark

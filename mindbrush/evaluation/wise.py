@@ -7,7 +7,7 @@ from typing import ClassVar
 from ..batch.rows import Row
 from ..errors import InputError
 from .base import Benchmark, Item
-from .entries import Entry
+from .entries import RawItem
 from .judge import Criterion, Mark, Rubric
 
 _CATEGORIES = ("Culture", "Time", "Space", "Biology", "Physics", "Chemistry")
@@ -21,7 +21,7 @@ class WiseVerified(Benchmark):
     weights: ClassVar = dict(zip(_CATEGORIES, (0.4, 0.12, 0.12, 0.12, 0.12, 0.12), strict=True))
     last_ids: ClassVar = (400, 520, 640, 760, 880, 1000)
 
-    def item(self, entry: Entry) -> Item:
+    def item(self, entry: RawItem) -> Item:
         request, number = entry.text("Prompt"), entry.text("prompt_id")
         if not (number.isdecimal() and len(number) < 5 and 1 <= int(number) <= self.last_ids[-1]):
             raise InputError(f'"prompt_id" must be a number from 1 to {self.last_ids[-1]}.')

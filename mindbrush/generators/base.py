@@ -1,6 +1,5 @@
-"""The interface of a generator. A new one is one file with one subclass, and one line in __init__.py."""
+"""The interface of a generator."""
 
-import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -12,21 +11,23 @@ from PIL import Image
 from pydantic import Field
 
 from .. import limits
-from ..errors import GeneratorError
-from ..frozen import Frozen
-from ..layout.shape import Sizing, fitted
+from ..host import Journal
+from ..layout.shape import fitted
 from ..pictures import Picture
+from ..profiles.base import Profile
 from ..services import Services
-from ..state import Brief, Target
-from ..tasks import in_thread
+from ..state import Brief
+from ..support.concurrency import in_thread
+from ..support.frozen import Frozen
+from .policy import DrawPlan, plan_drawing
 
 
 class DrawOptions(Frozen):
     """A zero leaves the choice to the generator."""
 
     seed: int = Field(default=0, ge=0, lt=2**64)
-    width: int = Field(default=0, ge=0, le=8192)
-    height: int = Field(default=0, ge=0, le=8192)
+    width: int = Field(default=0, ge=0, le=limits.SIDE)
+    height: int = Field(default=0, ge=0, le=limits.SIDE)
     count: int = Field(default=1, ge=1, le=10)
     steps: int = Field(default=0, ge=0, le=1000)
     cfg: float = Field(default=0, ge=0, le=100)
@@ -36,56 +37,46 @@ class DrawOptions(Frozen):
 
 
 @dataclass(frozen=True)
-class Sizes:
-    """The sizes that a model accepts."""
+class PaintJob:
+    """What a generator is asked to paint, at a size that its model accepts."""
 
-    usual_side: int = 1024
-    least_area: int = 16 * 16
-    most_area: int = 4096 * 4096
-    most_side: int = 8192
-    most_ratio: float = 16
-
-    def nearest(self, width: float, height: float) -> tuple[int, int]:
-        """In multiples of 16, keeping the shape as far as it is allowed."""
-        ratio = min(max(width / height, 1 / self.most_ratio), self.most_ratio)
-        area = min(max(width * height, self.least_area), self.most_area, self.most_side**2 / max(ratio, 1 / ratio))
-        ideal = math.sqrt(area * ratio), math.sqrt(area / ratio)
-        near = [range(max(round(side / 16) - 3, 1) * 16, (round(side / 16) + 4) * 16, 16) for side in ideal]
-        allowed = (
-            (w, h)
-            for w in near[0]
-            for h in near[1]
-            if self.least_area <= w * h <= self.most_area
-            and max(w, h) <= min(self.most_side, self.most_ratio * min(w, h))
-        )
-        return min(allowed, key=lambda size: math.dist(size, ideal))
-
-
-@dataclass(frozen=True)
-class Job:
     prompt: str
     pictures: Sequence[Picture]
     edits: bool
-    """The first picture is the canvas."""
+    """If this is true, the first picture is the canvas."""
     width: int
     height: int
     options: DrawOptions
 
 
+@dataclass(frozen=True)
+class Painted:
+    """What a generator's `paint` returns."""
+
+    pictures: Sequence[Picture]
+    model: str
+    """The model that painted them."""
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """The pictures at their final size, with the step and the warnings that belong in the state."""
+
+    pictures: list[Picture]
+    model: str
+    journal: Journal
+
+
 class Generator(ABC):
     name: ClassVar[str]
-    slots: int = limits.QWEN_PICTURES
-    """How many pictures it takes. With none it cannot edit."""
     paints: ClassVar[bool] = True
+    """This is false only for the generator that has no image model."""
 
     def __init__(self, services: Services, model: str = "") -> None:
         self.services = services
         self.settings = services.settings
         self.model = model or self.settings.image_models.get(self.name, "")
-
-    @property
-    def target(self) -> Target:
-        return "qwen" if self.slots else "text-only"
 
     @property
     def is_local(self) -> bool:
@@ -94,47 +85,44 @@ class Generator(ABC):
 
     @abstractmethod
     async def check(self) -> str:
-        """What would draw, and what must be downloaded first. Raises if it cannot serve. It draws and costs nothing."""
-
-    async def prepare(self) -> None:  # noqa: B027
-        """Settle `model` and `slots`, where they depend on the machine."""
-
-    async def leave_the_gpu(self) -> None:  # noqa: B027
-        """Make room for the language model, where another process holds the GPU."""
+        """Describe what would draw, and what must be downloaded first. Raise if it cannot draw. This costs nothing."""
 
     @abstractmethod
-    async def sizes(self, with_pictures: bool) -> Sizes: ...
+    async def profile(self) -> Profile:
+        """Return the profile of its models. It may have to look at the machine or the server to know them."""
 
     @abstractmethod
-    async def paint(self, job: Job) -> list[Picture]: ...
+    async def paint(self, job: PaintJob) -> Painted: ...
 
-    async def draw(self, brief: Brief, options: DrawOptions) -> list[Picture]:
-        """The paintings, at the size that `Brief.sizing` says."""
-        await self.prepare()
-        if len(brief.references) > self.slots > 0:
-            raise GeneratorError(
-                f"{self.name} takes {self.slots} pictures, not {len(brief.references)}. Set the target to qwen."
-            )
-        if brief.references and not self.slots:
-            self.services.journal.warn(f"{self.model or self.name} takes no pictures, so it drew from words alone.")
-            brief = brief.without_references()
-        sizes = await self.sizes(bool(brief.references))
-        sizing = brief.sizing(sizes.usual_side, (options.width, options.height))
-        if sizing.warning:
-            self.services.journal.warn(sizing.warning)
-        references = [item.picture for item in brief.references]
-        edits = brief.canvas is not None
+    async def target(self) -> str:
+        """Return the name of the profile that Concept Review should write for."""
+        return (await self.profile()).name
+
+    async def profile_for(self, brief: Brief) -> Profile:
+        """Override this if the sizes are known only once the model for this brief is on disk."""
+        return await self.profile()
+
+    async def release_gpu(self) -> None:  # noqa: B027
+        """Make room for the language model. Override this if another process holds the GPU."""
+
+    async def draw(self, brief: Brief, options: DrawOptions) -> Drawing:
+        profile = await self.profile_for(brief)
+        plan = plan_drawing(brief, profile, self.model or self.name, (options.width, options.height))
+        width, height = profile.size_limits.nearest(*plan.sizing.drawn)
+        job = PaintJob(plan.prompt, plan.pictures, plan.canvas is not None, width, height, options)
 
         started = time.monotonic()
-        pictures = await self.paint(Job(brief.prompt, references, edits, *sizes.nearest(*sizing.drawn), options))
-        self.services.journal.record(started, kind="draw", name=f"{self.name}: {self.model}, seed {options.seed}")
-        return [await in_thread(_delivered, picture, sizing, edits) for picture in pictures]
+        painted = await self.paint(job)
+        journal = Journal("draw", warnings=[*plan.warnings, *painted.warnings])
+        journal.record(started, kind="draw", name=f"{self.name}: {painted.model}, seed {options.seed}")
+        pictures = [await in_thread(_at_final_size, picture, plan) for picture in painted.pictures]
+        return Drawing(pictures, painted.model, journal)
 
 
-def _delivered(picture: Picture, sizing: Sizing, edits: bool) -> Picture:
-    size = sizing.final_size(picture.size)
+def _at_final_size(picture: Picture, plan: DrawPlan) -> Picture:
+    size = plan.sizing.final_size(picture.size)
     if picture.size == size:
         return picture
-    if edits:  # the canvas was stretched to the model's multiples, and is stretched back
+    if plan.canvas:  # The canvas was stretched to the model's multiples, so it is stretched back.
         return Picture.from_image(picture.image().resize(size, Image.Resampling.LANCZOS))
     return Picture.from_image(fitted(picture.image(), size))

@@ -12,21 +12,20 @@ import aiohttp
 from yarl import URL
 
 from .. import limits
-from ..endpoints import Service
 from ..errors import GeneratorError, InputError, SourceError, UnreachableError
 from ..net.messages import Request, Response
 from ..net.replies import error_text, is_answer
 from ..net.tls import tls_context
 from ..pictures import Picture, decode
 from ..services import Services
-from ..tasks import in_thread
+from ..support.concurrency import in_thread
+from ..support.endpoints import Vendor
 
-COMFYUI = Service("comfyui", "ComfyUI", "http://127.0.0.1:8188")
+COMFYUI = Vendor("comfyui", "ComfyUI", "http://127.0.0.1:8188")
 
-Graph = dict[str, dict[str, Any]]
+ApiWorkflow = dict[str, dict[str, Any]]
 """A workflow in API form: for each node id, its class_type and inputs."""
 
-SEED_INPUTS = ("seed", "noise_seed")
 
 _POLL_SECONDS = 0.25
 _MISSED_POLLS = 3  # it answers nobody while it loads a model
@@ -58,7 +57,7 @@ class ComfyClient:
         except InputError as error:
             raise GeneratorError(f"{self.label} sent a picture that cannot be used. {error} Run again.") from None
 
-    async def run(self, graph: Graph) -> dict[str, Any]:
+    async def run(self, graph: ApiWorkflow) -> dict[str, Any]:
         """The outputs of the nodes. A prompt that is given up is taken out of the queue."""
         client, seconds = uuid.uuid4().hex, self.services.settings.image_timeout
         progress = asyncio.ensure_future(self._show_progress(client))

@@ -1,16 +1,18 @@
 """The user's running ComfyUI, with this pack installed and the Qwen-Image files in place."""
 
 import contextlib
+import dataclasses
 import functools
 import re
 from typing import Any
 
-from .. import limits
-from ..endpoints import is_loopback
 from ..errors import GeneratorError
-from ..pictures import Picture
-from .base import Generator, Job, Sizes
-from .comfy_client import ComfyClient, Graph
+from ..profiles.base import Profile
+from ..profiles.qwen import QWEN
+from ..profiles.text_only import TEXT_ONLY
+from ..support.endpoints import is_loopback
+from .base import Generator, Painted, PaintJob
+from .comfy_client import ApiWorkflow, ComfyClient
 
 # For each part: its loader, the loader's input, and the file names that fit, best first.
 _PARTS = {
@@ -37,22 +39,22 @@ class ComfyServer(Generator):
         files = await self._find_files()
         return f"{' and '.join(files[part] for part in ('generate', 'edit') if part in files)} on {self.client.label}"
 
-    async def prepare(self) -> None:
-        await self._find_files()
-
-    async def leave_the_gpu(self) -> None:
+    async def release_gpu(self) -> None:
         with contextlib.suppress(GeneratorError):
             await self.client.call("/free", {"unload_models": True})  # they stay in its RAM
 
-    async def sizes(self, with_pictures: bool) -> Sizes:
-        return Sizes(usual_side=1024 if with_pictures else 1328)
+    async def profile(self) -> Profile:
+        if "edit" in await self._find_files():
+            return QWEN
+        return dataclasses.replace(TEXT_ONLY, usual_side=QWEN.usual_side)
 
-    async def paint(self, job: Job) -> list[Picture]:
-        outputs = await self.client.run(await self._graph(job))
-        for warning in outputs.get("draw", {}).get("warnings", ()):
-            self.services.journal.warn(warning)
+    async def paint(self, job: PaintJob) -> Painted:
+        graph = await self._graph(job)
+        outputs = await self.client.run(graph)
         files = [await self.client.view(entry) for entry in outputs["show"]["images"]]
-        return [await self.client.opened(file) for file in files]
+        pictures = [await self.client.opened(file) for file in files]
+        warnings = outputs.get("draw", {}).get("warnings", ())
+        return Painted(pictures, graph["model"]["inputs"]["unet_name"], warnings)
 
     async def _find_files(self) -> dict[str, str]:
         if self._files is not None:
@@ -77,15 +79,14 @@ class ComfyServer(Generator):
                 f"{label} lacks Qwen-Image's {', '.join(lacking)}. Open the template mind_brush there to download them."
             )
         self._files, self.model = files, files.get("generate") or files["edit"]
-        self.slots = limits.QWEN_PICTURES if "edit" in files else 0
         return files
 
-    async def _graph(self, job: Job) -> Graph:
+    async def _graph(self, job: PaintJob) -> ApiWorkflow:
         files, options = await self._find_files(), job.options
         editing = bool(job.pictures) or "generate" not in files
-        self.model = files["edit" if editing else "generate"]
+        model = files["edit" if editing else "generate"]
         graph = {
-            "model": _node("UNETLoader", unet_name=self.model, weight_dtype="default"),
+            "model": _node("UNETLoader", unet_name=model, weight_dtype="default"),
             "clip": _node("CLIPLoader", clip_name=files["text encoder"], type="qwen_image"),
             "vae": _node("VAELoader", vae_name=files["VAE"]),
         }

@@ -1,12 +1,16 @@
 """Qwen-Image on DashScope."""
 
+import dataclasses
+
 from .. import limits
-from ..endpoints import origin
 from ..errors import GeneratorError, SourceError
 from ..llm.providers import PROVIDERS
 from ..pictures import Picture
-from ..tasks import in_thread, side_by_side
-from .base import Job, Sizes
+from ..profiles.base import SizeLimits
+from ..profiles.qwen import QWEN
+from ..support.concurrency import gather_or_cancel, in_thread
+from ..support.endpoints import origin
+from .base import PaintJob
 from .hosted import Hosted
 
 _PATH = "/api/v1/services/aigc/multimodal-generation/generation"
@@ -14,11 +18,15 @@ _PATH = "/api/v1/services/aigc/multimodal-generation/generation"
 
 class DashScope(Hosted):
     name = "dashscope"
-    service = PROVIDERS["dashscope"].service
-    accepted = Sizes(usual_side=1328, least_area=512 * 512, most_area=2048 * 2048, most_ratio=8)
+    vendor = PROVIDERS["dashscope"].vendor
+    family = dataclasses.replace(
+        QWEN,
+        usual_side_with_pictures=QWEN.usual_side,
+        size_limits=SizeLimits(least_area=512 * 512, most_area=2048 * 2048, most_ratio=8),
+    )
     most_pictures = 6
 
-    async def paint(self, job: Job) -> list[Picture]:
+    async def request_pictures(self, job: PaintJob) -> list[Picture]:
         endpoint, options = self.endpoint(), job.options
         images = [{"image": await in_thread(_data_url, picture)} for picture in job.pictures]
         parameters = {
@@ -38,7 +46,7 @@ class DashScope(Hosted):
         except (LookupError, TypeError):
             urls = []
         try:
-            responses = await side_by_side(self.services.web.fetch(url, limits.PICTURE_BYTES) for url in urls)
+            responses = await gather_or_cancel(self.services.web.fetch(url, limits.PICTURE_BYTES) for url in urls)
         except SourceError as error:
             raise GeneratorError(
                 f"DashScope drew, but the download failed: {error}. Fetch it soon from: {' '.join(urls)}"

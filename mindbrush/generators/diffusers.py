@@ -1,35 +1,47 @@
-"""A diffusers pipeline in this process: which one, and keeping only one in memory."""
+"""Drawing with a diffusers pipeline in this process: which models to use, and fetching them."""
 
+import dataclasses
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from .. import limits
-from ..default_models import DEFAULT_MODELS
-from ..errors import GeneratorError, MindBrushError
-from ..hardware import GB, free_unused_memory, total_memory
-from ..host import log
-from ..pictures import Picture
+from ..errors import GeneratorError
+from ..profiles.base import Profile
+from ..profiles.qwen import QWEN as QWEN_PROFILE
+from ..profiles.text_only import TEXT_ONLY
 from ..services import Services
-from ..tasks import in_thread
-from ..text import shorten
-from . import pipeline_files
-from .base import Generator, Job, Sizes
+from ..state import Brief
+from ..support.concurrency import in_thread
+from ..weights import pipeline_files
+from ..weights.defaults import DEFAULT_MODELS
+from ..weights.holder import IMAGE_MODEL, ModelFailedError
+from ..weights.memory import GB, total_memory
+from .base import Generator, Painted, PaintJob
 
 if TYPE_CHECKING:
-    from .painter import Painter
+    from .diffusers_pipeline import DiffusersPipeline
 
-QWEN, QWEN_EDIT, SMALL = (DEFAULT_MODELS[f"diffusers {role}"] for role in ("large", "edit", "small"))
-_GPU_FOR_QWEN = 46  # GB: its transformer alone is about 41
+QWEN = DEFAULT_MODELS["diffusers large"]
+QWEN_EDIT = DEFAULT_MODELS["diffusers edit"]
+SMALL = DEFAULT_MODELS["diffusers small"]
 
-_one_at_a_time = threading.Lock()
-_resident: dict[tuple[Path, Path | None, float], "Painter"] = {}  # at most one
+_GPU_GB_FOR_QWEN = 46  # Its transformer alone takes about 41.
+_WORKING_MEMORY = 4 * GB
 
 
-def choose_models(model: str, edit_model: str, gpu_gb: float) -> tuple[str, str]:
-    """The model for words alone, and the one for pictures, if there is one."""
-    model = model or (QWEN if gpu_gb >= _GPU_FOR_QWEN else SMALL)
-    return model, edit_model or (QWEN_EDIT if model in (QWEN, "Qwen/Qwen-Image") else "")
+class Models(NamedTuple):
+    generate: str
+    edit: str
+    """The model that takes pictures. It is empty if there is none."""
+
+
+def choose_models(model: str, edit_model: str, gpu_gb: float) -> Models:
+    """Fill in the models that the user left empty."""
+    if not model:
+        model = QWEN if gpu_gb >= _GPU_GB_FOR_QWEN else SMALL
+    if not edit_model and model in (QWEN, "Qwen/Qwen-Image"):
+        edit_model = QWEN_EDIT
+    return Models(model, edit_model)
 
 
 class Diffusers(Generator):
@@ -37,92 +49,92 @@ class Diffusers(Generator):
 
     def __init__(self, services: Services, model: str = "", edit_model: str = "") -> None:
         super().__init__(services, model)
-        self._asked = self.model, edit_model or self.settings.image_models.get("diffusers-edit", "")
-        self._models: tuple[str, str] | None = None
+        self._edit_model = edit_model or self.settings.image_models.get("diffusers-edit", "")
 
-    def settle(self) -> tuple[str, str]:
-        """Imports torch, to see the GPU."""
-        if self._models is None:
-            self._models = choose_models(*self._asked, total_memory(self.services.host.device())[0])
-            self.model, self.slots = self._models[0], limits.QWEN_PICTURES if self._models[1] else 0
-        return self._models
+    def resolve_models(self) -> Models:
+        """This imports torch, to see the GPU."""
+        gpu_gb, _ = total_memory(self.services.host.device())
+        models = choose_models(self.model, self._edit_model, gpu_gb)
+        self.model = models.generate
+        return models
 
     async def check(self) -> str:
-        def describe(name: str) -> str:
-            if pipeline_files.on_disk(name):
-                return name
-            return f"{name} (a download of {sum(self._listing(name).values()) / GB:.1f} GB when first needed)"
+        models = await in_thread(self.resolve_models)
+        descriptions = [await in_thread(self._describe, name) for name in models if name]
+        return f"{' and '.join(descriptions)} through diffusers"
 
-        names = await in_thread(lambda: [describe(name) for name in filter(None, self.settle())])
-        return f"{' and '.join(names)} through diffusers"
+    async def profile(self) -> Profile:
+        models = await in_thread(self.resolve_models)
+        return QWEN_PROFILE if models.edit else TEXT_ONLY
 
-    async def prepare(self) -> None:
-        await in_thread(self.settle)
+    async def profile_for(self, brief: Brief) -> Profile:
+        """Any pipeline can be named, so its own files say at what size it draws."""
+        profile = await self.profile()
+        side = await in_thread(self._usual_side, bool(brief.references) and profile.edits)
+        return dataclasses.replace(profile, usual_side=side, usual_side_with_pictures=side)
 
-    async def sizes(self, with_pictures: bool) -> Sizes:
-        return Sizes(usual_side=(await in_thread(self._usual_side, with_pictures)))
-
-    async def paint(self, job: Job) -> list[Picture]:
-        folder = await in_thread(self._folder, bool(job.pictures))
-        device, cancelled = self.services.host.device(), threading.Event()
-        self.services.host.make_room(
-            sum(file.stat().st_size for file in folder.glob("*/*.safetensors")) + 4 * GB, device
-        )
+    async def paint(self, job: PaintJob) -> Painted:
+        name = await in_thread(self._model_name, bool(job.pictures))
+        folder = await in_thread(self._fetch, name)
+        device = self.services.host.device()
+        weights_bytes = sum(file.stat().st_size for file in folder.glob("*/*.safetensors"))
+        self.services.host.make_room(weights_bytes + _WORKING_MEMORY, device)
+        cancelled = threading.Event()
         try:
-            return await in_thread(self._paint, folder, device, job, cancelled)
+            return await in_thread(self._paint, name, folder, device, job, cancelled)
         finally:
             cancelled.set()
 
-    def _listing(self, name: str) -> dict[str, int]:
+    def _model_name(self, with_pictures: bool) -> str:
+        models = self.resolve_models()
+        return models.edit if with_pictures else models.generate
+
+    def _describe(self, name: str) -> str:
+        if pipeline_files.on_disk(name):
+            return name
+        size = sum(self._files_to_download(name).values())
+        return f"{name} (a download of {size / GB:.1f} GB when first needed)"
+
+    def _files_to_download(self, name: str) -> dict[str, int]:
         if self.settings.offline:
             raise GeneratorError(f"{name} is not on disk, and the offline switch forbids its download.")
         return pipeline_files.listing(name)
 
-    def _folder(self, with_pictures: bool) -> Path:
-        name = self.model = self.settle()[with_pictures]
-        folder = pipeline_files.on_disk(name)
-        if folder is None:
-            files = self._listing(name)
-            self.services.host.announce(f"Downloading {name} ({sum(files.values()) / GB:.1f} GB, once)")
-            folder = pipeline_files.download(name, files)
-        return folder
+    def _fetch(self, name: str) -> Path:
+        if folder := pipeline_files.on_disk(name):
+            return folder
+        files = self._files_to_download(name)
+        self.services.host.announce(f"Downloading {name} ({sum(files.values()) / GB:.1f} GB, once)")
+        return pipeline_files.download(name, files)
 
     def _usual_side(self, with_pictures: bool) -> int:
-        from .painter import usual_side
+        from .diffusers_pipeline import usual_side
 
-        return usual_side(self._folder(with_pictures))
+        return usual_side(self._fetch(self._model_name(with_pictures)))
 
-    def _paint(self, folder: Path, device: str, job: Job, cancelled: threading.Event) -> list[Picture]:
-        from .painter import Painter
+    def _paint(self, name: str, folder: Path, device: str, job: PaintJob, cancelled: threading.Event) -> Painted:
+        from .diffusers_pipeline import DiffusersPipeline
 
-        key, host = (folder, job.options.lora, job.options.lora_strength), self.services.host
-        with _one_at_a_time:
-            if cancelled.is_set():
-                return []
-            try:
-                painter = _resident.get(key)
-                if painter is None:
-                    release()
-                    host.progress(f"Loading {self.model}")
-                    painter = _resident[key] = Painter(*key, device)
-                host.progress(f"Drawing with {self.model}")
-                return painter.paint(job, cancelled, host.steps, self.services.journal.warn)
-            except MindBrushError:
-                raise
-            except Exception as error:  # torch and diffusers raise every kind
-                log.debug("The pipeline failed", exc_info=True)
-                remedy = (
-                    "Draw smaller, or choose a smaller model."
-                    if "out of memory" in str(error).lower()
-                    else "Check the model and the LoRA."
-                )
-                fault = f"{self.model} failed on {device}: {shorten(str(error), 300)} {remedy}"
-            painter = None
-            release()  # out here, where no traceback keeps the weights alive
-        raise GeneratorError(fault)
+        host = self.services.host
+        lora = job.options.lora
+        strength = job.options.lora_strength
 
+        def load() -> DiffusersPipeline:
+            host.progress(f"Loading {name}")
+            return DiffusersPipeline(folder, lora, strength, device)
 
-def release() -> None:
-    if _resident:
-        _resident.clear()
-        free_unused_memory()
+        def paint(pipeline: "DiffusersPipeline") -> Painted:
+            host.progress(f"Drawing with {name}")
+            warnings: list[str] = []
+            pictures = pipeline.paint(job, cancelled, host.steps, warnings.append)
+            return Painted(pictures, name, warnings)
+
+        try:
+            return IMAGE_MODEL.use((folder, lora, strength), load, paint, cancelled) or Painted([], name)
+        except ModelFailedError as error:
+            remedy = (
+                "Draw smaller, or choose a smaller model."
+                if error.is_out_of_memory
+                else "Check the model and the LoRA."
+            )
+            raise GeneratorError(f"{name} failed on {device}: {error} {remedy}") from None

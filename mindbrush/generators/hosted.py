@@ -2,35 +2,38 @@
 
 import base64
 import re
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from .. import limits
-from ..default_models import DEFAULT_MODELS
-from ..endpoints import Endpoint, Service, is_loopback, origin
 from ..errors import GeneratorError, InputError, NotSentError, SourceError, UnreachableError
 from ..net.messages import Request, Response
 from ..net.replies import error_text, is_answer
 from ..pictures import Picture, decode
-from ..tasks import in_thread
-from .base import Generator, Job, Sizes
+from ..profiles.base import Profile
+from ..support.concurrency import in_thread
+from ..support.endpoints import Endpoint, Vendor, is_loopback, origin
+from ..weights.defaults import DEFAULT_MODELS
+from .base import Generator, Painted, PaintJob
 
 _MODERATION = re.compile("moderation|DataInspectionFailed|content_policy|safety system", re.IGNORECASE)
 _UNSURE = "It may have been drawn and charged, so it was not sent again. Check the account before you run again."
 
 
 class Hosted(Generator):
-    service: ClassVar[Service]
-    accepted: ClassVar[Sizes] = Sizes()
+    vendor: ClassVar[Vendor]
+    family: ClassVar[Profile]
+    """The profile of its models, with the sizes that this service accepts."""
     most_pictures: ClassVar[int] = 10
 
-    def endpoint(self, service: Service | None = None) -> Endpoint:
-        service = service or self.service
-        endpoint = self.settings.endpoint(service)
+    def endpoint(self, vendor: Vendor | None = None) -> Endpoint:
+        vendor = vendor or self.vendor
+        endpoint = self.settings.endpoint(vendor)
         if self.settings.offline and not is_loopback(endpoint.url):
             raise GeneratorError(f"The offline switch forbids {endpoint.label}.")
-        if not endpoint.key and service.url.startswith("https") and origin(endpoint.url) == origin(service.url):
-            raise GeneratorError(f"{service.label} needs a key. {endpoint.key_advice}")
+        if not endpoint.key and vendor.url.startswith("https") and origin(endpoint.url) == origin(vendor.url):
+            raise GeneratorError(f"{vendor.label} needs a key. {endpoint.key_advice}")
         self.model = self.model or DEFAULT_MODELS.get(f"{self.name} images", "")
         return endpoint.base()
 
@@ -50,17 +53,23 @@ class Hosted(Generator):
             raise _refusal(endpoint, response)
         return f"{self.model or 'the model'} on {endpoint.label}"
 
-    async def sizes(self, with_pictures: bool) -> Sizes:
-        return self.accepted
+    async def profile(self) -> Profile:
+        return self.family
+
+    @abstractmethod
+    async def request_pictures(self, job: PaintJob) -> list[Picture]: ...
+
+    async def paint(self, job: PaintJob) -> Painted:
+        pictures = await self.request_pictures(job)
+        warnings = [f"{self.vendor.label} takes no LoRA, so it was left out."] if job.options.lora else []
+        return Painted(pictures, self.model, warnings)
 
     async def post(
-        self, endpoint: Endpoint, url: str, job: Job, fields: Mapping[str, Any], file_field: str = ""
+        self, endpoint: Endpoint, url: str, job: PaintJob, fields: Mapping[str, Any], file_field: str = ""
     ) -> Any:
         """As JSON, or with the job's pictures as a form. Sent again only after a 429, which has drawn nothing."""
         if job.options.count > self.most_pictures:
-            raise InputError(f"{endpoint.service.label} draws at most {self.most_pictures} pictures at once.")
-        if job.options.lora:
-            self.services.journal.warn(f"{endpoint.service.label} takes no LoRA, so it was left out.")
+            raise InputError(f"{endpoint.vendor.label} draws at most {self.most_pictures} pictures at once.")
         self.services.host.progress(f"Drawing on {endpoint.label}")
         request = Request(
             "POST",

@@ -1,14 +1,13 @@
 """The generator that needs no image model: every request gets an exact layout, which Compose draws."""
 
 from ..errors import GeneratorError
-from ..layout.shape import LAYOUT_SIDE
-from ..pictures import Picture
-from .base import Generator, Job, Sizes
+from ..profiles.base import Profile
+from ..profiles.text_only import TEXT_ONLY
+from .base import Generator, Painted, PaintJob
 
 
 class LayoutOnly(Generator):
     name = "layout"
-    slots = 0
     paints = False
 
     @property
@@ -18,10 +17,10 @@ class LayoutOnly(Generator):
     async def check(self) -> str:
         return "layout: lettering, pictures and diagrams are set by code, and nothing is painted"
 
-    async def sizes(self, with_pictures: bool) -> Sizes:
-        return Sizes(usual_side=LAYOUT_SIDE)
+    async def profile(self) -> Profile:
+        return TEXT_ONLY
 
-    async def paint(self, job: Job) -> list[Picture]:
+    async def paint(self, job: PaintJob) -> Painted:
         """This is reached only by a request for which no layout could be made."""
         raise GeneratorError(
             "The layout generator paints nothing, and found no lettering, picture or diagram to set. "

@@ -2,17 +2,22 @@
 
 from ..llm.providers import PROVIDERS
 from ..pictures import Picture
-from .base import Job, Sizes
+from ..profiles.gpt_image import GPT_IMAGE
+from ..profiles.qwen import QWEN
+from .base import PaintJob
 from .hosted import Hosted
 
 
 class OpenAIImages(Hosted):
     name = "openai"
-    service = PROVIDERS["openai"].service
-    accepted = Sizes(least_area=655_360, most_area=8_294_400, most_side=3840, most_ratio=3)
-    slots = 16
+    vendor = PROVIDERS["openai"].vendor
+    family = GPT_IMAGE
 
-    async def paint(self, job: Job) -> list[Picture]:
+    async def target(self) -> str:
+        """Every input picture is charged, so a run chooses no more references than it does for Qwen-Image."""
+        return QWEN.name
+
+    async def request_pictures(self, job: PaintJob) -> list[Picture]:
         endpoint, avoid = self.endpoint(), job.options.negative_prompt.strip()
         fields = {
             "model": self.model,

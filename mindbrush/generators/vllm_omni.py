@@ -1,21 +1,24 @@
 """vLLM-Omni. A server holds one model, so edits may go to a second server."""
 
+import dataclasses
 from typing import Any
 
-from ..endpoints import Service
 from ..errors import SettingsError
 from ..pictures import Picture
-from .base import Job
+from ..profiles.qwen import QWEN
+from ..support.endpoints import Vendor
+from .base import PaintJob
 from .hosted import Hosted
 
-EDITOR = Service("vllm-omni-edit", "vLLM-Omni", key_variable="VLLM_API_KEY")
+EDITOR = Vendor("vllm-omni-edit", "vLLM-Omni", key_variable="VLLM_API_KEY")
 
 
 class VllmOmni(Hosted):
     name = "vllm-omni"
-    service = Service("vllm-omni", "vLLM-Omni", "http://localhost:8000/v1", "VLLM_API_KEY")
+    vendor = Vendor("vllm-omni", "vLLM-Omni", "http://localhost:8000/v1", "VLLM_API_KEY")
+    family = dataclasses.replace(QWEN, usual_side=1024)  # The server may hold a smaller model.
 
-    async def paint(self, job: Job) -> list[Picture]:
+    async def request_pictures(self, job: PaintJob) -> list[Picture]:
         try:
             endpoint = self.endpoint(EDITOR if job.pictures else None)
         except SettingsError:  # no second server

@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from PIL import Image
 
 from ..exact.expressions import ExactError
-from ..text import shorten
+from ..support.text import shorten
 from . import svg
 from .arrows import draw_arrow
-from .block_specs import Block
-from .blocks import draw_block
+from .block_fitting import draw_block
+from .blocks.base import Block
+from .blocks.figure import Figure
 from .colours import WHITE, Theme, mix, read_colour
 from .errors import LayoutError, NoRoomError
 from .fonts import FontBook
@@ -21,7 +22,7 @@ from .geometry import Rect
 from .ground import Ground
 from .lettering import draw_lettering, largest_size, shared_sizes
 from .numbers import read_box
-from .page import Page
+from .page import UserPage
 from .plan import Layout, Lettering
 from .scene import CANVAS_AREA, SMALLEST_TEXT, Scene
 from .shape import Size
@@ -96,7 +97,7 @@ class _Arranger:
         with self._reporting("The accent colour"):
             brand = read_colour(layout.accent)
         if self.base is not None and layout.page:
-            self.scene.page = Page(self.base, self.canvas)
+            self.scene.page = UserPage(self.base, self.canvas)
             if self.scene.page.is_paper:
                 paper = self.scene.page.paper
         language = han_language(layout.model_dump_json(include={"blocks", "lettering"}))
@@ -138,7 +139,7 @@ class _Arranger:
         if self._seeks_space(block):
             self._write_on_page(block)
             return
-        if block.kind == "figure" and block.on_page and self.scene.page:
+        if isinstance(block, Figure) and block.on_page and self.scene.page:
             marks = dataclasses.replace(self.scene, obstacles=[self.scene.page.ink_points()])
             self.scene.add(draw_block(block.replace(title="", note=""), marks, self.canvas))
             return

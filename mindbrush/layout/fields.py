@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from ..frozen import Frozen, forgive
+from ..support.frozen import Frozen, forgive
 
 
 def _joined(value: object) -> object:

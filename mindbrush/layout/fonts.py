@@ -6,12 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-import font_source_sans_pro
-import matplotlib
-import typst
-from matplotlib.ft2font import FT2Font
-
-from ..text import fold
+from ..support.text import fold
 
 _SANS = "Source Sans Pro"
 _SERIF = "Libertinus Serif"  # built into Typst
@@ -32,6 +27,10 @@ _SYMBOLS = "DejaVu Sans"  # Matplotlib brings it, and it has Arabic and Hebrew t
 
 class FontBook:
     def __init__(self, library_fonts: Sequence[Path] = ()) -> None:
+        import font_source_sans_pro
+        import matplotlib
+        import typst
+
         folders = {str(file.parent) for file in library_fonts}
         folders.add(font_source_sans_pro.font_directory)
         folders.add(str(Path(matplotlib.get_data_path(), "fonts", "ttf")))
@@ -68,6 +67,8 @@ class FontBook:
         return "".join(character for character in visible if not self._has_glyph[character])
 
     def _find(self, characters: set[str]) -> set[str]:
+        from matplotlib.ft2font import FT2Font
+
         likely = self.stack("", "zh")
         faces = sorted(self._faces, key=lambda face: face.family not in likely)
         found: set[str] = set()

@@ -10,11 +10,11 @@ from .errors import NoRoomError
 from .geometry import Rect
 from .ground import Ground
 from .numbers import read_numbers
-from .plan import Lettering, Role
+from .plan import Lettering, TextRole
 from .scene import Scene, shrinking
 from .typesetter import Text
 
-_LARGEST: dict[Role, float] = {
+_LARGEST: dict[TextRole, float] = {
     "headline": 190,
     "number": 190,
     "subhead": 76,

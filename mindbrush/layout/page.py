@@ -15,7 +15,7 @@ _INK_THRESHOLD = 45
 _SNAP_REACH = 22
 
 
-class Page:
+class UserPage:
     """All positions are in the scene's units."""
 
     def __init__(self, image: Image.Image, rect: Rect) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..exact.expressions import ExactError
 from .atlas import gazetteer
-from .block_specs import Map, Route
+from .blocks.maps import Map, Route
 from .geometry import Point
 from .numbers import read_numbers
 

@@ -1,26 +1,41 @@
 """A layout as the brief holds it: a canvas, and boxes on it."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field, SerializeAsAny
 
 from .. import limits
-from ..frozen import Frozen
 from ..pictures import Picture
-from .block_specs import Block, BlockKind, Panel
+from ..support.frozen import Frozen
+from .blocks import BLOCKS
+from .blocks.base import Block
+from .blocks.panels import Panel, Panels
 from .fields import Element, Name, Numbers, Paragraph, PictureId, Spec, Words
 
 Use = Literal["guide", "overlay", "exact"]
 """A guide is a reference for the image model. An overlay is laid over its painting. An exact layout needs none."""
-Side = Literal["left", "centre", "right"]
-Role = Literal["headline", "subhead", "number", "body", "note", "speech", "thought"]
+Alignment = Literal["left", "centre", "right"]
+TextRole = Literal["headline", "subhead", "number", "body", "note", "speech", "thought"]
+
+
+def _known_kind(kind: Any) -> str:
+    if not isinstance(kind, str) or kind not in BLOCKS:
+        raise ValueError("this kind of block is not known; update Mind-Brush")
+    return kind
+
+
+def _as_its_kind(block: Any) -> Any:
+    """Read a stored block with the class that its `kind` names."""
+    if not isinstance(block, dict):
+        return block
+    return BLOCKS[_known_kind(block.get("kind"))].spec.model_validate(block)
 
 
 class LayoutWish(Frozen):
     """What the Intent Analyzer proposes. The layout itself is planned after the research."""
 
     use: Use
-    blocks: tuple[BlockKind, ...] = ()
+    blocks: tuple[Annotated[str, AfterValidator(_known_kind)], ...] = ()
 
 
 class Subject(Element):
@@ -41,7 +56,7 @@ class Placed(Element):
     """A picture that is used as it is."""
 
     picture: PictureId
-    align: Side = "centre"
+    align: Alignment = "centre"
 
 
 class Arrow(Spec):
@@ -54,9 +69,9 @@ class Arrow(Spec):
 
 class Lettering(Element):
     text: Paragraph
-    role: Role = "body"
+    role: TextRole = "body"
     """Texts of one role get one size, unless their boxes differ in height."""
-    align: Side = "centre"
+    align: Alignment = "centre"
     colour: Name = ""
     fill: Name = ""
     """The colour of a tag behind the text."""
@@ -80,7 +95,7 @@ class Layout(Frozen):
     subjects: tuple[Subject, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
     plates: tuple[Plate, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
     placed: tuple[Placed, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
-    blocks: tuple[Annotated[Block, Field(discriminator="kind")], ...] = Field(
+    blocks: tuple[Annotated[SerializeAsAny[Block], BeforeValidator(_as_its_kind)], ...] = Field(
         default=(), max_length=limits.LAYOUT_BLOCKS
     )
     arrows: tuple[Arrow, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
@@ -95,7 +110,7 @@ class Layout(Frozen):
 
     @property
     def panels(self) -> list[Panel]:
-        return [panel for block in self.blocks if block.kind == "panels" for panel in block.panels]
+        return [panel for block in self.blocks if isinstance(block, Panels) for panel in block.panels]
 
     @property
     def wording(self) -> list[str]:
@@ -129,6 +144,6 @@ class Layout(Frozen):
         blocks = [
             block.replace(panels=tuple(panel.replace(caption="", balloons=()) for panel in block.panels))
             for block in self.blocks
-            if block.kind == "panels"
+            if isinstance(block, Panels)
         ]
         return self.replace(plates=(), placed=(), arrows=(), lettering=(), blocks=tuple(blocks))

@@ -14,7 +14,7 @@ from .colours import Theme
 from .errors import LayoutError, NoRoomError
 from .fonts import FontBook
 from .geometry import Point, Rect, direction, step
-from .page import Page
+from .page import UserPage
 from .typesetter import Align, Label, Style, Text
 
 CANVAS_AREA = 1000 * 1000
@@ -26,7 +26,7 @@ _OBSTACLE_SPACING = 4
 
 
 @dataclass(frozen=True)
-class Path:
+class VectorPath:
     """A line or a filled shape."""
 
     data: str
@@ -58,10 +58,10 @@ class Scene:
     """The pictures that elements may name."""
     painted: bool = False
     """An image model's painting lies under the scene, so nothing has to stand in for its subjects."""
-    page: Page | None = None
-    underlay: list[Path] = field(default_factory=list)
+    page: UserPage | None = None
+    underlay: list[VectorPath] = field(default_factory=list)
     """Shapes that lie below all others."""
-    shapes: list[Path | PlacedPicture] = field(default_factory=list)
+    shapes: list[VectorPath | PlacedPicture] = field(default_factory=list)
     labels: list[Label] = field(default_factory=list)
     """They lie above all shapes."""
     obstacles: list[Any] = field(default_factory=list)
@@ -137,10 +137,10 @@ class Scene:
         self.obstacles.append(np.column_stack([np.interp(samples, distances, axis) for axis in corners.T]))
 
     def line(self, points: Iterable[Point], colour: str, width: float, **options: Any) -> None:
-        self.shapes.append(Path(path_data(points), stroke=colour, width=width, **options))
+        self.shapes.append(VectorPath(path_data(points), stroke=colour, width=width, **options))
 
     def polygon(self, points: Iterable[Point], **options: Any) -> None:
-        self.shapes.append(Path(f"{path_data(points)}Z", **options))
+        self.shapes.append(VectorPath(f"{path_data(points)}Z", **options))
 
     def rectangle(self, rect: Rect, radius: float = 0, **options: Any) -> None:
         radius = min(radius, rect.width / 2, rect.height / 2)
@@ -152,7 +152,7 @@ class Scene:
             f"h{across:.2f}{arc} {radius:.2f} {radius:.2f}v{down:.2f}{arc} {-radius:.2f} {radius:.2f}"
             f"h{-across:.2f}{arc} {-radius:.2f} {-radius:.2f}v{-down:.2f}{arc} {radius:.2f} {-radius:.2f}Z"
         )
-        self.shapes.append(Path(data, **options))
+        self.shapes.append(VectorPath(data, **options))
 
     def circle(self, centre: Point, radius: float, **options: Any) -> None:
         self.rectangle(Rect.at(centre, 2 * radius, 2 * radius), radius, **options)

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 from pydantic import Field
 
 from .. import limits
-from ..frozen import Frozen
+from ..support.frozen import Frozen
 
 Size = tuple[int, int]
 
@@ -137,11 +137,6 @@ def _completed(given: Size, ratio: float | None, usual_side: int) -> Size:
 
 def with_area(ratio: float, area: float) -> Size:
     return max(round(math.sqrt(area * ratio)), 1), max(round(math.sqrt(area / ratio)), 1)
-
-
-def in_multiples(size: Size, multiple: int = 16) -> Size:
-    width, height = (max(round(side / multiple), 1) * multiple for side in size)
-    return width, height
 
 
 def same_shape(first: tuple[float, float], second: tuple[float, float]) -> bool:

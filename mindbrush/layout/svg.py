@@ -10,7 +10,7 @@ from PIL import Image
 
 from . import typesetter
 from .geometry import Rect
-from .scene import Path, PlacedPicture, Scene
+from .scene import PlacedPicture, Scene, VectorPath
 
 
 def to_svg(scene: Scene, width: int, height: int) -> str:
@@ -41,7 +41,7 @@ def to_pixels(svg: str) -> Image.Image:
     return Image.open(io.BytesIO(png), formats=["PNG"]).convert("RGBA")
 
 
-def _path(path: Path, scale: str) -> str:
+def _path(path: VectorPath, scale: str) -> str:
     attributes = f'{scale} d="{path.data}" fill="{path.fill}"'
     if path.stroke != "none":
         attributes += f' stroke="{path.stroke}" stroke-width="{path.width:.2f}"'

@@ -9,9 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-import typst
-
-from ..text import UNSPACED
+from ..support.text import UNSPACED
 from . import formulas
 from .errors import NoRoomError
 from .fonts import FontBook
@@ -144,6 +142,8 @@ def _item(fonts: FontBook, content: str, style: Style) -> dict[str, Any]:
     }
 
 
-def _compiler(fonts: FontBook, job: dict[str, Any]) -> typst.Compiler:
+def _compiler(fonts: FontBook, job: dict[str, Any]) -> Any:
+    import typst
+
     inputs = {"job": json.dumps(job)}
     return typst.Compiler(_TEMPLATE, font_paths=fonts.typst_fonts, sys_inputs=inputs)

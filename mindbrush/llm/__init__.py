@@ -1,38 +1,55 @@
 """Language models behind one interface that returns validated objects."""
 
-from ..cache import Cache
 from ..errors import SettingsError
-from ..host import Host, Journal
-from ..hub import check_shareable
+from ..host import Host
 from ..settings import Settings
 from ..state import ModelChoice
-from . import embedded, server
-from .base import LanguageModel
+from ..weights.holder import LANGUAGE_MODEL
+from ..weights.hub import check_shareable
+from . import server
+from .base import ModelBackend
+from .embedded import EmbeddedModel
+from .model import LanguageModel
 from .providers import PROVIDERS
 
-__all__ = ["PROVIDER_NAMES", "LanguageModel", "open_model", "provider_of", "release_models"]
+__all__ = [
+    "PROVIDER_NAMES",
+    "LanguageModel",
+    "ModelBackend",
+    "open_backend",
+    "provider_of",
+    "release_models",
+    "uses_local_gpu",
+]
 
 PROVIDER_NAMES = ("default", "embedded", *PROVIDERS)
+_OTHER_SPELLINGS = {"default": "embedded", "llamacpp": "llama.cpp"}
 
 
 def provider_of(choice: ModelChoice, settings: Settings) -> str:
     provider = settings.llm if choice.provider == "default" else choice.provider
-    provider = {"default": "embedded", "llamacpp": "llama.cpp"}.get(provider, provider)
+    provider = _OTHER_SPELLINGS.get(provider, provider)
     if provider not in PROVIDER_NAMES:
         raise SettingsError(f'There is no provider "{provider}". Choose one of: {", ".join(PROVIDER_NAMES[1:])}.')
     return provider
 
 
-def open_model(choice: ModelChoice, settings: Settings, host: Host, journal: Journal, cache: Cache) -> LanguageModel:
+def uses_local_gpu(choice: ModelChoice, settings: Settings) -> bool:
+    """Say whether the model may hold this machine's GPU, and can be made to release it."""
+    return provider_of(choice, settings) in ("embedded", "ollama")
+
+
+def open_backend(choice: ModelChoice, settings: Settings, host: Host) -> ModelBackend:
     provider = provider_of(choice, settings)
-    configured, asked = settings.models.get(provider, ""), choice.model.strip()
+    configured = settings.models.get(provider, "")
+    asked = choice.model.strip()
     if provider == "embedded":
         check_shareable(asked, configured)
-        return embedded.EmbeddedModel(asked or configured, settings, host, journal, cache)
-    return server.ServerModel(PROVIDERS[provider], asked or configured, settings, host, journal, cache)
+        return EmbeddedModel(asked or configured, settings, host)
+    return server.ServerModel(PROVIDERS[provider], asked or configured, settings, host)
 
 
 async def release_models() -> None:
-    """Give back the memory of every local model in use, so that the image model can have it."""
-    embedded.release()
+    """Give back the memory of every local language model, so that the image model can have it."""
+    LANGUAGE_MODEL.release()
     await server.release()

@@ -1,4 +1,4 @@
-"""A vision-language model inside this process: choosing it, and sharing the GPU with the image model."""
+"""A vision-language model inside this process: choosing one that fits, and running it."""
 
 import threading
 import time
@@ -6,21 +6,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..cache import Cache
 from ..errors import ModelError
-from ..hardware import GB, free_unused_memory, total_memory
-from ..host import Host, Journal, log
+from ..host import Host
 from ..settings import Settings
-from ..tasks import in_thread
-from ..text import shorten
-from . import catalogue
-from .base import Call, Completion, LanguageModel
+from ..support.concurrency import in_thread
+from ..support.log import log
+from ..weights import language_models
+from ..weights.holder import LANGUAGE_MODEL, ModelFailedError
+from ..weights.language_models import ModelSpec
+from ..weights.memory import GB, total_memory
+from .base import Call, Completion, ModelBackend
 
 if TYPE_CHECKING:
     from .decoder import Decoder
 
-_RETRY_DOWNLOAD_AFTER = 3600
+_CONTEXT_TOKENS = 12_000
 _WORKING_MEMORY = 2 * GB
+_SECONDS_BEFORE_ANOTHER_DOWNLOAD = 3600
 
 
 @dataclass(frozen=True)
@@ -29,112 +31,123 @@ class _Placement:
     device: str
 
 
-_one_call = threading.Lock()
-_resident: dict[_Placement, "Decoder"] = {}  # at most one
-_failed_downloads: dict[str, tuple[float, str]] = {}
+@dataclass(frozen=True)
+class _FailedDownload:
+    time: float
+    message: str
 
 
-class EmbeddedModel(LanguageModel):
-    def __init__(self, name: str, settings: Settings, host: Host, journal: Journal, cache: Cache) -> None:
-        super().__init__(name, 12_000, settings, host, journal, cache)
+_failed_downloads: dict[str, _FailedDownload] = {}
+"""They are remembered, so that every stage of a run gets the same model and none waits for the hub again."""
+
+
+class EmbeddedModel(ModelBackend):
+    def __init__(self, name: str, settings: Settings, host: Host) -> None:
+        super().__init__(name, _CONTEXT_TOKENS, settings, host)
         self._placement: _Placement | None = None
 
-    async def prepare(self) -> None:
-        if self._placement is None:
-            self._placement = await in_thread(self._choose)
+    async def prepare(self) -> list[str]:
+        if self._placement is not None:
+            return []
+        self._placement, failures = await in_thread(self._choose)
+        if failures:
+            return [f"{' '.join(failures)} Using {self.name} instead."]
+        return []
 
     async def listed(self) -> list[str]:
-        return [entry.name for entry in catalogue.CATALOGUE]
+        return [spec.name for spec in language_models.CATALOGUE]
 
     def pending_download(self) -> str:
-        """The model that the first call would download, if any."""
-        device = self.host.device()
-        name = self.name or catalogue.fitting(device, *total_memory(device))[0][0].name
-        return "" if self.settings.offline or Path(name).is_dir() or catalogue.on_disk(name) else name
-
-    def _choose(self) -> _Placement:
-        device = self.host.device()
-        if self.name:
-            return _Placement(self._fetch(self.name, "once"), device)
-        failures: list[str] = []
-        for entry, place in catalogue.fitting(device, *total_memory(device)):
-            # Remembered, so that every stage of a run gets the same model and none waits for the hub again.
-            when, failure = _failed_downloads.get(entry.name, (0.0, ""))
-            if not failure or time.monotonic() - when > _RETRY_DOWNLOAD_AFTER:
-                try:
-                    folder = self._fetch(entry.name, f"{entry.download_gb:g} GB, once")
-                except ModelError as error:
-                    failure = str(error)
-                    if not self.settings.offline:
-                        _failed_downloads[entry.name] = time.monotonic(), failure
-                else:
-                    self.name = entry.name
-                    if failures:
-                        self.journal.warn(f"{' '.join(failures)} Using {entry.name} instead.")
-                    return _Placement(folder, place)
-            failures.append(failure)
-        _failed_downloads.clear()
-        raise ModelError(f"{' '.join(failures)} Check the connection to huggingface.co, or choose another provider.")
-
-    def _fetch(self, name: str, size: str) -> Path:
-        folder = catalogue.on_disk(name)
-        if folder is None and self.settings.offline:
-            raise ModelError(f"{name} is not on disk, and the offline switch forbids its download.")
-        if folder is None:
-            self.host.announce(f"Downloading {name} ({size})")
-            folder = catalogue.download(name)
-        return folder
+        """Return the model that the first call would download, or an empty text."""
+        name = self.name
+        if not name:
+            best_spec, _ = self._models_that_fit()[0]
+            name = best_spec.name
+        if self.settings.offline or Path(name).is_dir() or language_models.on_disk(name):
+            return ""
+        return name
 
     async def complete(self, call: Call) -> Completion:
         placement = self._placement
-        assert placement is not None, "ask() prepares first"
-        if placement not in _resident:
-            weights = sum(file.stat().st_size for file in placement.folder.glob("*.safetensors"))
-            self.host.make_room(weights + _WORKING_MEMORY, placement.device)
+        assert placement is not None, "A model is prepared before it is asked."
+        if not LANGUAGE_MODEL.holds(placement):
+            weights_bytes = sum(file.stat().st_size for file in placement.folder.glob("*.safetensors"))
+            self.host.make_room(weights_bytes + _WORKING_MEMORY, placement.device)
         cancelled = threading.Event()
         try:
             return await in_thread(self._run, placement, call, cancelled)
         finally:
             cancelled.set()
 
-    def _run(self, placement: _Placement, call: Call, cancelled: threading.Event) -> Completion:
-        with _one_call:
-            try:
-                if cancelled.is_set():
-                    return Completion("")
-                return self._decoder(placement).run(call, cancelled, self.settings.model_timeout, self._show_tokens)
-            except ModelError as error:
-                fault = f"{self.name} {error}"
-            except Exception as error:  # torch and transformers raise every kind
-                log.debug("The embedded model failed", exc_info=True)
-                memory = "out of memory" in str(error).lower()
-                remedy = "Choose a smaller model." if memory else "Update transformers, or choose another model."
-                fault = f"{self.name} failed on {placement.device}: {shorten(str(error), 300)} {remedy}"
-            finally:
-                if cancelled.is_set():  # the host's release may have come while the model was still loading
-                    _resident.clear()
-                    free_unused_memory()
-            _resident.clear()  # out here, where no traceback keeps the weights alive
-            free_unused_memory()
-        raise ModelError(fault)
+    def _models_that_fit(self) -> list[tuple[ModelSpec, str]]:
+        device = self.host.device()
+        return language_models.fitting(device, *total_memory(device))
 
-    def _decoder(self, placement: _Placement) -> "Decoder":
-        decoder = _resident.get(placement)
-        if decoder is None:
-            release()
+    def _choose(self) -> tuple[_Placement, list[str]]:
+        """Return where the best available model is, and why each better one could not be had."""
+        if self.name:
+            return _Placement(self._fetch(self.name, "once"), self.host.device()), []
+        failures = []
+        for spec, device in self._models_that_fit():
+            try:
+                folder = self._fetch_unless_it_failed_lately(spec)
+            except ModelError as error:
+                failures.append(str(error))
+            else:
+                self.name = spec.name
+                return _Placement(folder, device), failures
+        _failed_downloads.clear()
+        raise ModelError(f"{' '.join(failures)} Check the connection to huggingface.co, or choose another provider.")
+
+    def _fetch_unless_it_failed_lately(self, spec: ModelSpec) -> Path:
+        failed = _failed_downloads.get(spec.name)
+        if failed and time.monotonic() - failed.time <= _SECONDS_BEFORE_ANOTHER_DOWNLOAD:
+            raise ModelError(failed.message)
+        try:
+            return self._fetch(spec.name, f"{spec.download_gb:g} GB, once")
+        except ModelError as error:
+            if not self.settings.offline:
+                _failed_downloads[spec.name] = _FailedDownload(time.monotonic(), str(error))
+            raise
+
+    def _fetch(self, name: str, size_note: str) -> Path:
+        if folder := language_models.on_disk(name):
+            return folder
+        if self.settings.offline:
+            raise ModelError(f"{name} is not on disk, and the offline switch forbids its download.")
+        self.host.announce(f"Downloading {name} ({size_note})")
+        return language_models.download(name)
+
+    def _run(self, placement: _Placement, call: Call, cancelled: threading.Event) -> Completion:
+        def load() -> "Decoder":
             self.host.progress(f"Loading {self.name} on {placement.device}")
             log.info("Mind-Brush is loading %s on %s", self.name, placement.device)
             from .decoder import Decoder
 
-            decoder = _resident[placement] = Decoder(placement.folder, placement.device)
-        return decoder
+            return Decoder(placement.folder, placement.device)
+
+        def decode(decoder: "Decoder") -> Completion:
+            return decoder.run(call, cancelled, self.settings.model_timeout, self._show_tokens)
+
+        try:
+            completion = LANGUAGE_MODEL.use(placement, load, decode, cancelled)
+        except ModelFailedError as error:
+            remedy = (
+                "Choose a smaller model." if error.is_out_of_memory else "Update transformers, or choose another model."
+            )
+            raise ModelError(f"{self.name} failed on {placement.device}: {error} {remedy}") from None
+        except ModelError as error:
+            message = f"{self.name} {error}"
+        else:
+            if cancelled.is_set():  # The host may have asked for a release while the model was still loading.
+                LANGUAGE_MODEL.release()
+            return completion or Completion("")
+        # This is outside the except block, where the traceback no longer keeps the weights alive.
+        LANGUAGE_MODEL.release()
+        raise ModelError(message)
 
     def _show_tokens(self, count: int) -> None:
-        self.host.progress(f"{self.name} is answering: {count} tokens" if count else f"Asking {self.name}")
-
-
-def release() -> None:
-    if _resident:
-        _resident.clear()
-        log.info("Mind-Brush released its language model")
-        free_unused_memory()
+        if count:
+            self.host.progress(f"{self.name} is answering: {count} tokens")
+        else:
+            self.host.progress(f"Asking {self.name}")

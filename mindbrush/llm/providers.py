@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ..endpoints import Service
+from ..support.endpoints import Vendor
 
 
 @dataclass(frozen=True)
 class Provider:
-    service: Service
+    vendor: Vendor
     context: int = 128_000
     """Assumed size. Most servers refuse an overflow, and the evidence is then cut further."""
     needs_key: bool = False
@@ -22,47 +22,45 @@ class Provider:
 
 _ROWS = (
     Provider(
-        Service("openai", "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"),
+        Vendor("openai", "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"),
         needs_key=True,
         token_field="max_completion_tokens",
         options={"reasoning_effort": "low"},
     ),
     Provider(
-        Service("ollama", "Ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY", "OLLAMA_HOST"),
+        Vendor("ollama", "Ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY", "OLLAMA_HOST"),
         context=4096,  # its default on most GPUs, and it drops the overflow without a word
         options={"temperature": 0.2, "reasoning_effort": "none"},
     ),
     Provider(
-        Service("lmstudio", "LM Studio", "http://localhost:1234/v1", "LM_API_TOKEN"),
+        Vendor("lmstudio", "LM Studio", "http://localhost:1234/v1", "LM_API_TOKEN"),
         context=4096,
         formats=("json_schema",),
     ),
     Provider(
-        Service("llama.cpp", "llama.cpp", "http://localhost:8080/v1", "LLAMA_API_KEY"),
+        Vendor("llama.cpp", "llama.cpp", "http://localhost:8080/v1", "LLAMA_API_KEY"),
         context=32_000,
         options={"temperature": 0.2, "reasoning_effort": "none"},
     ),
     Provider(
-        Service("vllm", "vLLM", "http://localhost:8000/v1", "VLLM_API_KEY"),
+        Vendor("vllm", "vLLM", "http://localhost:8000/v1", "VLLM_API_KEY"),
         context=32_000,
         options={"temperature": 0.2, "chat_template_kwargs": {"enable_thinking": False}},
     ),
     Provider(
-        Service("openrouter", "OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+        Vendor("openrouter", "OpenRouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
         needs_key=True,
     ),
     Provider(
-        Service("gemini", "Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
+        Vendor("gemini", "Gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
         needs_key=True,
         options={},
     ),
     Provider(
-        Service(
-            "dashscope", "DashScope", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY"
-        ),
+        Vendor("dashscope", "DashScope", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY"),
         needs_key=True,
         formats=("json_object",),  # few of its models take a schema
     ),
 )
 
-PROVIDERS = {row.service.name: row for row in _ROWS}
+PROVIDERS = {row.vendor.name: row for row in _ROWS}

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ..frozen import describe, forgive
+from ..support.frozen import describe, forgive
 
 
 class Reply(BaseModel):

@@ -8,17 +8,17 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from .. import limits
-from ..cache import Cache
-from ..default_models import DEFAULT_MODELS
-from ..endpoints import Endpoint, is_loopback, origin
 from ..errors import ModelError
-from ..home import settings_path
-from ..host import Host, Journal, log
+from ..host import Host
 from ..net.replies import error_text, is_answer
 from ..net.tls import tls_context
 from ..settings import Settings
-from ..tasks import in_thread
-from .base import Call, Completion, ContextOverflowError, LanguageModel
+from ..support.concurrency import in_thread
+from ..support.endpoints import Endpoint, is_loopback, origin
+from ..support.log import log
+from ..support.paths import settings_path
+from ..weights.defaults import DEFAULT_MODELS
+from .base import Call, Completion, ContextOverflowError, ModelBackend
 from .providers import Provider
 
 if TYPE_CHECKING:
@@ -38,28 +38,27 @@ class _RefusedError(Exception):
         self.status, self.body = status, body
 
 
-class ServerModel(LanguageModel):
-    def __init__(
-        self, provider: Provider, name: str, settings: Settings, host: Host, journal: Journal, cache: Cache
-    ) -> None:
-        endpoint = settings.endpoint(provider.service)
+class ServerModel(ModelBackend):
+    def __init__(self, provider: Provider, name: str, settings: Settings, host: Host) -> None:
+        endpoint = settings.endpoint(provider.vendor)
         self.endpoint = endpoint.base()
         if settings.offline and not is_loopback(self.endpoint.url):
             raise ModelError(f"The offline switch forbids {endpoint.label}. Choose a model on this machine.")
-        usual = origin(endpoint.url) == origin(provider.service.url)
+        usual = origin(endpoint.url) == origin(provider.vendor.url)
         if provider.needs_key and usual and not endpoint.key:
-            raise ModelError(f"{provider.service.label} needs a key. {endpoint.key_advice}")
+            raise ModelError(f"{provider.vendor.label} needs a key. {endpoint.key_advice}")
         # "openai" at another address is some other server, which does not have OpenAI's models.
-        default = DEFAULT_MODELS.get(provider.service.name, "") if usual or provider.service.name != "openai" else ""
-        super().__init__(name or default, provider.context, settings, host, journal, cache)
+        default = DEFAULT_MODELS.get(provider.vendor.name, "") if usual or provider.vendor.name != "openai" else ""
+        super().__init__(name or default, provider.context, settings, host)
         self.formats = list(provider.formats)
         self.token_field = provider.token_field
         self.options = dict(provider.options)
 
-    async def prepare(self) -> None:
+    async def prepare(self) -> list[str]:
         self.name = self.name or next(iter(await self.listed()), "")
         if not self.name:
             raise ModelError(f"{self.endpoint.label} lists no model. Load one there, or name one.")
+        return []
 
     async def listed(self) -> list[str]:
         try:
@@ -71,7 +70,7 @@ class ServerModel(LanguageModel):
 
     async def complete(self, call: Call) -> Completion:
         self.host.progress(f"Asking {self.name}")
-        if self.endpoint.service.name == "ollama":
+        if self.endpoint.vendor.name == "ollama":
             _loaded_by_ollama.add((self.endpoint, self.name))
         while True:
             try:
@@ -201,7 +200,7 @@ class ServerModel(LanguageModel):
             fault = "rejected the key" if self.endpoint.key else "wants a key, and none is stored for this address"
             return ModelError(f"{where} {fault} ({detail}). {self.endpoint.key_advice}")
         if status == 404 and self.name and "model" in detail.lower():
-            ollama = self.endpoint.service.name == "ollama"
+            ollama = self.endpoint.vendor.name == "ollama"
             remedy = f"Run: ollama pull {self.name}" if ollama else f"Check the name. It said: {detail}"
             return ModelError(f'{where} has no model "{self.name}". {remedy}')
         if re.search(r"image|vision|multimodal|mmproj", detail, re.IGNORECASE):
@@ -224,7 +223,7 @@ def _client(endpoint: Endpoint) -> "AsyncOpenAI":
     http = openai.DefaultAsyncHttpxClient(verify=tls_context(), trust_env=not is_loopback(endpoint.url))
     # Without a key of ours, the SDK would send OPENAI_API_KEY to whatever server this is.
     client = openai.AsyncOpenAI(base_url=endpoint.url, api_key=endpoint.key or "none", http_client=http, timeout=None)
-    if endpoint.service.name != "openai":
+    if endpoint.vendor.name != "openai":
         client.organization = client.project = None
         client._custom_headers = {}  # from OPENAI_CUSTOM_HEADERS, which may hold a gateway's key
     _ = client.chat.completions  # imports much of the SDK, which should not happen on the event loop

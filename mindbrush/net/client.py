@@ -11,9 +11,9 @@ import aiohttp
 from yarl import URL
 
 from .. import __version__, limits
-from ..endpoints import Endpoint, is_loopback, origin
 from ..errors import NotSentError, SourceError
 from ..settings import Settings
+from ..support.endpoints import Endpoint, is_loopback, origin
 from . import guard
 from .messages import Request, Response
 from .replies import error_text, is_answer
@@ -42,7 +42,7 @@ class Web:
         response = await self._request(Request("GET", url, limit=limit))
         if response.status != 200:
             passing = response.status in (202, 408, 429) or response.status >= 500
-            raise SourceError(f"it answered {response.status}", lasting=not passing)
+            raise SourceError(f"it answered {response.status}", permanent=not passing)
         return response
 
     async def call(
@@ -96,7 +96,7 @@ class Web:
         except aiohttp.ClientConnectorError as error:
             raise NotSentError(f"cannot connect ({error.os_error.strerror or error.os_error})") from None
         except ValueError:
-            raise SourceError("its address is malformed", lasting=True) from None
+            raise SourceError("its address is malformed", permanent=True) from None
         except (aiohttp.ClientError, OSError, zlib.error) as error:
             raise SourceError(f"the reply broke off or was garbled ({type(error).__name__})") from None
 
@@ -114,14 +114,14 @@ class Web:
             if origin(target) != origin(url):
                 headers = {}  # they hold the key
             url = target
-        raise SourceError(f"it redirects more than {limits.REDIRECTS} times", lasting=True)
+        raise SourceError(f"it redirects more than {limits.REDIRECTS} times", permanent=True)
 
     async def _route(self, url: URL) -> tuple[aiohttp.ClientSession, str | None]:
         """The session and the proxy for one hop, if the hop is allowed."""
         if url.scheme not in ("http", "https") or not url.raw_host:
-            raise SourceError("only http and https addresses are fetched", lasting=True)
+            raise SourceError("only http and https addresses are fetched", permanent=True)
         if self.settings.offline and not is_loopback(str(url)):
-            raise SourceError("the offline switch forbids it", lasting=True)
+            raise SourceError("the offline switch forbids it", permanent=True)
         proxy, guarded = proxy_for(str(url)), origin(str(url)) not in self._trusted
         if guarded:
             guard.check_literal(url.raw_host)
@@ -164,7 +164,7 @@ def _retry_wait(response: Response) -> float | None:
 
 async def _read(reply: aiohttp.ClientResponse, limit: int) -> bytes:
     """The body, unpacked here so that a small download cannot swell past the limit."""
-    too_large = SourceError(f"it is over the limit of {limit // 10**6} MB", lasting=True)
+    too_large = SourceError(f"it is over the limit of {limit // 10**6} MB", permanent=True)
     if (reply.content_length or 0) > limit:
         raise too_large
     packed = reply.headers.get("Content-Encoding", "").lower() in ("gzip", "x-gzip", "deflate")

@@ -6,7 +6,7 @@ import socket
 from aiohttp.abc import AbstractResolver, ResolveResult
 
 from ..errors import SourceError
-from ..tasks import in_thread
+from ..support.concurrency import in_thread
 
 # IPv6 forms that carry an IPv4 address in their last 32 bits: mapped, NAT64 and compatible.
 _CARRIERS = [ipaddress.ip_network(prefix) for prefix in ("::ffff:0:0/96", "64:ff9b::/96", "::/96")]
@@ -27,7 +27,7 @@ def lookup(host: str, port: int) -> list[str]:
 
 
 def _refusal(host: str) -> SourceError:
-    return SourceError(f"{host} is not a public address", lasting=True)
+    return SourceError(f"{host} is not a public address", permanent=True)
 
 
 def check_literal(host: str) -> None:

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, TypeGuard
 
-from ..text import shorten
+from ..support.text import shorten
 
 _MESSAGES = ("reason", "error", "message", "detail", "info")
 _ENVELOPE = {*_MESSAGES, "code", "status", "statusCode", "request_id"}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import OutputError
-from .files import write_whole, writing
+from .files import write_atomic, writing
 
 
 @contextlib.contextmanager
@@ -30,7 +30,7 @@ def claimed(path: Path, kind: str, **identity: object) -> Iterator[None]:
         if marker.exists():
             _check(marker, identity)
         else:
-            write_whole(marker, json.dumps(identity).encode())
+            write_atomic(marker, json.dumps(identity).encode())
         yield
     finally:
         lock.release()

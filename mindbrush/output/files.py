@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..errors import OutputError
-from ..text import digest
+from ..support.text import digest
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # devices on Windows
 
@@ -37,7 +37,7 @@ def writing(path: Path) -> Iterator[None]:
         raise OutputError(f"Cannot write {path}: {error.strerror}. {remedy}") from None
 
 
-def write_whole(path: Path, data: bytes | Iterable[str], *, private: bool = False) -> None:
+def write_atomic(path: Path, data: bytes | Iterable[str], *, private: bool = False) -> None:
     """Text may come in pieces. A private file is readable by its owner alone."""
     partial = path.with_name(f".{secrets.token_hex(4)}.partial")
     try:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..errors import OutputError
 from ..state import State
-from .files import slug, write_whole
+from .files import slug, write_atomic
 from .pages import html_report
 
 
@@ -27,7 +27,7 @@ class RunFolder:
 
     def save(self, files: Mapping[str, bytes]) -> None:
         for name, data in files.items():
-            write_whole(self.path / name, data)
+            write_atomic(self.path / name, data)
 
     def remove_if_empty(self) -> None:
         with contextlib.suppress(OSError):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .. import summary
 from ..state import State
+from . import summary
 
 if TYPE_CHECKING:
     import jinja2

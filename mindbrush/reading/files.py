@@ -25,11 +25,11 @@ def read_note(path: Path) -> Page:
     except OSError as error:
         raise SourceError(error.strerror or "it cannot be opened") from None
     if len(data) > limit:
-        raise SourceError(f"it is over the limit of {limit // 10**6} MB", lasting=True)
+        raise SourceError(f"it is over the limit of {limit // 10**6} MB", permanent=True)
     if suffix == ".pdf":
         page = read_pdf(data)
         if not page.text:
-            raise SourceError("the PDF holds no text, only scans", lasting=True)
+            raise SourceError("the PDF holds no text, only scans", permanent=True)
         return page
     text = _word_to_html(data) if suffix == ".docx" else decode_text(data)
     text = re.sub(r"\r\n?", "\n", text).replace("\xa0", " ")
@@ -50,5 +50,5 @@ def _word_to_html(data: bytes) -> str:
         if unpacked <= limits.PAGE_BYTES:
             return str(mammoth.convert_to_html(io.BytesIO(data), convert_image=lambda _: []).value)
     except Exception:  # the library raises whatever its parsers do
-        raise SourceError("it is damaged, has a password, or is no Word document", lasting=True) from None
-    raise SourceError(f"its text is over the limit of {limits.PAGE_BYTES // 10**6} MB", lasting=True)
+        raise SourceError("it is damaged, has a password, or is no Word document", permanent=True) from None
+    raise SourceError(f"its text is over the limit of {limits.PAGE_BYTES // 10**6} MB", permanent=True)

@@ -33,7 +33,7 @@ def read_page(data: bytes, content_type: str) -> Page:
     if kind in ("text/plain", "text/markdown"):
         return Page(decode_text(data, content_type))
     if kind.startswith("image/") or (kind and "html" not in kind and "xml" not in kind):
-        raise SourceError(f"it is {kind[:40]}, not a page", lasting=True)
+        raise SourceError(f"it is {kind[:40]}, not a page", permanent=True)
     return read_html(decode_text(data, content_type))
 
 
@@ -83,7 +83,7 @@ def read_pdf(data: bytes) -> Page:
             if size > limits.PAGE_BYTES:
                 break
     except Exception:  # pypdf raises every kind of error on a damaged file
-        raise SourceError("the PDF is damaged, locked or too large", lasting=True) from None
+        raise SourceError("the PDF is damaged, locked or too large", permanent=True) from None
     return Page("\n".join(pages).strip().encode("utf-8", "replace").decode())
 
 

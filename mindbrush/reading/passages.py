@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..text import count_words, sentences, terms
+from ..support.text import count_words, sentences, terms
 
 _LONGEST_SENTENCE = 500
 _LONGEST_PASSAGE = 700

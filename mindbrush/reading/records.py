@@ -11,8 +11,8 @@ from typing import Any
 
 from .. import limits
 from ..errors import InputError
-from ..host import log
-from ..text import fold
+from ..support.log import log
+from ..support.text import fold
 from .encoding import decode_text
 
 Record = tuple[str, Any]

@@ -6,14 +6,15 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar, cast
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from .. import cache
 from ..errors import NoAnswerError, SettingsError, SourceError
+from ..host import Journal
 from ..services import Services
 from ..sources import open_sources
 from ..sources.base import Document, Hit, PictureHit, Query, Source
 from ..state import Gap
-from ..tasks import side_by_side
-from ..text import interleave, shorten
+from ..support import cache
+from ..support.concurrency import gather_or_cancel
+from ..support.text import interleave, shorten
 
 T = TypeVar("T")
 
@@ -21,11 +22,12 @@ T = TypeVar("T")
 class Finder:
     """A source that fails is a warning, and the others' results take its place."""
 
-    def __init__(self, services: Services, names: Sequence[str]) -> None:
+    def __init__(self, services: Services, journal: Journal, names: Sequence[str] = (), refresh: int = 0) -> None:
+        """Without `names`, it asks the sources of the settings. A new `refresh` number bypasses the cache."""
         self.services = services
-        self.sources = open_sources(
-            names or services.settings.sources, services.settings, services.web, services.journal
-        )
+        self.journal = journal
+        self.refresh = refresh
+        self.sources = open_sources(names or services.settings.sources, services.settings, services.web, journal)
         self._failed: set[str] = set()
 
     @property
@@ -58,15 +60,17 @@ class Finder:
             try:
                 return list(filter(None, [await work()]))
             except SourceError as error:
-                if not error.lasting:
+                if not error.permanent:
                     raise
                 skip(error)
                 return []
 
         def skip(error: SourceError) -> None:
-            remedy = "If you need it, put a copy in your library." if error.lasting else "Run again later to retry it."
+            remedy = (
+                "If you need it, put a copy in your library." if error.permanent else "Run again later to retry it."
+            )
             message = f"Skipped {shorten(name, 120)}: {str(error).rstrip('.')}."
-            self._note(message if source.local else f"{message} {remedy}", lasting=error.lasting)
+            self._note(message if source.local else f"{message} {remedy}", permanent=error.permanent)
 
         try:
             return next(iter(await self._cached(source, name, kind, attempt, recent)), None)
@@ -83,7 +87,7 @@ class Finder:
             return await work()
         adapter = cache.list_of(cast(type, kind))
         life = cache.NEWS if recent else cache.DAY
-        return await self.services.cache.remember((kind.__name__, source.name, key), adapter, life, work)
+        return await self.services.cache.remember((self.refresh, kind.__name__, source.name, key), adapter, life, work)
 
     async def _ask(
         self, sources: Sequence[Source], kind: type[T], query: Query, ask: Callable[[Source], Awaitable[list[T]]]
@@ -100,28 +104,26 @@ class Finder:
                 key = query, datetime.date.today()
                 return [(source, item) for item in await self._cached(source, key, kind, work, query.recent)]
             except NoAnswerError as error:
-                self._note(str(error), lasting=error.lasting)
+                self._note(str(error), permanent=error.permanent)
             except (SourceError, SettingsError) as error:
                 self._fail(source, str(error))
             except (LookupError, TypeError, ValueError, AttributeError):
                 self._fail(source, f"The source {source.name} sent a reply of an unknown shape. Check its address.")
             finally:
-                self.services.journal.record(
-                    started, kind="search", name=f"{source.name}: {query.text}", cached=not asked
-                )
+                self.journal.record(started, kind="search", name=f"{source.name}: {query.text}", cached=not asked)
             return []
 
-        return interleave(await side_by_side(map(ask_one, sources)))
+        return interleave(await gather_or_cancel(map(ask_one, sources)))
 
     def _fail(self, source: Source, message: str) -> None:
         """It is not asked again in this run: a throttled service should not be pressed."""
         if source.name not in self._failed:
             self._failed.add(source.name)
-            self._note(message, lasting=False)
+            self._note(message, permanent=False)
 
-    def _note(self, message: str, *, lasting: bool) -> None:
-        self.services.journal.warn(message)
-        self.services.journal.incomplete |= not lasting
+    def _note(self, message: str, *, permanent: bool) -> None:
+        self.journal.warn(message)
+        self.journal.incomplete |= not permanent
 
 
 def _distinct(found: list[tuple[Source, T]], address: Callable[[T], str]) -> list[tuple[Source, T]]:

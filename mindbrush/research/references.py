@@ -9,8 +9,8 @@ from ..errors import InputError, SourceError
 from ..pictures import Picture
 from ..sources.base import PictureHit, Query, Source
 from ..state import Candidate, Gap
-from ..tasks import in_thread, side_by_side
-from ..text import interleave
+from ..support.concurrency import gather_or_cancel, in_thread
+from ..support.text import interleave
 from .finder import Finder
 
 SHORTLIST = 12
@@ -25,7 +25,7 @@ async def find_candidates(finder: Finder, gaps: Sequence[Gap], per_query: int) -
     if not gaps or not per_query:
         return []
     count = min(per_query, math.ceil(SHORTLIST / len(gaps)))
-    return interleave(await side_by_side(_for_subject(finder, gap, count) for gap in gaps))[:SHORTLIST]
+    return interleave(await gather_or_cancel(_for_subject(finder, gap, count) for gap in gaps))[:SHORTLIST]
 
 
 async def _for_subject(finder: Finder, gap: Gap, count: int) -> list[Candidate]:
@@ -35,7 +35,7 @@ async def _for_subject(finder: Finder, gap: Gap, count: int) -> list[Candidate]:
     miniatures: list[Image.Image] = []
     while hits and len(found) < count:
         batch, hits = hits[: count - len(found)], hits[count - len(found) :]
-        pictures = await side_by_side(_download(finder, source, hit) for source, hit in batch)
+        pictures = await gather_or_cancel(_download(finder, source, hit) for source, hit in batch)
         for (_, hit), picture in zip(batch, pictures, strict=True):
             if picture is None:
                 continue
@@ -65,7 +65,7 @@ def _prepare(data: bytes, is_own: bool) -> Picture | None:
         # A small file of the user's may be a logo, whose colours a JPEG would change.
         picture = Picture.from_download(data, _STORED_SIDE, keep_colours=is_own and len(data) < _ARTWORK_BYTES)
     except InputError as error:
-        raise SourceError(str(error), lasting=True) from None
+        raise SourceError(str(error), permanent=True) from None
     tiny = min(picture.width, picture.height) < _SMALLEST_SIDE or picture.width * picture.height < _SMALLEST_AREA
     return None if tiny and not is_own else picture
 

@@ -2,12 +2,12 @@
 
 import functools
 
-from .. import cache
-from ..frozen import Frozen
 from ..reading.passages import Passage, best_passages
 from ..sources.base import Document, Hit, Query, Source
 from ..state import Citation, SearchOptions
-from ..tasks import in_thread, preload, side_by_side
+from ..support import cache
+from ..support.concurrency import gather_or_cancel, in_thread, preload
+from ..support.frozen import Frozen
 from .finder import Finder
 
 _SPARE_HITS = 3
@@ -34,7 +34,7 @@ async def find_excerpts(
     hits = await finder.pages(Query(text=query, count=options.pages + _SPARE_HITS, recent=recent))
     notes = [(source, hit) for source, hit in hits if source.local]
     outside = [(source, hit) for source, hit in hits if not source.local]
-    groups = await side_by_side(
+    groups = await gather_or_cancel(
         [_read_best(finder, notes, len(notes), recent), _read_best(finder, outside, options.pages, recent)]
     )
     documents = [document for group in groups for document in group]
@@ -51,7 +51,7 @@ async def find_excerpts(
             lambda: best_passages(f"{question} {query}", texts, words_per_page=options.words, max_chars=max_chars)
         )
 
-    key = "passages", question, query, texts, options.words, max_chars
+    key = "passages", finder.refresh, question, query, texts, options.words, max_chars
     return [
         Excerpt(citation=documents[passage.page].citation, heading=passage.heading, text=passage.text)
         for passage in await finder.services.cache.remember(key, cache.list_of(Passage), cache.DAY, rank)
@@ -66,7 +66,7 @@ async def _read_best(finder: Finder, hits: list[tuple[Source, Hit]], count: int,
             finder.fetch(source, hit.citation.url, Document, functools.partial(source.read, hit), recent=recent)
             for source, hit in batch
         )
-        return [document for document in await side_by_side(jobs) if document]
+        return [document for document in await gather_or_cancel(jobs) if document]
 
     documents = await read(hits[:count])
     return documents + await read(hits[count:][: count - len(documents)])

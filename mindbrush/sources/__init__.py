@@ -1,4 +1,7 @@
-"""Where facts and pictures come from."""
+"""Where facts and pictures come from.
+
+A new source is one file with one subclass of `Source`, and one line below. Users turn it on by its `name`.
+"""
 
 import contextlib
 from collections.abc import Sequence
@@ -7,29 +10,20 @@ from ..errors import InputError, SettingsError
 from ..host import Journal
 from ..net.client import Web
 from ..settings import Settings
+from ..support.registry import load_entries
 from .base import Source
-from .brave import Brave
-from .ddgs import Ddgs
-from .library import Library
-from .mediawiki import MediaWiki
-from .open_meteo import OpenMeteo
-from .searxng import Searxng
-from .serper import Serper
-from .tavily import Tavily
 
-SOURCES: dict[str, type[Source]] = {
-    source.name: source
-    for source in (
-        Library,
-        MediaWiki,
-        Ddgs,
-        OpenMeteo,
-        Serper,
-        Brave,
-        Tavily,
-        Searxng,
-    )
-}
+SOURCES: dict[str, type[Source]] = load_entries(
+    __name__,
+    "library.Library",
+    "mediawiki.MediaWiki",
+    "ddgs.Ddgs",
+    "open_meteo.OpenMeteo",
+    "serper.Serper",
+    "brave.Brave",
+    "tavily.Tavily",
+    "searxng.Searxng",
+)
 
 
 def open_sources(names: Sequence[str], settings: Settings, web: Web, journal: Journal) -> list[Source]:
@@ -37,9 +31,9 @@ def open_sources(names: Sequence[str], settings: Settings, web: Web, journal: Jo
         if name not in SOURCES:
             raise InputError(f'There is no source "{name}". Choose from: {", ".join(SOURCES)}.')
     # Chosen or not: a search engine's result may lead to the user's own wiki.
-    for service in (service for source in SOURCES.values() for service in source.services):
+    for vendor in (vendor for source in SOURCES.values() for vendor in source.vendors):
         with contextlib.suppress(SettingsError):  # the source reports it, if it is chosen
-            web.trust(settings.endpoint(service))
+            web.trust(settings.endpoint(vendor))
     sources = [SOURCES[name](settings, web, journal) for name in names]
     outside = [source.name for source in sources if settings.offline and not source.works_offline]
     if outside:

@@ -6,17 +6,17 @@ from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from .. import limits
-from ..dates import published
-from ..endpoints import Endpoint, Service
 from ..errors import SourceError
-from ..frozen import Frozen
 from ..host import Journal
 from ..net.client import Web
 from ..reading.pages import read_page, strip_tags
 from ..settings import Settings
 from ..state import Citation, Gap
-from ..tasks import in_thread
-from ..text import shorten
+from ..support.concurrency import in_thread
+from ..support.dates import published
+from ..support.endpoints import Endpoint, Vendor
+from ..support.frozen import Frozen
+from ..support.text import shorten
 
 
 class Query(Frozen):
@@ -50,7 +50,7 @@ class Source:
     """Methods raise SourceError when the source fails, and return nothing when it has nothing."""
 
     name: ClassVar[str]
-    services: ClassVar[tuple[Service, ...]] = ()
+    vendors: ClassVar[tuple[Vendor, ...]] = ()
     local: ClassVar[bool] = False
     """The user's own files, which cost nothing to read and are never cached."""
     searches: ClassVar[bool] = True
@@ -84,18 +84,18 @@ class Source:
         try:
             page = await asyncio.wait_for(reading, limits.READING_SECONDS)
         except asyncio.TimeoutError:
-            raise SourceError(f"its text could not be read in {limits.READING_SECONDS} s", lasting=True) from None
+            raise SourceError(f"its text could not be read in {limits.READING_SECONDS} s", permanent=True) from None
         if not page.text:
-            raise SourceError("it has no text to read", lasting=True)
+            raise SourceError("it has no text to read", permanent=True)
         return Document(citation=hit.citation.replace(date=hit.citation.date or page.date), text=page.text)
 
     async def download(self, url: str) -> bytes:
         return (await self.web.fetch(url, limits.PICTURE_BYTES)).body
 
-    def keyed(self, service: Service) -> Endpoint:
-        endpoint = self.settings.endpoint(service)
+    def keyed(self, vendor: Vendor) -> Endpoint:
+        endpoint = self.settings.endpoint(vendor)
         if not endpoint.key:
-            raise SourceError(f"{service.label} needs a key. {endpoint.key_advice}")
+            raise SourceError(f"{vendor.label} needs a key. {endpoint.key_advice}")
         return endpoint
 
     def hits(self, rows: Iterable[Any] | None, *, url: str, snippet: str, date: str) -> list[Hit]:

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from ..endpoints import Service
+from ..support.endpoints import Vendor
 from .base import Hit, PictureHit, Query, Source
 
-BRAVE = Service("brave", "Brave Search", "https://api.search.brave.com", "BRAVE_API_KEY")
+BRAVE = Vendor("brave", "Brave Search", "https://api.search.brave.com", "BRAVE_API_KEY")
 
 
 class Brave(Source):
     name = "brave"
-    services = (BRAVE,)
+    vendors = (BRAVE,)
 
     async def search(self, query: Query) -> list[Hit]:
         data = await self._call("web", query, text_decorations="false")

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..errors import NoAnswerError, SourceError
 from ..net.client import proxy_for
-from ..tasks import in_thread
-from ..text import interleave, shorten
+from ..support.concurrency import in_thread
+from ..support.text import interleave, shorten
 from .base import Hit, PictureHit, Query, Source
 
 # Its "auto" puts two encyclopaedias first. With safe search, only the engines that pass the switch on are used.

@@ -4,13 +4,13 @@ import asyncio
 from pathlib import Path
 
 from ..errors import InputError, SourceError
-from ..home import settings_path
 from ..host import Journal
 from ..net.client import Web
 from ..pictures import read_file
 from ..settings import Settings
 from ..state import Citation
-from ..tasks import in_thread
+from ..support.concurrency import in_thread
+from ..support.paths import settings_path
 from . import library_index
 from .base import Document, Hit, PictureHit, Query, Source
 
@@ -39,12 +39,12 @@ class Library(Source):
         try:
             return await in_thread(read_file, Path(url))
         except InputError as error:
-            raise SourceError(str(error), lasting=True) from None
+            raise SourceError(str(error), permanent=True) from None
 
-    def _cite(self, entry: library_index.Entry) -> Citation:
+    def _cite(self, entry: library_index.Match) -> Citation:
         return Citation(source=self.name, title=entry.title, url=entry.name)
 
-    async def _find(self, kind: library_index.Kind, query: Query) -> list[library_index.Entry]:
+    async def _find(self, kind: library_index.Kind, query: Query) -> list[library_index.Match]:
         if not self.settings.library:
             return []
         async with self._refreshing:

@@ -12,9 +12,9 @@ from typing import Literal
 
 from .. import limits, pictures
 from ..errors import SourceError
-from ..home import cache_folder
 from ..reading.files import NOTE_SUFFIXES, read_note
-from ..text import UNSPACED, shorten, terms
+from ..support.paths import cache_folder
+from ..support.text import UNSPACED, shorten, terms
 
 Kind = Literal["note", "picture"]
 
@@ -41,7 +41,7 @@ class File:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Match:
     path: str
     name: str
     title: str
@@ -133,7 +133,7 @@ class Index:
                 for name, fault in database.execute("SELECT name, fault FROM files WHERE fault != ''")
             ]
 
-    def find(self, kind: Kind, query: str, count: int) -> list[Entry]:
+    def find(self, kind: Kind, query: str, count: int) -> list[Match]:
         wanted = list(dict.fromkeys(terms(query)))[:100]
         # One Chinese character matches nearly every Chinese file; it counts only where the query has no pair with it.
         pairs = "".join(term for term in wanted if len(term) == 2 and re.match(f"[{UNSPACED}]", term))
@@ -146,7 +146,7 @@ class Index:
                 "WHERE words MATCH ? AND kind = ? AND fault = '' ORDER BY bm25(words, 4, 1), name LIMIT ?",
                 (match, kind, count),
             )
-            return [Entry(*row) for row in rows]
+            return [Match(*row) for row in rows]
 
     def text(self, path: str) -> str:
         with self._open() as database:
@@ -188,5 +188,10 @@ def _read(file: File) -> tuple[File, str, str, str]:
         caption = read_note(Path(file.caption)).text[: limits.PROMPT_CHARS] if file.caption else ""
     except SourceError as error:
         # Without its stamp, a file that is only locked for now is read again next time.
-        return file if error.lasting else replace(file, stamp=""), title, "", str(error) if file.kind == "note" else ""
+        return (
+            file if error.permanent else replace(file, stamp=""),
+            title,
+            "",
+            str(error) if file.kind == "note" else "",
+        )
     return file, f"{title}: {shorten(caption, 160)}" if caption else title, caption, ""

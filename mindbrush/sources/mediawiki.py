@@ -6,17 +6,17 @@ import re
 import weakref
 from typing import Any
 
-from ..endpoints import Endpoint, Service, is_loopback, origin
 from ..errors import NoAnswerError
-from ..places import find_point
 from ..reading.pages import read_fragment, strip_tags
 from ..state import Citation, Gap
-from ..tasks import in_thread, side_by_side
-from ..text import keywords
+from ..support.concurrency import gather_or_cancel, in_thread
+from ..support.endpoints import Endpoint, Vendor, is_loopback, origin
+from ..support.places import find_point
+from ..support.text import keywords
 from .base import Document, Hit, PictureHit, Query, Source
 
-WIKIPEDIA = Service("wikipedia", "The wiki", "https://en.wikipedia.org/w/api.php")
-COMMONS = Service("commons", "Commons", "https://commons.wikimedia.org/w/api.php")
+WIKIPEDIA = Vendor("wikipedia", "The wiki", "https://en.wikipedia.org/w/api.php")
+COMMONS = Vendor("commons", "Commons", "https://commons.wikimedia.org/w/api.php")
 
 # Kana before Han: Japanese is written with both.
 _EDITIONS = {"ja": "[぀-ヿ]", "zh": "[一-鿿]", "ko": "[가-힣]", "ru": "[а-яё]", "ar": "[ء-ي]", "th": "[ก-ฮ]"}
@@ -36,7 +36,7 @@ _turns: "weakref.WeakValueDictionary[tuple[int, str], asyncio.Lock]" = weakref.W
 
 class MediaWiki(Source):
     name = "wikipedia"
-    services = (WIKIPEDIA, COMMONS)
+    vendors = (WIKIPEDIA, COMMONS)
 
     @property
     def works_offline(self) -> bool:
@@ -52,7 +52,7 @@ class MediaWiki(Source):
         near = {"gscoord": f"{point.latitude}|{point.longitude}", "gsradius": "10000", "gslimit": "6"}
         places = (await self._call(site, action="query", list="geosearch", **near)).get("query", {}).get("geosearch")
         if not places:  # none within reach, or a wiki without the GeoData extension
-            raise NoAnswerError(f"The wiki knows no place within 10 km of {point.written}.", lasting=True)
+            raise NoAnswerError(f"The wiki knows no place within 10 km of {point.written}.", permanent=True)
         names = "; ".join(f"{place['title']} ({round(place['dist']):,} m)" for place in places)
         page = f"{site.url.removesuffix('api.php')}index.php?curid={int(places[0]['pageid'])}"
         return [Document(citation=self._cite(places[0]["title"], page), text=f"Nearest to {point.written}: {names}.")]
@@ -68,7 +68,7 @@ class MediaWiki(Source):
         return Document(citation=hit.citation, text=await in_thread(read_fragment, data["parse"]["text"], _CLUTTER))
 
     async def pictures(self, query: Query) -> list[PictureHit]:
-        leads, files = await side_by_side([self._lead_pictures(query), self._files(query)])
+        leads, files = await gather_or_cancel([self._lead_pictures(query), self._files(query)])
         return leads + files
 
     async def _lead_pictures(self, query: Query) -> list[PictureHit]:

@@ -5,16 +5,16 @@ from typing import Any
 
 from yarl import URL
 
-from ..dates import resolve_day, resolve_hour
-from ..endpoints import Service
 from ..errors import NoAnswerError
-from ..places import find_point, names_one_of
 from ..state import Citation, Gap
+from ..support.dates import resolve_day, resolve_hour
+from ..support.endpoints import Vendor
+from ..support.places import find_point, names_one_of
 from .base import Document, Source
 
-GEOCODING = Service("geocoding", "Open-Meteo", "https://geocoding-api.open-meteo.com/v1/search")
-FORECAST = Service("forecast", "Open-Meteo", "https://api.open-meteo.com/v1/forecast")
-ARCHIVE = Service("archive", "Open-Meteo", "https://archive-api.open-meteo.com/v1/archive")
+GEOCODING = Vendor("geocoding", "Open-Meteo", "https://geocoding-api.open-meteo.com/v1/search")
+FORECAST = Vendor("forecast", "Open-Meteo", "https://api.open-meteo.com/v1/forecast")
+ARCHIVE = Vendor("archive", "Open-Meteo", "https://archive-api.open-meteo.com/v1/archive")
 
 _FIRST_DAY = datetime.date(1940, 1, 1)
 _DAYS_AHEAD = 15
@@ -41,7 +41,7 @@ _CONDITIONS = {
 
 class OpenMeteo(Source):
     name = "weather"
-    services = (GEOCODING, FORECAST, ARCHIVE)
+    vendors = (GEOCODING, FORECAST, ARCHIVE)
     searches = False
 
     def can_look_up(self, gap: Gap) -> bool:
@@ -52,7 +52,9 @@ class OpenMeteo(Source):
         if day is None:
             raise NoAnswerError(f'No weather for "{gap.day}", which is not one day. Give a date in the request.')
         if not _FIRST_DAY <= day <= today + datetime.timedelta(_DAYS_AHEAD):
-            raise NoAnswerError(f"No weather for {day}: Open-Meteo has 1940 to {_DAYS_AHEAD} days ahead.", lasting=True)
+            raise NoAnswerError(
+                f"No weather for {day}: Open-Meteo has 1940 to {_DAYS_AHEAD} days ahead.", permanent=True
+            )
         name, latitude, longitude = await self._locate(gap.place)
         hour = resolve_hour(gap.day)
         params: dict[str, str | float] = {
@@ -65,8 +67,8 @@ class OpenMeteo(Source):
             **({} if hour is None else {"hourly": ",".join(_HOURLY)}),
         }
         age = (today - day).days
-        for service in [FORECAST] * (age <= _DAYS_BACK) + [ARCHIVE] * (age > 0):
-            endpoint = self.settings.endpoint(service)
+        for vendor in [FORECAST] * (age <= _DAYS_BACK) + [ARCHIVE] * (age > 0):
+            endpoint = self.settings.endpoint(vendor)
             data = await self.web.call(endpoint, params=params)
             if data["daily"]["weather_code"][0] is not None:
                 kind = "Weather forecast" if age <= 0 else "Weather"
@@ -99,7 +101,7 @@ class OpenMeteo(Source):
                         dict.fromkeys(town[key] for key in ("name", "admin1", "country") if town.get(key))
                     )
                     return label, float(town["latitude"]), float(town["longitude"])
-        raise NoAnswerError(f'Open-Meteo knows no place "{place}". Name the town and its country.', lasting=True)
+        raise NoAnswerError(f'Open-Meteo knows no place "{place}". Name the town and its country.', permanent=True)
 
 
 def _describe(data: dict[str, Any], hour: int | None) -> str:

@@ -4,11 +4,11 @@ import dataclasses
 import re
 from typing import Any
 
-from ..endpoints import Service
 from ..errors import NoAnswerError
+from ..support.endpoints import Vendor
 from .base import Hit, PictureHit, Query, Source
 
-SEARXNG = Service("searxng", "SearXNG", url_variable="SEARXNG_URL")
+SEARXNG = Vendor("searxng", "SearXNG", url_variable="SEARXNG_URL")
 
 _ADVICE = {
     403: "Add json to search.formats in its settings.yml.",
@@ -18,7 +18,7 @@ _ADVICE = {
 
 class Searxng(Source):
     name = "searxng"
-    services = (SEARXNG,)
+    vendors = (SEARXNG,)
 
     async def search(self, query: Query) -> list[Hit]:
         rows = await self._results(query, "news,general" if query.recent else "general")

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from ..endpoints import Service
+from ..support.endpoints import Vendor
 from .base import Hit, PictureHit, Query, Source
 
-SERPER = Service("serper", "Serper", "https://google.serper.dev", "SERPER_API_KEY")
+SERPER = Vendor("serper", "Serper", "https://google.serper.dev", "SERPER_API_KEY")
 
 
 class Serper(Source):
     name = "serper"
-    services = (SERPER,)
+    vendors = (SERPER,)
 
     async def search(self, query: Query) -> list[Hit]:
         rows = (await self._call("/news", query)).get("news") if query.recent else None

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from ..endpoints import Service
+from ..support.endpoints import Vendor
 from .base import Hit, PictureHit, Query, Source
 
-TAVILY = Service("tavily", "Tavily", "https://api.tavily.com", "TAVILY_API_KEY")
+TAVILY = Vendor("tavily", "Tavily", "https://api.tavily.com", "TAVILY_API_KEY")
 
 
 class Tavily(Source):
     name = "tavily"
-    services = (TAVILY,)
+    vendors = (TAVILY,)
 
     async def search(self, query: Query) -> list[Hit]:
         data = await self._call(query, topic="news" if query.recent else "general")

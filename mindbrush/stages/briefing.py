@@ -3,36 +3,47 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..prompts import Attachment, Evidence
-from ..state import Candidate, Gap, State, UserPicture
+from ..host import Journal
+from ..llm import LanguageModel
+from ..services import Services
+from ..state import Candidate, Gap, ModelChoice, State, UserPicture
+from .prompts import Attachment, Evidence
 from .replies import NewQueries
 
 _CANDIDATE_SIDE = 512
-_FIELDS = {"fact": ("query",), "appearance": ("query", "picture_query"), "weather": ("place", "day")}
+_QUERY_FIELDS = {"fact": ("query",), "appearance": ("query", "picture_query"), "weather": ("place", "day")}
+
+
+def open_model(state: State, services: Services, journal: Journal, own: ModelChoice | None = None) -> LanguageModel:
+    """Open the stage's own model, or else the one that the user chose for every stage."""
+    return services.language_model(own or state.choices.llm, journal, state.choices.search_options.refresh)
 
 
 def user_pictures(state: State) -> dict[str, UserPicture]:
+    """Return the user's pictures by their labels: U1, U2 and so on."""
     return {f"U{number}": picture for number, picture in enumerate(state.pictures, 1)}
 
 
 def candidates(state: State) -> dict[str, Candidate]:
-    """The found pictures that neither the user nor the judge has ruled out."""
-    out = {*state.choices.review_options.rejected, *state.discarded}
-    return {f"C{number}": found for number, found in enumerate(state.candidates, 1) if found.picture.id not in out}
+    """Return the found pictures by their labels, C1 onward, without those that the user or the judge ruled out."""
+    ruled_out = {*state.choices.review_options.rejected, *state.discarded}
+    numbered = enumerate(state.candidates, 1)
+    return {f"C{number}": found for number, found in numbered if found.picture.id not in ruled_out}
 
 
-def pinned(state: State) -> dict[str, Candidate]:
-    """The found pictures that the user chose, in the order of choosing."""
-    by_id = {found.picture.id: (label, found) for label, found in candidates(state).items()}
-    return dict(by_id[picture] for picture in state.choices.review_options.pinned if picture in by_id)
+def pinned_labels(state: State) -> list[str]:
+    """Return the labels of the found pictures that the user pinned, in the order of pinning."""
+    labels = {found.picture.id: label for label, found in candidates(state).items()}
+    return [labels[picture_id] for picture_id in state.choices.review_options.pinned if picture_id in labels]
 
 
 def tidy_id(text: str) -> str:
-    """An id as we wrote it, from forms such as "[c1]"."""
+    """Return an id as we wrote it, from forms such as "[c1]"."""
     return text.strip("[]<>() ").upper()
 
 
 def common_values(state: State) -> dict[str, Any]:
+    """Return what prompts/_request.txt needs."""
     return {"state": state, "today": f"{state.today:%A}, {state.today}", "pictures": user_pictures(state)}
 
 
@@ -41,35 +52,34 @@ def user_attachments(state: State) -> list[Attachment]:
 
 
 def fact_evidence(state: State) -> list[Evidence]:
-    return [
-        Evidence(
-            {
-                "id": fact.id,
-                "fact": fact.text,
-                "source": fact.citation.title,
-                "date": fact.citation.date,
-                "disputed": fact.standing == "disputed",
-            }
-        )
-        for fact in state.current_facts
-    ]
+    evidence = []
+    for fact in state.current_facts:
+        fields = {
+            "id": fact.id,
+            "fact": fact.text,
+            "source": fact.citation.title,
+            "date": fact.citation.date,
+            "disputed": fact.standing == "disputed",
+        }
+        evidence.append(Evidence(fields))
+    return evidence
 
 
 def candidate_evidence(state: State) -> list[Evidence]:
     queries = {gap.id: gap.picture_query for gap in state.gaps}
-    return [
-        Evidence(
-            {"picture": label, "searched_for": queries.get(found.gap), "title": found.citation.title},
-            Attachment(label, found.picture, _CANDIDATE_SIDE),
-        )
-        for label, found in candidates(state).items()
-    ]
+    evidence = []
+    for label, found in candidates(state).items():
+        fields = {"picture": label, "searched_for": queries.get(found.gap), "title": found.citation.title}
+        evidence.append(Evidence(fields, Attachment(label, found.picture, _CANDIDATE_SIDE)))
+    return evidence
 
 
 def with_queries(gaps: Iterable[Gap], updates: Iterable[NewQueries]) -> list[Gap]:
-    """The gaps with their queries corrected. A field that the model left empty stays as it was."""
-    changes = {tidy_id(update.gap): update.model_dump(exclude={"gap"}) for update in updates}
-    return [
-        gap.replace(**{name: new for name, new in changes.get(gap.id, {}).items() if new and name in _FIELDS[gap.kind]})
-        for gap in gaps
-    ]
+    """Return the gaps with their queries corrected. A field that the model left empty stays as it was."""
+    updates_by_gap = {tidy_id(update.gap): update.model_dump() for update in updates}
+    corrected = []
+    for gap in gaps:
+        update = updates_by_gap.get(gap.id, {})
+        changes = {name: update[name] for name in _QUERY_FIELDS[gap.kind] if update.get(name)}
+        corrected.append(gap.replace(**changes))
+    return corrected

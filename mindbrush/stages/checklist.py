@@ -1,11 +1,11 @@
 """The checklist: atomic, visible claims that a right picture makes true. It only ever grows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from .. import limits
 from ..layout.plan import Layout
 from ..state import Claim, Reference, State
-from ..text import contains, fold, shorten
+from ..support.text import contains, fold, shorten
 from . import layout_words
 from .briefing import tidy_id
 from .replies import NewClaim, Review
@@ -14,57 +14,75 @@ from .replies import NewClaim, Review
 def extend(
     state: State, reply: Review, references: Mapping[str, Reference], layout: Layout | None
 ) -> tuple[Claim, ...]:
-    """The earlier claims, then the model's, then those that it must not leave out. None is about what code sets."""
-    claims = [_rebound(claim, state, references) for claim in state.checklist]
-    proposed = [item for item in reply.checklist if not _is_about_lettering(item, layout)]
-    for item in proposed[: max(limits.CLAIMS - len(claims), 0)]:
-        reference = references.get(tidy_id(item.reference)) if item.kind == "identity" else None
-        _add(claims, Claim(id="", kind=item.kind, text=item.text, reference=reference.id if reference else ""))
-    painted = layout_words.without_lettering(reply.prompt, layout) if layout and layout.is_composed else ""
-    for claim in list(_required(state, claims, references, painted)):
+    """Return the earlier claims, then the model's, then those that it must not leave out."""
+    overlay = layout if layout and layout.is_composed else None
+    claims = [_with_current_reference(claim, state, references) for claim in state.checklist]
+    proposals = [proposal for proposal in reply.checklist if not _is_about_overlay(proposal, overlay)]
+    room = max(limits.CLAIMS - len(claims), 0)
+    for proposal in proposals[:room]:
+        _add(claims, _to_claim(proposal, references))
+
+    # A prompt of the user's own, or an overlay, decides for itself what becomes of the conclusions.
+    own_subject = state.choices.review_options.override.strip()
+    if overlay and not own_subject:
+        own_subject = layout_words.without_lettering(reply.prompt, overlay)
+    shows_conclusions = bool(state.conclusions) and not own_subject
+    needs_general_claim = not claims and not shows_conclusions
+    if shows_conclusions and not any(claim.kind == "result" for claim in claims):
+        for conclusion in state.conclusions:
+            _add(claims, Claim(id="", kind="result", text=conclusion.text))
+    for claim in _claims_about_references(references, claims):
         _add(claims, claim)
+    if needs_general_claim:
+        _add(
+            claims, Claim(id="", kind="other", text=f"The picture shows: {shorten(own_subject or state.request, 400)}")
+        )
     return tuple(claims)
 
 
-def _is_about_lettering(claim: NewClaim, layout: Layout | None) -> bool:
-    if layout is None or not layout.is_composed:
+def _is_about_overlay(proposal: NewClaim, overlay: Layout | None) -> bool:
+    if overlay is None:
         return False
-    if claim.kind == "text" and any(contains(claim.text, words) for words in layout.wording):
+    if proposal.kind == "text" and any(contains(proposal.text, words) for words in overlay.wording):
         return True
-    return bool(layout_words.quoted_lettering(claim.text, layout))
+    return bool(layout_words.quoted_lettering(proposal.text, overlay))
+
+
+def _to_claim(proposal: NewClaim, references: Mapping[str, Reference]) -> Claim:
+    claim = Claim(id="", kind=proposal.kind, text=proposal.text)
+    label = tidy_id(proposal.reference)
+    if proposal.kind == "identity" and label in references:
+        return claim.replace(reference=references[label].id)
+    return claim
 
 
 def _add(claims: list[Claim], claim: Claim) -> None:
-    if claim.text and all(fold(claim.text) != fold(other.text) for other in claims):
+    """Number the claim and append it, unless it is empty or already there."""
+    is_known = any(fold(claim.text) == fold(other.text) for other in claims)
+    if claim.text and not is_known:
         claims.append(claim.replace(id=f"K{len(claims) + 1}"))
 
 
-def _rebound(claim: Claim, state: State, references: Mapping[str, Reference]) -> Claim:
-    """A claim whose reference proved wrong is held against the subject's new one."""
+def _with_current_reference(claim: Claim, state: State, references: Mapping[str, Reference]) -> Claim:
+    """If the claim's reference proved wrong, it is compared with the subject's new one."""
     if claim.reference not in state.discarded:
         return claim
     subjects = {found.picture.id: found.gap for found in state.candidates}
-    same = (item.id for item in references.values() if subjects.get(item.id) == subjects[claim.reference])
-    return claim.replace(reference=next(same, ""))
-
-
-def _required(
-    state: State, claims: Sequence[Claim], references: Mapping[str, Reference], painted: str
-) -> Iterator[Claim]:
-    """Under an overlay, `painted` describes the image model's part, and the conclusions are the layout's to show."""
-    kinds, override = {claim.kind for claim in claims}, state.choices.review_options.override.strip()
-    # Not quoted text: only the model can tell lettering from a title, or from words that an edit should remove.
-    if "result" not in kinds and not override and not painted:
-        yield from (Claim(id="", kind="result", text=item.text) for item in state.conclusions)
     for reference in references.values():
-        if reference.origin == "canvas" and "unchanged" not in kinds:
-            yield Claim(id="", kind="unchanged", text="All that was not asked to change is as in the original.")
-        elif reference.origin in ("user", "pinned", "found") and all(
-            claim.reference != reference.id for claim in claims
-        ):
+        if subjects.get(reference.id) == subjects[claim.reference]:
+            return claim.replace(reference=reference.id)
+    return claim.replace(reference="")
+
+
+def _claims_about_references(references: Mapping[str, Reference], claims: Sequence[Claim]) -> list[Claim]:
+    """Return a claim for each picture that has none yet."""
+    has_unchanged_claim = any(claim.kind == "unchanged" for claim in claims)
+    compared = {claim.reference for claim in claims}
+    added = []
+    for reference in references.values():
+        if reference.origin == "canvas" and not has_unchanged_claim:
+            added.append(Claim(id="", kind="unchanged", text="All that was not asked to change is as in the original."))
+        elif reference.origin in ("user", "pinned", "found") and reference.id not in compared:
             text = f"What is taken from the reference ({reference.subject}) looks as it does there."
-            yield Claim(id="", kind="identity", text=text, reference=reference.id)
-    if not claims and (override or painted or not state.conclusions):
-        yield Claim(
-            id="", kind="other", text=f"The picture shows: {shorten(override or painted or state.request, 400)}"
-        )
+            added.append(Claim(id="", kind="identity", text=text, reference=reference.id))
+    return added

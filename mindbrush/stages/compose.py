@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING
 from PIL import Image
 
 from ..errors import InputError
+from ..host import Journal
 from ..layout.shape import LAYOUT_SIDE, Size, fitted, same_shape
 from ..pictures import Picture
 from ..services import Services
 from ..sources.library_index import font_files
 from ..state import Brief, State
-from ..tasks import in_thread
+from ..support.concurrency import in_thread
 
 if TYPE_CHECKING:
     from ..layout.render import Rendering
@@ -41,15 +42,15 @@ async def compose(
     renderings = [await in_thread(_render, brief, fonts, base, own_size) for base in bases]
     if not bases:
         renderings = [await in_thread(_render, brief, fonts, None, own_size)]
-    services.journal.stage = "compose"
-    services.journal.record(started, kind="draw", name="layout")
+    journal = Journal("compose")
+    journal.record(started, kind="draw", name="layout")
 
     for rendering in renderings:
         state = state.warn(*rendering.faults, *rendering.warnings)
     if not bases and (warning := brief.sizing(LAYOUT_SIDE, own_size).warning):
         state = state.warn(warning)
     kept = await in_thread(lambda: tuple(Picture.from_image(base.convert("RGB")) for base in bases))
-    return Composition(services.journal.hand_over(state.replace(paintings=kept)), renderings)
+    return Composition(journal.added_to(state.replace(paintings=kept)), renderings)
 
 
 def size_to_deliver(brief: Brief, painted: Size, own_size: Size = (0, 0)) -> Size:

@@ -6,7 +6,7 @@ The Intent Analyzer lists such phrases in any language. In English and Chinese, 
 import re
 
 from ..state import State
-from ..text import terms
+from ..support.text import terms
 
 QUOTED = re.compile(
     r"\"([^\"]+)\"|“([^”]+)”|「([^」]+)」|『([^』]+)』|«([^»]+)»|„([^“”]+)[“”]|(?<!\w)['‘]([^'’]{2,})['’](?!\w)"

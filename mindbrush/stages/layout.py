@@ -4,17 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..host import Journal
+from ..layout.blocks import BLOCKS
+from ..layout.blocks.maps import Map
+from ..layout.places import locate
 from ..layout.plan import Layout, Use
 from ..layout.shape import LAYOUT_SIDE, choose_size, with_area
+from ..llm import LanguageModel
 from ..pictures import Picture
-from ..prompts import Prompt
 from ..services import Services
 from ..sources.library_index import font_files
 from ..state import Sketch, State
-from ..tasks import in_thread
-from ..text import shorten
+from ..support.concurrency import in_thread
+from ..support.text import shorten
 from . import briefing, small_model
 from .layout_reply import LayoutReply, read_layout, reply_type
+from .prompts import Prompt
 
 _SKETCH_AREA = 1024 * 1024
 _NO_COMPOSE = (
@@ -55,7 +60,7 @@ def chosen_use(state: State) -> Use | None:
     # Blocks are worth drawing even for a model that takes no pictures: the Sketch node can feed a ControlNet.
     if wish.blocks:
         return "guide" if can_compose or state.choices.reasoning != "off" else None
-    return "guide" if can_compose and options.target != "text-only" else None
+    return "guide" if can_compose and state.profile.slots else None
 
 
 async def plan_layout(state: State, services: Services) -> Planned:
@@ -71,12 +76,14 @@ async def plan_layout(state: State, services: Services) -> Planned:
     services.host.progress("Planning the layout")
     fonts = await in_thread(font_files, services.settings.library)
     blank = _blank(state, use)
-    if await services.llm.is_small():
+    journal = Journal("review")
+    llm = briefing.open_model(state, services, journal, options.llm)
+    if await llm.is_small():
         trial = await in_thread(lambda: _try(small_model.lay_out(state, blank), fonts, []))
         reply = LayoutReply(facts=[fact.id for fact in state.current_facts])
     else:
-        trial, reply = await _ask(state, services, blank, fonts)
-    state = state.warn(*trial.faults, *trial.warnings)
+        trial, reply = await _ask(state, llm, blank, fonts)
+    state = journal.added_to(state).warn(*trial.faults, *trial.warnings)
     if trial.sketch is None:
         return Planned(state)
     state = _with_admissions(state, reply).replace(sketch=trial.sketch)
@@ -105,16 +112,16 @@ def _blank(state: State, use: Use) -> Layout:
     return Layout(use=use, width=width, height=height, page=page, pictures=pictures)
 
 
-async def _ask(state: State, services: Services, blank: Layout, fonts: Sequence[Path]) -> tuple[_Trial, LayoutReply]:
+async def _ask(state: State, llm: LanguageModel, blank: Layout, fonts: Sequence[Path]) -> tuple[_Trial, LayoutReply]:
     """One call; and a second if anything could not be drawn as planned. The better of the two layouts is kept."""
     blocks = state.layout_wish.blocks if state.layout_wish else ()
     values = {
         **briefing.common_values(state),
         "layout": blank,
-        "blocks": blocks,
+        "block_types": [BLOCKS[kind] for kind in blocks],
         "fonts": await in_thread(_library_families, fonts),
         "cut_outs": [label for label, picture in blank.pictures.items() if picture.is_cut_out],
-        "pinned": list(briefing.pinned(state)),
+        "pinned": briefing.pinned_labels(state),
         "last": None,
         "faults": [],
     }
@@ -122,7 +129,7 @@ async def _ask(state: State, services: Services, blank: Layout, fonts: Sequence[
     results = []
     for _ in range(2):
         prompt = Prompt("layout", values, briefing.user_attachments(state), evidence)
-        reply = await services.llm.ask(prompt, reply_type(blank.use, blocks))
+        reply = await llm.ask(prompt, reply_type(blank.use, blocks))
         layout, faults = read_layout(reply, blank)
         trial = await in_thread(_try, layout, fonts, faults)
         results.append((trial, reply))
@@ -166,9 +173,7 @@ def _try(layout: Layout, fonts: Sequence[Path], faults: list[str]) -> _Trial:
 def _locate_places(trial: _Trial) -> None:
     blocks = []
     for block in trial.layout.blocks:
-        if block.kind == "map":
-            from ..layout.places import locate
-
+        if isinstance(block, Map):
             located = locate(block)
             trial.faults += located.faults
             if located.estimated:

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from pydantic import ValidationError, WithJsonSchema, create_model
 
 from .. import limits
-from ..frozen import describe
-from ..layout.block_specs import BLOCKS, BlockKind
+from ..layout.blocks import BLOCKS
 from ..layout.fields import Spec
 from ..layout.plan import Arrow, Layout, Lettering, Placed, Plate, Subject, Use
 from ..llm.replies import Reply, chars, items, strict_schema
+from ..support.frozen import describe
 
 
 class LayoutReply(Reply):
@@ -33,9 +33,9 @@ _ELEMENTS: dict[str, type[Spec]] = {
 
 
 @functools.cache
-def reply_type(use: Use, blocks: tuple[BlockKind, ...]) -> type[LayoutReply]:
+def reply_type(use: Use, blocks: tuple[str, ...]) -> type[LayoutReply]:
     """Each kind of element is a list of its own, which every server's schemas can express."""
-    kinds = {kind: BLOCKS[kind] for kind in blocks} | _ELEMENTS
+    kinds = {kind: BLOCKS[kind].spec for kind in blocks} | _ELEMENTS
     if use == "exact":
         del kinds["subjects"]
     fields: dict[str, Any] = {name: (_list_of(spec), []) for name, spec in kinds.items()}
@@ -68,6 +68,8 @@ def read_layout(reply: LayoutReply, blank: Layout) -> tuple[Layout, list[str]]:
         return tuple(elements[:most])
 
     parts = {name: bounded(name, list(valid(name, spec)), limits.LAYOUT_ELEMENTS) for name, spec in _ELEMENTS.items()}
-    blocks = [block for kind, spec in BLOCKS.items() for block in valid(kind, spec)]
+    blocks = []
+    for kind, block_type in BLOCKS.items():
+        blocks += [block.replace(kind=kind) for block in valid(kind, block_type.spec)]
     style = {name: getattr(reply, name)[:80] for name in ("background", "accent", "font")}
     return blank.replace(blocks=bounded("blocks", blocks, limits.LAYOUT_BLOCKS), **parts, **style), faults

@@ -9,7 +9,7 @@ from ..layout.numbers import read_box
 from ..layout.panel_grid import frames
 from ..layout.plan import Layout
 from ..layout.shape import with_area
-from ..text import contains
+from ..support.text import contains
 from .constraints import QUOTED, quotes_in
 
 _THOUSANDTHS = Rect(0, 0, 1000, 1000)

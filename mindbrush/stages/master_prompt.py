@@ -1,24 +1,52 @@
-"""From the model's draft to the master prompt: what a model may forget is made sure of here."""
+"""From the model's draft to the master prompt. Code adds here what a model may forget."""
 
 import re
 from collections.abc import Mapping
 
 from ..layout.plan import Layout
-from ..state import Reference, State, Target
+from ..profiles.base import Profile
+from ..state import Reference, State
 from . import constraints, layout_words
 
-EDIT = "Edit {}, keeping its framing and all that is not mentioned."
-
 _LABEL = r"(?:[UC]\d{1,2}|SKETCH)"
+# One or more labels in brackets, such as [C1] or (U1, C2).
 _TAG = re.compile(rf"\s?[\[(]({_LABEL}(?:, ?{_LABEL})*)[\])]", re.IGNORECASE)
+_SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 
 
 def write_prompt(
-    state: State, draft: str, references: Mapping[str, Reference], target: Target, layout: Layout | None
+    state: State, draft: str, references: Mapping[str, Reference], profile: Profile, layout: Layout | None
 ) -> str:
     """In the draft, a tag such as [C1] follows the words that describe a picture's subject."""
     override = state.choices.review_options.override
-    return with_style(state, override if override.strip() else _complete(state, draft, references, target, layout))
+    if override.strip():
+        return with_style(state, override)
+
+    names = {}
+    if profile.slots:
+        names = {label: profile.name_of(slot) for slot, label in enumerate(references, 1)}
+    text = _with_picture_names(draft, names, state.request)
+    is_overlay = layout is not None and layout.is_composed
+    if layout and is_overlay:  # The request's lettering, positions and results are then the layout's to show.
+        parts = [layout_words.without_lettering(text, layout), layout_words.calm_areas(layout)]
+    else:
+        parts = [text, *_what_was_forgotten(state, text)]
+
+    for label, name in names.items():
+        reference = references[label]
+        if reference.origin == "canvas":
+            parts.insert(0, edit_instruction(name))
+        elif reference.origin == "sketch" and is_overlay:
+            parts.append(f"{name} is a sketch of the panels: keep its frames and who stands where.")
+        elif reference.origin == "sketch":
+            parts.append(f"{name} is an exact sketch: follow its layout, counts, proportions and lettering.")
+        elif f"({name})" not in " ".join(parts):
+            parts.append(f"{name} shows {reference.subject}; match its appearance.")
+    return with_style(state, " ".join(_as_sentence(part) for part in parts if part))
+
+
+def edit_instruction(canvas_name: str) -> str:
+    return f"Edit {canvas_name}, keeping its framing and all that is not mentioned."
 
 
 def with_style(state: State, prompt: str) -> str:
@@ -26,33 +54,25 @@ def with_style(state: State, prompt: str) -> str:
     return f"{prompt}\n{style}" if style.strip() else prompt
 
 
-def _complete(
-    state: State, draft: str, references: Mapping[str, Reference], target: Target, layout: Layout | None
-) -> str:
-    pattern = {"qwen": "Picture {}", "qwen-2.1": "<image{}>"}.get(target)
-    names = {label: pattern.format(slot) for slot, label in enumerate(references, 1)} if pattern else {}
+def _with_picture_names(draft: str, names: Mapping[str, str], request: str) -> str:
+    """Replace each tag by what the image model calls that picture. The tag of a picture without a slot is removed."""
 
-    def name(tag: re.Match[str]) -> str:
-        if tag[0].strip() in state.request:
+    def replacement(tag: re.Match[str]) -> str:
+        if tag[0].strip() in request:  # The user wrote this, so it only looks like a tag.
             return tag[0]
-        labels = (label.strip() for label in tag[1].upper().split(","))
+        labels = [label.strip() for label in tag[1].upper().split(",")]
         return "".join(f" ({names[label]})" for label in labels if label in names)
 
-    parts = [_TAG.sub(name, draft).strip()]
-    if layout and layout.is_composed:  # the request's lettering, places and results are then the layout's
-        parts = [layout_words.without_lettering(parts[0], layout), layout_words.calm_areas(layout)]
-    else:
-        parts += [item.text for item in state.conclusions if not constraints.carries(parts[0], item.text)]
-        if missing := constraints.missing(state, " ".join(parts)):
-            parts.append(f"As requested: {'; '.join(missing)}")
-    for label, slot in names.items():
-        reference = references[label]
-        if reference.origin == "canvas":
-            parts.insert(0, EDIT.format(slot))
-        elif reference.origin == "sketch" and layout and layout.is_composed:
-            parts.append(f"{slot} is a sketch of the panels: keep its frames and who stands where.")
-        elif reference.origin == "sketch":
-            parts.append(f"{slot} is an exact sketch: follow its layout, counts, proportions and lettering.")
-        elif f"({slot})" not in " ".join(parts):
-            parts.append(f"{slot} shows {reference.subject}; match its appearance.")
-    return " ".join(part if part.endswith((".", "!", "?", "。", "！", "？")) else f"{part}." for part in parts if part)
+    return _TAG.sub(replacement, draft).strip()
+
+
+def _what_was_forgotten(state: State, text: str) -> list[str]:
+    """Return the conclusions and the parts of the request that the text has lost."""
+    forgotten = [item.text for item in state.conclusions if not constraints.carries(text, item.text)]
+    if missing := constraints.missing(state, " ".join([text, *forgotten])):
+        forgotten.append(f"As requested: {'; '.join(missing)}")
+    return forgotten
+
+
+def _as_sentence(text: str) -> str:
+    return text if text.endswith(_SENTENCE_ENDS) else f"{text}."

@@ -5,17 +5,19 @@ from dataclasses import dataclass, field
 
 from ..exact.calculator import Calculator
 from ..exact.expressions import ExactError
-from ..prompts import Prompt
-from ..services import Services, stage
-from ..state import SEARCH_KINDS, Conclusion, Gap, State, When
-from ..tasks import in_thread
+from ..host import Journal
+from ..llm import LanguageModel
+from ..services import Services
+from ..state import SEARCH_KINDS, Conclusion, Gap, ModelChoice, State, When
+from ..support.concurrency import in_thread
 from . import briefing, small_model
-from .replies import ExactReasoning, NewQueries, Reasoning
+from .prompts import Prompt
+from .replies import Deduction, ExactReasoning, NewQueries, Reasoning
 
 
 @dataclass
-class _Outcome:
-    """A reply with its calculations done."""
+class _WorkedReply:
+    """A reply whose calculations are done, and whose text has their results filled in."""
 
     conclusions: list[Conclusion] = field(default_factory=list)
     queries: list[NewQueries] = field(default_factory=list)
@@ -23,72 +25,95 @@ class _Outcome:
     faults: list[str] = field(default_factory=list)
 
 
-@stage
-async def reason(state: State, services: Services, when: When = "after search", exact: bool = True) -> State:
-    """Before search, answer only what a search depends on. After it, answer every reasoning gap left."""
-    if not exact and state.layout_wish:  # the paper's method leaves all drawing to the image model
+async def reason(
+    state: State, services: Services, when: When = "after search", exact: bool = True, model: ModelChoice | None = None
+) -> State:
+    """Before search, answer only what a search depends on. After it, answer every reasoning gap that is left."""
+    if not exact and state.layout_wish:  # The paper's method leaves all drawing to the image model.
         state = state.replace(layout_wish=None)
-    gaps = _needed_by_search(state) if when == "before search" else list(state.open_gaps("reasoning"))
+    if when == "before search":
+        gaps = _needed_by_search(state)
+        waiting_searches = state.open_gaps(*SEARCH_KINDS)
+    else:
+        gaps = list(state.open_gaps("reasoning"))
+        waiting_searches = ()
     if not gaps or state.choices.reasoning == "off":
         return state
-    services.host.progress("Reasoning")
-    searches = state.open_gaps(*SEARCH_KINDS) if when == "before search" else ()
-    if await services.llm.is_small():
-        outcome = await in_thread(_work_out, state, gaps, await small_model.deduce(state, gaps, services.llm, exact))
-    else:
-        outcome = await _ask(state, services, gaps, searches, exact)
 
-    state = state.with_gaps(briefing.with_queries(searches, outcome.queries)).warn(*outcome.faults)
-    return state.mark_answered(item.gap for item in outcome.conclusions).replace(
-        conclusions=(*state.conclusions, *(item.replace(when=when) for item in outcome.conclusions)),
-        computed=(*state.computed, *outcome.computed),
-    )
+    services.host.progress("Reasoning")
+    journal = Journal("reason")
+    llm = briefing.open_model(state, services, journal, model)
+    if await llm.is_small():
+        reply = await small_model.deduce(state, gaps, llm, exact)
+        worked = await in_thread(_work_out, state, gaps, reply)
+    else:
+        worked = await _ask(state, llm, gaps, waiting_searches, exact)
+
+    conclusions = [conclusion.replace(when=when) for conclusion in worked.conclusions]
+    state = state.with_gaps(briefing.with_queries(waiting_searches, worked.queries))
+    state = state.mark_answered(conclusion.gap for conclusion in conclusions)
+    state = state.replace(conclusions=(*state.conclusions, *conclusions), computed=(*state.computed, *worked.computed))
+    return journal.added_to(state.warn(*worked.faults))
 
 
 def _needed_by_search(state: State) -> list[Gap]:
-    needed = {other.id for gap in state.open_gaps(*SEARCH_KINDS) for other in state.prerequisites(gap)}
-    return [
-        gap
-        for gap in state.open_gaps("reasoning")
-        if gap.id in needed and all(other.kind == "reasoning" for other in state.prerequisites(gap))
-    ]
+    """Return the reasoning gaps that a search waits for, and that need no search themselves."""
+    awaited: set[str] = set()
+    for search_gap in state.open_gaps(*SEARCH_KINDS):
+        awaited.update(gap.id for gap in state.prerequisites(search_gap))
+    needed = []
+    for gap in state.open_gaps("reasoning"):
+        needs_a_search = any(other.kind != "reasoning" for other in state.prerequisites(gap))
+        if gap.id in awaited and not needs_a_search:
+            needed.append(gap)
+    return needed
 
 
-async def _ask(state: State, services: Services, gaps: Sequence[Gap], searches: Sequence[Gap], exact: bool) -> _Outcome:
-    """One call; and a second if a calculation was invalid, or the model must see its results."""
+async def _ask(
+    state: State, llm: LanguageModel, gaps: Sequence[Gap], waiting_searches: Sequence[Gap], exact: bool
+) -> _WorkedReply:
+    """Ask once, and again if a calculation was invalid or the model must see its results."""
     evidence = briefing.fact_evidence(state) + briefing.candidate_evidence(state)
-    outcome = _Outcome()
+    values = {**briefing.common_values(state), "gaps": gaps, "later": waiting_searches, "exact": exact}
+    worked = _WorkedReply()
     for _ in range(2):
-        values = {**briefing.common_values(state), "gaps": gaps, "later": searches, "exact": exact, "last": outcome}
-        prompt = Prompt("reason", values, briefing.user_attachments(state), evidence)
-        reply = await services.llm.ask(prompt, ExactReasoning if exact else Reasoning)
-        outcome = await in_thread(_work_out, state, gaps, reply)
-        if not outcome.faults and not (isinstance(reply, ExactReasoning) and reply.needs_results and outcome.computed):
+        prompt = Prompt("reason", {**values, "last": worked}, briefing.user_attachments(state), evidence)
+        reply = await llm.ask(prompt, ExactReasoning if exact else Reasoning)
+        worked = await in_thread(_work_out, state, gaps, reply)
+        wants_results = isinstance(reply, ExactReasoning) and reply.needs_results and bool(worked.computed)
+        if not worked.faults and not wants_results:
             break
-    return outcome
+    return worked
 
 
-def _work_out(state: State, gaps: Sequence[Gap], reply: Reasoning | ExactReasoning) -> _Outcome:
-    outcome, calculator = _Outcome(), Calculator(state.today)
-    for item in reply.calculations if isinstance(reply, ExactReasoning) else ():
+def _work_out(state: State, gaps: Sequence[Gap], reply: Reasoning | ExactReasoning) -> _WorkedReply:
+    worked = _WorkedReply()
+    calculator = Calculator(state.today)
+    calculations = reply.calculations if isinstance(reply, ExactReasoning) else []
+    for calculation in calculations:
         try:
-            outcome.computed.append(calculator.define(item.name, item.expression))
+            worked.computed.append(calculator.define(calculation.name, calculation.expression))
         except ExactError as error:
-            outcome.faults.append(f'The calculation "{item.expression[:300]}" failed: {error}.')
+            worked.faults.append(f'The calculation "{calculation.expression[:300]}" failed: {error}.')
 
-    by_gap = {briefing.tidy_id(item.gap): item for item in reply.deductions if item.conclusion}
+    deductions = {briefing.tidy_id(item.gap): item for item in reply.deductions if item.conclusion}
     for gap in gaps:
-        if deduction := by_gap.get(gap.id):
-            try:
-                steps = tuple(map(calculator.fill, deduction.steps))
-                outcome.conclusions.append(
-                    Conclusion(gap=gap.id, steps=steps, text=calculator.fill(deduction.conclusion))
-                )
-            except ExactError as error:
-                outcome.faults.append(f"The conclusion of {gap.id} was dropped: {error}.")
+        if gap.id not in deductions:
+            continue
+        try:
+            worked.conclusions.append(_conclusion(gap, deductions[gap.id], calculator))
+        except ExactError as error:
+            worked.faults.append(f"The conclusion of {gap.id} was dropped: {error}.")
+
     for update in reply.queries:
         try:
-            outcome.queries.append(NewQueries(**{name: calculator.fill(text) for name, text in update}))
+            fields = {name: calculator.fill(text) for name, text in update.model_dump().items()}
+            worked.queries.append(NewQueries(**fields))
         except ExactError as error:
-            outcome.faults.append(f"The query of {update.gap} was not corrected: {error}.")
-    return outcome
+            worked.faults.append(f"The query of {update.gap} was not corrected: {error}.")
+    return worked
+
+
+def _conclusion(gap: Gap, deduction: Deduction, calculator: Calculator) -> Conclusion:
+    steps = tuple(calculator.fill(step) for step in deduction.steps)
+    return Conclusion(gap=gap.id, steps=steps, text=calculator.fill(deduction.conclusion))

@@ -5,109 +5,148 @@ from dataclasses import dataclass
 from .. import limits
 from ..services import Services
 from ..state import Attempt, Brief, Gap, Reference, Repair, State, Verdict
-from .master_prompt import EDIT, with_style
-from .review import SLOTS, review
+from .master_prompt import edit_instruction, with_style
+from .review import review
 from .search import search
 
 
 @dataclass(frozen=True)
-class Allowed:
-    """What the caller can do, and the user wants."""
+class RepairLimits:
+    """What the caller can do, and what the user wants. Verify decides everything else."""
 
-    redraw: bool = True
-    """False means check only."""
-    edit: bool = True
-    research: bool = True
+    repairs_left: int = 1
+    """At 0 the picture is only checked."""
+    can_edit: bool = True
+    can_search: bool = True
+    obstacle: str = ""
+    """Why the caller cannot draw again, if it cannot."""
 
 
-async def repair(state: State, services: Services, best: int, allowed: Allowed) -> State:
-    """The state with a new brief that should mend the attempt at `best`."""
-    attempt, kind = state.attempts[best], choose(state, best, allowed)
+async def repair(state: State, services: Services, best: int, repair_limits: RepairLimits) -> State:
+    """Return the state with a new brief that should fix the attempt at the index `best`."""
+    attempt = state.attempts[best]
+    kind = choose_repair(state, attempt, repair_limits)
     services.host.progress(f"Repair: {kind}")
     if kind == "edit":
         return state.replace(brief=_edit_brief(state, best))
     state = state.replace(brief=state.full_brief(best))
     if kind == "research":
-        services.use_model(state.choices.search_options.llm or state.choices.llm)
-        gaps = _questions(state, attempt)
+        gaps = _gaps_to_search(state, attempt)
         state = await search(_reopened(state, attempt, gaps), services, only=gaps)
     if kind != "redraw":
-        services.use_model(state.choices.review_options.llm or state.choices.llm)
         state = await review(state, services, attempt)
     return state.replace(brief=state.require_brief().replace(repair=kind))
 
 
-def choose(state: State, best: int, allowed: Allowed) -> Repair:
-    attempt = state.attempts[best]
-    if allowed.research and state.choices.search != "off" and _questions(state, attempt):
+def choose_repair(state: State, attempt: Attempt, repair_limits: RepairLimits) -> Repair:
+    can_search = repair_limits.can_search and state.choices.search != "off"
+    if can_search and _gaps_to_search(state, attempt):
         return "research"
     if state.choices.review_options.override.strip():
-        return "redraw"  # the user's own prompt is neither rewritten nor replaced by an instruction
-    # An edit that mended nothing is not tried again.
-    edits = [other for other in state.attempts if other.brief.edit_of is not None]
-    stuck = any(len(edit.failures) >= len(state.attempts[edit.brief.edit_of or 0].failures) for edit in edits)
-    local = all(verdict.cause == "local" for verdict in attempt.failures)
-    # An edit retouches the painting. It would smear what code has set.
-    has_painting = attempt.painting is not None or not attempt.brief.is_composed
-    return "edit" if allowed.edit and local and has_painting and not stuck else "rewrite"
+        return "redraw"  # The user's own prompt is neither rewritten nor replaced by an instruction.
+    if repair_limits.can_edit and _is_editable(attempt) and not _an_edit_fixed_nothing(state):
+        return "edit"
+    return "rewrite"
+
+
+def _is_editable(attempt: Attempt) -> bool:
+    """An edit can fix only local flaws. Under an overlay it needs the painting without the lettering."""
+    if attempt.brief.is_composed and attempt.painting is None:
+        return False
+    return all(verdict.cause == "local" for verdict in attempt.failures)
+
+
+def _an_edit_fixed_nothing(state: State) -> bool:
+    for attempt in state.attempts:
+        edited = attempt.brief.edit_of
+        if edited is not None and len(attempt.failures) >= len(state.attempts[edited].failures):
+            return True
+    return False
 
 
 def _edit_brief(state: State, best: int) -> Brief:
     attempt = state.attempts[best]
-    needed = {state.claim(verdict.claim).reference for verdict in attempt.failures}
+    profile = state.profile
     painting = attempt.painting or attempt.picture
-    canvas = Reference(id=painting.id, origin="canvas", picture=painting, subject="the picture to mend")
-    helpers = [
-        item
-        for item in state.full_brief(best).references
-        if item.origin in ("sketch", "pinned") or (item.id in needed and item.origin != "canvas")
-    ][: SLOTS["qwen"] - 1]
-    parts = [EDIT.format("Picture 1")]
-    parts += [
-        f"{verdict.fix} Make this true: {state.claim(verdict.claim).text}".strip() for verdict in attempt.failures
-    ]
-    parts += [f"Picture {slot} shows {item.subject}." for slot, item in enumerate(helpers, 2)]
-    if kept := [state.claim(verdict.claim).text for verdict in attempt.verdicts if verdict.result == "pass"]:
-        parts.append(f"These must stay true: {' '.join(kept)}")
-    prompt = with_style(state, " ".join(parts))
+    canvas = Reference(id=painting.id, origin="canvas", picture=painting, subject="the picture to fix")
+    other_slots = max(profile.slots - 1, 0)
+    others = _references_for_edit(state, best)[:other_slots]
+
+    parts = [edit_instruction(profile.name_of(1) or "the picture")]
+    for verdict in attempt.failures:
+        parts.append(f"{verdict.fix} Make this true: {state.claim(verdict.claim).text}".strip())
+    for slot, reference in enumerate(others, 2):
+        parts.append(f"{profile.name_of(slot)} shows {reference.subject}.")
+    passed = [state.claim(verdict.claim).text for verdict in attempt.verdicts if verdict.result == "pass"]
+    if passed:
+        parts.append(f"These must stay true: {' '.join(passed)}")
     return state.full_brief(best).replace(
-        prompt=prompt, mode="edit", references=(canvas, *helpers), repair="edit", edit_of=best, shape=None
+        prompt=with_style(state, " ".join(parts)),
+        mode="edit",
+        references=(canvas, *others),
+        repair="edit",
+        edit_of=best,
+        shape=None,  # The canvas already has it.
     )
 
 
+def _references_for_edit(state: State, best: int) -> list[Reference]:
+    """Return the sketch, the pinned pictures, and those that a failed claim is compared with."""
+    compared = {state.claim(verdict.claim).reference for verdict in state.attempts[best].failures}
+    references = []
+    for reference in state.full_brief(best).references:
+        is_compared = reference.id in compared and reference.origin != "canvas"
+        if is_compared or reference.origin in ("sketch", "pinned"):
+            references.append(reference)
+    return references
+
+
 def _wrong_references(state: State, attempt: Attempt) -> dict[str, Verdict]:
-    """Found pictures that the judge blames. The user's own and pinned ones are never given up."""
-    found = {item.id for item in attempt.brief.references if item.origin == "found"} - set(state.discarded)
-    blamed = {
-        state.claim(verdict.claim).reference: verdict for verdict in attempt.failures if verdict.cause == "reference"
-    }
-    return {picture: verdict for picture, verdict in blamed.items() if picture in found}
+    """Return the found pictures that the judge blames, by id. The user's own and pinned ones are never dropped."""
+    found_ids = {reference.id for reference in attempt.brief.references if reference.origin == "found"}
+    droppable = found_ids - set(state.discarded)
+    wrong = {}
+    for verdict in attempt.failures:
+        picture_id = state.claim(verdict.claim).reference
+        if verdict.cause == "reference" and picture_id in droppable:
+            wrong[picture_id] = verdict
+    return wrong
 
 
-def _questions(state: State, attempt: Attempt) -> list[Gap]:
-    """The gaps to search for this attempt's failures: reopened for a wrong reference, new for a missing fact."""
-    subjects = {found.picture.id: found.gap for found in state.candidates}
-    queries = {subjects[picture]: verdict.fix for picture, verdict in _wrong_references(state, attempt).items()}
-    gaps = [
-        gap.replace(
-            answered=False, query=queries[gap.id] or gap.query, picture_query=queries[gap.id] or gap.picture_query
-        )
-        for gap in state.gaps
-        if gap.id in queries
-    ]
-    if not state.choices.review_options.override.strip():  # a fact could not enter that prompt
-        asked = {gap.question for gap in state.gaps}
-        missing = dict.fromkeys(verdict.fix for verdict in attempt.failures if verdict.cause == "fact" and verdict.fix)
-        new = [question for question in missing if question not in asked][: limits.GAPS - len(state.gaps)]
-        gaps += [
-            Gap(id=f"G{n}", kind="fact", question=text, query=text) for n, text in enumerate(new, len(state.gaps) + 1)
-        ]
+def _gaps_to_search(state: State, attempt: Attempt) -> list[Gap]:
+    gaps = _gaps_for_wrong_references(state, attempt)
+    if not state.choices.review_options.override.strip():  # A new fact could not enter the user's own prompt.
+        gaps += _gaps_for_missing_facts(state, attempt)
+    return gaps
+
+
+def _gaps_for_wrong_references(state: State, attempt: Attempt) -> list[Gap]:
+    """Reopen the gap of each wrong picture, with the keywords that the judge suggests."""
+    gap_ids = {found.picture.id: found.gap for found in state.candidates}
+    keywords = {gap_ids[picture_id]: verdict.fix for picture_id, verdict in _wrong_references(state, attempt).items()}
+    gaps = []
+    for gap in state.gaps_named(keywords):
+        query = keywords[gap.id]
+        gaps.append(gap.replace(answered=False, query=query or gap.query, picture_query=query or gap.picture_query))
+    return gaps
+
+
+def _gaps_for_missing_facts(state: State, attempt: Attempt) -> list[Gap]:
+    asked = {gap.question for gap in state.gaps}
+    gaps: list[Gap] = []
+    for verdict in attempt.failures:
+        number = len(state.gaps) + len(gaps) + 1
+        is_new_question = verdict.cause == "fact" and verdict.fix and verdict.fix not in asked
+        if is_new_question and number <= limits.GAPS:
+            asked.add(verdict.fix)
+            gaps.append(Gap(id=f"G{number}", kind="fact", question=verdict.fix, query=verdict.fix))
     return gaps
 
 
 def _reopened(state: State, attempt: Attempt, gaps: list[Gap]) -> State:
-    known = {gap.id for gap in state.gaps}
-    return state.replace(
-        gaps=(*state.with_gaps(gaps).gaps, *(gap for gap in gaps if gap.id not in known)),
-        discarded=(*state.discarded, *_wrong_references(state, attempt)),
-    )
+    """Put the gaps into the state, and discard the wrong pictures."""
+    known_ids = {gap.id for gap in state.gaps}
+    new_gaps = [gap for gap in gaps if gap.id not in known_ids]
+    discarded = (*state.discarded, *_wrong_references(state, attempt))
+    state = state.with_gaps(gaps)
+    return state.replace(gaps=(*state.gaps, *new_gaps), discarded=discarded)

@@ -1,13 +1,13 @@
 """What each stage asks the model for. The prompts explain the fields."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, WithJsonSchema, field_validator
 
 from .. import limits
-from ..layout.block_specs import BLOCKS, BlockKind
+from ..layout.blocks import BLOCKS
 from ..llm.replies import Reply, chars, items
-from ..state import Cause, ClaimKind, GapKind, Result, Role
+from ..state import Cause, ClaimKind, GapKind, Role, VerdictResult
 
 
 class Answer(Reply):
@@ -52,7 +52,7 @@ class AskedShape(Reply):
 
 class ProposedLayout(Reply):
     use: Literal["none", "guide", "overlay", "exact"] = "none"
-    blocks: list[BlockKind] = items(4, [])
+    blocks: list[Annotated[str, WithJsonSchema({"type": "string", "enum": list(BLOCKS)})]] = items(4, [])
 
     @field_validator("blocks", mode="before")
     @classmethod
@@ -145,7 +145,7 @@ class Review(Reply):
 class ClaimVerdict(Reply):
     claim: str = chars(4)
     reason: str = chars(240, "")
-    result: Result
+    result: VerdictResult
     cause: Cause = "none"
     fix: str = chars(200, "")
 

@@ -1,132 +1,149 @@
 """Cognition Search: text search, then the paper's equation 1, then picture search."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from .. import limits
-from ..places import find_point
-from ..prompts import Evidence, Prompt
+from ..host import Journal
 from ..research.finder import Finder
 from ..research.references import find_candidates
 from ..research.texts import Excerpt, find_excerpts
-from ..services import Services, stage
+from ..services import Services
 from ..state import SEARCH_KINDS, Gap, State
-from ..tasks import side_by_side
-from ..text import interleave, shorten
+from ..support.concurrency import gather_or_cancel
+from ..support.places import find_point
+from ..support.text import interleave, shorten
 from . import briefing, facts, small_model
+from .prompts import Evidence, Prompt
 from .replies import Findings
 
-_TRIES = 2  # a question is reworded once
+_MOST_WORDINGS = 2  # A question is reworded once.
 
-Tried = Mapping[str, list[tuple[str, ...]]]
+Wording = tuple[str, ...]
+Tried = Mapping[str, list[Wording]]
+"""For each gap that this search is about, the wordings that were searched for."""
 
 
-@stage
 async def search(state: State, services: Services, only: Sequence[Gap] = ()) -> State:
-    """Answer the open search gaps, or `only` these, in rounds: a gap can use the answers that it depends on."""
+    """Answer the open search gaps, or `only` these. It works in rounds, so a gap can use earlier answers."""
     gaps = only or state.open_gaps(*SEARCH_KINDS)
     if not gaps or state.choices.search == "off":
         return state
-    finder = Finder(services, state.choices.search_options.sources)
+    options = state.choices.search_options
+    journal = Journal("search")
+    finder = Finder(services, journal, options.sources, options.refresh)
     tried: Tried = {gap.id: [] for gap in gaps}
-    for rounds_left in reversed(range(limits.SEARCH_ROUNDS)):
-        ready = _ready(state, tried, last_round=not rounds_left)
+    for round_number in range(1, limits.SEARCH_ROUNDS + 1):
+        is_last_round = round_number == limits.SEARCH_ROUNDS
+        ready = _ready_gaps(state, tried, is_last_round)
         if not ready:
             break
         services.host.progress(f"Searching: {'; '.join(gap.query for gap in ready)}")
         state = await _look_up(state, finder, ready)
-        ready = [gap for gap in state.gaps if gap.id in {other.id for other in ready}]
+        ready = state.gaps_named({gap.id for gap in ready})  # A look-up may have changed their queries.
         for gap in ready:
             tried[gap.id].append(_wording(gap))
-        may_reword = [gap.id for gap in ready if rounds_left and len(tried[gap.id]) < _TRIES]
-        state = await _search_text(state, services, finder, [gap for gap in ready if gap.kind != "weather"], may_reword)
+        rewordable = {gap.id for gap in ready if len(tried[gap.id]) < _MOST_WORDINGS and not is_last_round}
+        text_gaps = [gap for gap in ready if gap.kind != "weather"]
+        state = await _search_text(state, finder, text_gaps, rewordable)
 
-    # The places near a pair of coordinates are an answer even if no page added to it.
-    state = state.mark_answered(
-        gap.id for gap in gaps if gap.kind != "weather" and gap.id in {fact.gap for fact in state.facts}
-    )
-    subjects = [gap for gap in state.gaps if gap.id in tried and gap.picture_query]
-    if subjects:
-        services.host.progress(f"Finding pictures: {'; '.join(gap.picture_query for gap in subjects)}")
-    found = await find_candidates(finder, subjects, state.choices.search_options.pictures)
-    state = state.replace(candidates=(*state.candidates, *(item for item in found if item not in state.candidates)))
-    return state.mark_answered(picture.gap for picture in found)
+    # The places near a pair of coordinates are an answer even if no page added to them.
+    with_facts = {fact.gap for fact in state.facts}
+    state = state.mark_answered(gap.id for gap in gaps if gap.kind != "weather" and gap.id in with_facts)
+    state = await _search_pictures(state, finder, state.gaps_named(tried))
+    return journal.added_to(state)
 
 
-def _wording(gap: Gap) -> tuple[str, ...]:
-    return (gap.place, gap.day) if gap.kind == "weather" else (gap.query,)
+def _wording(gap: Gap) -> Wording:
+    if gap.kind == "weather":
+        return gap.place, gap.day
+    return (gap.query,)
 
 
-def _ready(state: State, tried: Tried, *, last_round: bool) -> list[Gap]:
-    """The gaps to search now. One waits only for what search can still answer."""
-    due = [
-        gap
-        for gap in state.open_gaps()
-        if gap.id in tried and _wording(gap) not in tried[gap.id] and len(tried[gap.id]) < _TRIES
-    ]
-    return [gap for gap in due if last_round or not any(other in due for other in state.prerequisites(gap))]
+def _ready_gaps(state: State, tried: Tried, is_last_round: bool) -> list[Gap]:
+    """Return the gaps to search now. A gap waits only for what search can still answer."""
+    searchable = []
+    for gap in state.open_gaps():
+        if gap.id in tried and len(tried[gap.id]) < _MOST_WORDINGS and _wording(gap) not in tried[gap.id]:
+            searchable.append(gap)
+    if is_last_round:
+        return searchable
+    return [gap for gap in searchable if not any(other in searchable for other in state.prerequisites(gap))]
 
 
 async def _look_up(state: State, finder: Finder, gaps: Sequence[Gap]) -> State:
-    """The weather, and what lies at a pair of coordinates. These need no reading."""
-    answers = await side_by_side(finder.look_up(gap, state.today) for gap in gaps)
+    """Look up the weather, and what lies at a pair of coordinates. No model has to read these answers."""
+    answers = await gather_or_cancel(finder.look_up(gap, state.today) for gap in gaps)
     for gap, documents in zip(gaps, answers, strict=True):
         state = facts.with_documents(state, gap, documents)
         if gap.kind == "weather":
-            state = state.mark_answered(
-                [gap.id] if any(item.citation.source == "weather" for item in documents) else []
-            )
-        elif documents:  # no search engine finds a place by its numbers, so the nearest name takes their place
+            if any(document.citation.source == "weather" for document in documents):
+                state = state.mark_answered([gap.id])
+        elif documents:
+            # No search engine finds a place by its numbers, so the nearest place's name stands in for them.
             name = documents[0].citation.title
-            state = state.with_gaps(
-                [gap.replace(query=_named(gap.query, name), picture_query=_named(gap.picture_query, name))]
-            )
+            renamed = gap.replace(query=_with_name(gap.query, name), picture_query=_with_name(gap.picture_query, name))
+            state = state.with_gaps([renamed])
     return state
 
 
-def _named(query: str, name: str) -> str:
+def _with_name(query: str, name: str) -> str:
+    """Put the name in place of the query's coordinates."""
     point = find_point(query)
     return query.replace(point.written, name) if point else query
 
 
-async def _search_text(
-    state: State, services: Services, finder: Finder, gaps: Sequence[Gap], may_reword: Sequence[str]
-) -> State:
+async def _search_text(state: State, finder: Finder, gaps: Sequence[Gap], rewordable: Collection[str]) -> State:
     options = state.choices.search_options
-    found = await side_by_side(
-        find_excerpts(finder, gap.question, gap.query, options, recent=gap.recent) for gap in gaps
-    )
-    if not any(found) and not (finder.searchers and any(gap.id in may_reword for gap in gaps)):
+    searches = (find_excerpts(finder, gap.question, gap.query, options, recent=gap.recent) for gap in gaps)
+    found = await gather_or_cancel(searches)
+    can_try_other_words = bool(finder.searchers) and any(gap.id in rewordable for gap in gaps)
+    if not any(found) and not can_try_other_words:
         return state
-    excerpts = {f"P{number}": excerpt for number, excerpt in enumerate(dict.fromkeys(interleave(found)), 1)}
+    distinct = dict.fromkeys(interleave(found))
+    excerpts = {f"P{number}": excerpt for number, excerpt in enumerate(distinct, 1)}
+    reply = await _read(state, finder, gaps, excerpts)
 
-    services.host.progress(f"Reading {len({excerpt.citation for excerpt in excerpts.values()})} pages")
-    if await services.llm.is_small():
-        reply = await small_model.find_facts(gaps, excerpts, services.llm)
-    else:
-        later = [gap for gap in state.open_gaps(*SEARCH_KINDS) if gap not in gaps]
-        values = {**briefing.common_values(state), "gaps": gaps, "later": later}
-        reply = await services.llm.ask(Prompt("search", values, evidence=_evidence(excerpts)), Findings)
-
-    # Equation 1: the facts join the request, and the queries still to be run are corrected by them.
+    # Equation 1: the facts join the request, and the queries that are still to be run are corrected by them.
     state = state.with_gaps(briefing.with_queries(state.open_gaps(*SEARCH_KINDS), reply.queries))
     state = facts.with_findings(state, reply.findings, excerpts)
-    # Where the model offered no other words for what stayed open, the question itself is tried.
-    # Not for looks: a picture may still answer that, and it costs no call.
-    unchanged = {(gap.id, gap.query) for gap in gaps if gap.id in may_reword}
-    stuck = [gap for gap in state.open_gaps("fact") if (gap.id, gap.query) in unchanged]
+
+    # If the model offered no other words for a fact that stayed open, the question itself is tried.
+    # An appearance is not retried this way: a picture may still answer it, and that costs no call.
+    old_queries = {gap.id: gap.query for gap in gaps if gap.id in rewordable}
+    stuck = [gap for gap in state.open_gaps("fact") if old_queries.get(gap.id) == gap.query]
     return state.with_gaps(gap.replace(query=shorten(gap.question, 300)) for gap in stuck)
 
 
-def _evidence(excerpts: Mapping[str, Excerpt]) -> list[Evidence]:
-    return [
-        Evidence(
-            {
-                "id": label,
-                "page": shorten(excerpt.citation.title, 100),
-                "section": excerpt.heading if excerpt.heading != excerpt.citation.title else "",
-                "date": excerpt.citation.date,
-                "text": excerpt.text,
-            }
-        )
-        for label, excerpt in excerpts.items()
-    ]
+async def _read(state: State, finder: Finder, gaps: Sequence[Gap], excerpts: Mapping[str, Excerpt]) -> Findings:
+    pages = {excerpt.citation for excerpt in excerpts.values()}
+    finder.services.host.progress(f"Reading {len(pages)} pages")
+    llm = briefing.open_model(state, finder.services, finder.journal, state.choices.search_options.llm)
+    if await llm.is_small():
+        return await small_model.find_facts(gaps, excerpts, llm)
+    later = [gap for gap in state.open_gaps(*SEARCH_KINDS) if gap not in gaps]
+    values = {**briefing.common_values(state), "gaps": gaps, "later": later}
+    evidence = [_as_evidence(label, excerpt) for label, excerpt in excerpts.items()]
+    return await llm.ask(Prompt("search", values, evidence=evidence), Findings)
+
+
+def _as_evidence(label: str, excerpt: Excerpt) -> Evidence:
+    title = excerpt.citation.title
+    fields = {
+        "id": label,
+        "page": shorten(title, 100),
+        "section": "" if excerpt.heading == title else excerpt.heading,
+        "date": excerpt.citation.date,
+        "text": excerpt.text,
+    }
+    return Evidence(fields)
+
+
+async def _search_pictures(state: State, finder: Finder, gaps: Sequence[Gap]) -> State:
+    subjects = [gap for gap in gaps if gap.picture_query]
+    if not subjects:
+        return state
+    finder.services.host.progress(f"Finding pictures: {'; '.join(gap.picture_query for gap in subjects)}")
+    found = await find_candidates(finder, subjects, state.choices.search_options.pictures)
+    new = [candidate for candidate in found if candidate not in state.candidates]
+    state = state.replace(candidates=(*state.candidates, *new))
+    return state.mark_answered(candidate.gap for candidate in found)

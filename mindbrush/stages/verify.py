@@ -1,126 +1,181 @@
 """Verify: judge the pictures against the checklist, and end with the best or prepare a repair."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from ..errors import MindBrushError
+from ..host import Journal
+from ..llm import LanguageModel
 from ..llm.replies import InvalidReplyError
 from ..pictures import Picture
-from ..prompts import Attachment, Prompt
-from ..services import Services, stage
+from ..services import Services
 from ..state import Attempt, ModelChoice, State, Verdict
-from ..text import shorten
+from ..support.log import log_traceback
+from ..support.text import shorten
 from . import briefing, small_model
-from .repair import Allowed, repair
-from .replies import Judgement
+from .prompts import Attachment, Prompt
+from .repair import RepairLimits, repair
+from .replies import ClaimVerdict, Judgement
 
 
-@stage
 async def verify(
-    state: State, services: Services, pictures: Sequence[Picture], allowed: Allowed, judge: ModelChoice | None = None
+    state: State,
+    services: Services,
+    pictures: Sequence[Picture],
+    repair_limits: RepairLimits,
+    judge: ModelChoice | None = None,
 ) -> State:
-    """Returns a state that is either finished (`chosen` is set) or has a new brief to draw and verify again.
+    """Return a state that is either finished (`chosen` is set) or has a new brief to draw and verify again.
 
     No failure of a model or a source is raised: the picture exists, and must reach the user.
     """
-    if state.chosen is not None:  # verified before, by another judge or at another size
+    if state.chosen is not None:  # It was verified before, by another judge or at another size.
         state = state.replace(chosen=None, attempts=())
-    brief, first = state.require_brief(), len(state.attempts)
-    # Another node may have changed the batch since Compose.
-    paintings = state.paintings if len(state.paintings) == len(pictures) else [None] * len(pictures)
-    attempts = [
-        Attempt(picture=picture, brief=brief, painting=painting)
-        for picture, painting in zip(pictures, paintings, strict=True)
-    ]
-    state = state.replace(paintings=())
-    if brief.is_exact:  # drawing it again would give the same picture
-        return finish(state.replace(attempts=(*state.attempts, *attempts)))
+    first_new = len(state.attempts)
+    state = _with_attempts(state, pictures)
+    if state.require_brief().is_exact:  # Drawing it again would give the same picture.
+        return finish(state)
+
+    journal = Journal("verify")
     try:
-        services.use_model(judge or state.choices.llm)
-        for index, attempt in enumerate(attempts):
-            services.host.progress(f"Checking picture {first + index + 1}")
-            attempts[index] = attempt.replace(verdicts=await _judge(state, services, attempt.picture))
-            if attempts[index].status == "passed":
+        llm = briefing.open_model(state, services, journal, judge)
+        for index in range(first_new, len(state.attempts)):
+            services.host.progress(f"Checking picture {index + 1}")
+            state = await _with_verdicts(state, index, llm)
+            if state.attempts[index].status == "passed":
                 break
     except MindBrushError as error:
-        services.journal.incomplete = True
-        state = state.replace(attempts=(*state.attempts, *attempts)).warn(f"The judge failed. {error}")
-        # A picture that nobody has seen may be right; one that failed is not.
-        unseen = next(index for index in range(first, len(state.attempts)) if not state.attempts[index].verdicts)
-        return finish(state, unseen if state.attempts[best_attempt(state)].status == "failed" else None)
+        log_traceback("The judge failed", error)
+        journal.warn_of_temporary_failure(f"The judge failed. {error}")
+        return _finish_unjudged(journal.added_to(state), first_new)
+    return await _repair_or_finish(journal.added_to(state), services, repair_limits)
 
-    state = state.replace(attempts=(*state.attempts, *attempts))
+
+def _with_attempts(state: State, pictures: Sequence[Picture]) -> State:
+    attempts = [Attempt(picture=picture, brief=state.require_brief()) for picture in pictures]
+    # The counts differ if there was no overlay, or if another node changed the batch after Compose.
+    if len(state.paintings) == len(attempts):
+        pairs = zip(attempts, state.paintings, strict=True)
+        attempts = [attempt.replace(painting=painting) for attempt, painting in pairs]
+    return state.replace(attempts=(*state.attempts, *attempts), paintings=())
+
+
+async def _repair_or_finish(state: State, services: Services, repair_limits: RepairLimits) -> State:
     best = best_attempt(state)
-    if not state.attempts[best].failures or not allowed.redraw:
+    if not state.attempts[best].failures or repair_limits.repairs_left == 0:
         return finish(state)
+    if repair_limits.obstacle:
+        return finish(state).warn(f"No repair was tried: {repair_limits.obstacle}.")
     try:
-        return await repair(state, services, best, allowed)
+        return await repair(state, services, best, repair_limits)
     except MindBrushError as error:
-        services.journal.incomplete = True
-        return finish(state.warn(f"The repair could not be prepared. {error}"))
+        log_traceback("The repair could not be prepared", error)
+        journal = Journal("verify")
+        journal.warn_of_temporary_failure(f"The repair could not be prepared. {error}")
+        return finish(journal.added_to(state))
+
+
+def _finish_unjudged(state: State, first_new: int) -> State:
+    """A picture that nobody has judged may be right, so it is preferred to one that failed."""
+    if state.attempts[best_attempt(state)].status != "failed":
+        return finish(state)
+    new_indexes = range(first_new, len(state.attempts))
+    unjudged = [index for index in new_indexes if not state.attempts[index].verdicts]
+    return finish(state, unjudged[0])
+
+
+class _Merit(NamedTuple):
+    """Attempts are compared by these, in this order. More is better."""
+
+    is_judged: bool
+    has_passed: bool
+    minus_shared_failures: int
+    shared_passes: int
+    all_passes: int
 
 
 def best_attempt(state: State) -> int:
-    """The index of the best: by the claims that all were judged on, then by all. Of equals, the first."""
-    judged = [{verdict.claim for verdict in attempt.verdicts} for attempt in state.attempts if attempt.verdicts]
-    shared = set.intersection(*judged) if judged else set()
+    """Return the index of the best attempt, or of the first among equals."""
+    # A repair may add claims, so attempts are first compared on those that all of them were judged on.
+    judged_claims = [{verdict.claim for verdict in attempt.verdicts} for attempt in state.attempts if attempt.verdicts]
+    shared_claims = set.intersection(*judged_claims) if judged_claims else set()
+    merits = [_merit(attempt, shared_claims) for attempt in state.attempts]
+    return merits.index(max(merits))
 
-    def merit(attempt: Attempt) -> tuple[int, ...]:
-        common = [verdict.result for verdict in attempt.verdicts if verdict.claim in shared]
-        passes = sum(verdict.result == "pass" for verdict in attempt.verdicts)
-        return bool(attempt.verdicts), attempt.status == "passed", -common.count("fail"), common.count("pass"), passes
 
-    return max(range(len(state.attempts)), key=lambda index: merit(state.attempts[index]))
+def _merit(attempt: Attempt, shared_claims: Collection[str]) -> _Merit:
+    all_results = [verdict.result for verdict in attempt.verdicts]
+    shared_results = [verdict.result for verdict in attempt.verdicts if verdict.claim in shared_claims]
+    return _Merit(
+        is_judged=bool(attempt.verdicts),
+        has_passed=attempt.status == "passed",
+        minus_shared_failures=-shared_results.count("fail"),
+        shared_passes=shared_results.count("pass"),
+        all_passes=all_results.count("pass"),
+    )
 
 
 def finish(state: State, chosen: int | None = None) -> State:
-    """End with this attempt, or with the best."""
-    chosen = best_attempt(state) if chosen is None else chosen
+    """End with the attempt at this index, or else with the best."""
+    if chosen is None:
+        chosen = best_attempt(state)
     attempt = state.attempts[chosen]
     if attempt.status == "unverified":
         state = state.warn("The picture is unverified.")
     elif attempt.status == "failed":
-        failed = [verdict for verdict in attempt.verdicts if verdict.result == "fail"]
-        faults = "; ".join(shorten(state.claim(verdict.claim).text, 120) for verdict in failed)
-        state = state.warn(f"The best picture still fails: {faults}")
+        failed = [state.claim(verdict.claim) for verdict in attempt.verdicts if verdict.result == "fail"]
+        state = state.warn(f"The best picture still fails: {'; '.join(shorten(claim.text, 120) for claim in failed)}")
     return state.replace(chosen=chosen, brief=state.full_brief(chosen))
 
 
-async def _judge(state: State, services: Services, picture: Picture) -> tuple[Verdict, ...]:
-    def has_verdicts(reply: Judgement) -> None:
-        if not {briefing.tidy_id(item.claim) for item in reply.verdicts} & {claim.id for claim in state.checklist}:
+async def _with_verdicts(state: State, index: int, llm: LanguageModel) -> State:
+    """Judge the attempt at this index."""
+    attempt = state.attempts[index]
+    reply = await _ask_judge(state, attempt.picture, llm)
+    given = {briefing.tidy_id(item.claim): item for item in reply.verdicts}
+    verdicts = [_to_verdict(claim.id, given.get(claim.id), attempt) for claim in state.checklist]
+    attempts = list(state.attempts)
+    attempts[index] = attempt.replace(verdicts=tuple(verdicts))
+    return state.replace(attempts=tuple(attempts))
+
+
+async def _ask_judge(state: State, picture: Picture, llm: LanguageModel) -> Judgement:
+    def check_has_verdicts(reply: Judgement) -> None:
+        judged = {briefing.tidy_id(item.claim) for item in reply.verdicts}
+        if not any(claim.id in judged for claim in state.checklist):
             raise InvalidReplyError("It has no verdict on any claim.")
 
-    if await services.llm.is_small():
-        reply = await small_model.judge(state.checklist, picture, services.llm)
-    else:
-        reply = await services.llm.ask(_prompt(state, picture), Judgement, has_verdicts)
-    for item in reply.verdicts:
-        if item.cause == "layout" and not state.require_brief().is_composed:  # it can only mean the composition
-            item.cause = "composition"
-    given = {briefing.tidy_id(item.claim): item for item in reply.verdicts}
-    return tuple(
-        Verdict(**{**given[claim.id].model_dump(), "claim": claim.id})
-        if claim.id in given
-        else Verdict(claim=claim.id, result="unsure", reason="The judge gave no verdict.")
-        for claim in state.checklist
-    )
+    if await llm.is_small():
+        return await small_model.judge(state.checklist, picture, llm)
+    return await llm.ask(_prompt(state, picture), Judgement, check_has_verdicts)
+
+
+def _to_verdict(claim_id: str, given: ClaimVerdict | None, attempt: Attempt) -> Verdict:
+    if given is None:
+        return Verdict(claim=claim_id, result="unsure", reason="The judge gave no verdict.")
+    cause = given.cause
+    if cause == "layout" and not attempt.brief.is_composed:  # With no overlay, it can only mean the composition.
+        cause = "composition"
+    return Verdict(claim=claim_id, result=given.result, reason=given.reason, cause=cause, fix=given.fix)
 
 
 def _prompt(state: State, picture: Picture) -> Prompt:
-    """The judge sees the picture and what it is held against, but not the prompt, which would lead it."""
-    known = {item.picture.id: item.picture for item in state.candidates} | {
-        item.picture.id: item.picture for item in state.pictures
-    }
-    known |= {reference.id: reference.picture for reference in state.require_brief().references}
-    wanted = dict.fromkeys(claim.reference for claim in state.checklist if claim.reference in known)
-    labels = {reference: f"R{number}" for number, reference in enumerate(wanted, 1)}
-    attachments = [Attachment(label, known[reference], 512) for reference, label in labels.items()]
-    attachments += [Attachment("ORIGINAL", user.picture, 768) for user in state.pictures if user.role == "canvas"]
-    attachments += [Attachment("SKETCH", state.guide, 512)] if state.guide else []
+    """The judge sees the picture and what it is compared with. It does not see the prompt, which would lead it."""
+    brief = state.require_brief()
+    known = {item.picture.id: item.picture for item in state.candidates}
+    known |= {item.picture.id: item.picture for item in state.pictures}
+    known |= {reference.id: reference.picture for reference in brief.references}
+    compared_ids = dict.fromkeys(claim.reference for claim in state.checklist if claim.reference in known)
+    labels = {picture_id: f"R{number}" for number, picture_id in enumerate(compared_ids, 1)}
+
+    others = [Attachment(label, known[picture_id], 512) for picture_id, label in labels.items()]
+    others += [Attachment("ORIGINAL", user.picture, 768) for user in state.pictures if user.role == "canvas"]
+    if state.guide:
+        others.append(Attachment("SKETCH", state.guide, 512))
     values = {
         "claims": state.checklist,
         "labels": labels,
-        "others": [item.label for item in attachments],
-        "composed": state.require_brief().is_composed,
+        "others": [attachment.label for attachment in others],
+        "composed": brief.is_composed,
     }
-    return Prompt("verify", values, [*attachments, Attachment("RESULT", picture)])
+    return Prompt("verify", values, [*others, Attachment("RESULT", picture)])

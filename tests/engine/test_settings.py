@@ -4,14 +4,14 @@ import re
 
 import pytest
 
-from mindbrush import preferences
-from mindbrush.default_models import DEFAULT_MODELS
 from mindbrush.errors import SettingsError
+from mindbrush.jobs import settings_form
 from mindbrush.llm.providers import PROVIDERS
 from mindbrush.settings import Settings
+from mindbrush.weights.defaults import DEFAULT_MODELS
 from testbed.processes import ROOT
 
-OPENAI = PROVIDERS["openai"].service
+OPENAI = PROVIDERS["openai"].vendor
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -88,7 +88,7 @@ def test_requirements_match_the_project_and_leave_comfyuis_packages_alone():
     ],
 )
 def test_an_address_without_a_scheme_is_https_for_a_hosted_service(name, typed, url):
-    assert Settings(endpoints={name: typed}).endpoint(PROVIDERS[name].service).url == url
+    assert Settings(endpoints={name: typed}).endpoint(PROVIDERS[name].vendor).url == url
 
 
 def test_a_variable_is_advised_only_where_it_would_count():
@@ -97,9 +97,9 @@ def test_a_variable_is_advised_only_where_it_would_count():
 
 
 def test_a_key_stays_while_another_service_is_at_its_address():
-    preferences.apply({"keys": {"vllm": "shared"}})
-    preferences.apply({"endpoints": {"vllm-omni": "http://localhost:8091"}})
-    assert Settings.load().endpoint(PROVIDERS["vllm"].service).key == "shared"
+    settings_form.apply({"keys": {"vllm": "shared"}})
+    settings_form.apply({"endpoints": {"vllm-omni": "http://localhost:8091"}})
+    assert Settings.load().endpoint(PROVIDERS["vllm"].vendor).key == "shared"
 
 
 def test_the_manual_names_every_default_model():

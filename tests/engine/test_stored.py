@@ -8,8 +8,8 @@ import shutil
 import pytest
 
 import mindbrush
-from mindbrush import preferences
 from mindbrush.errors import OutputError
+from mindbrush.jobs import settings_form
 from mindbrush.output.pages import html_report
 from mindbrush.settings import Settings, read_stored
 from mindbrush.state import FORMAT_VERSION, State
@@ -25,7 +25,7 @@ def release(request, tmp_path):
 def test_settings_open_whole_and_survive_a_change(release, home):
     shutil.copy(release / "settings.json", home)
     sample = json.loads((home / "settings.json").read_bytes())
-    preferences.apply({"llm": sample["llm"]})
+    settings_form.apply({"llm": sample["llm"]})
     settings = read_stored()
     assert settings.library == tuple(home / name for name in sample.pop("library"))
     assert {address: key.get_secret_value() for address, key in settings.keys.items()} == sample.pop("keys")
@@ -49,11 +49,11 @@ def test_a_sketch_of_version_1_is_still_the_guide(release):
     assert not state.brief.is_composed
 
 
-def test_a_batch_and_an_evaluation_resume_at_no_cost(release, chat, easel):
+def test_a_batch_and_an_evaluation_resume_at_no_cost(release, chat, image_server):
     scores = json.loads((release / "eval" / "eval.json").read_bytes())
     assert "2 of 2 done (2 from an earlier run)" in invoke(*batch_line(release)).stdout
     assert is_within(scores, json.loads(invoke(*eval_line(release), "--json").stdout))
-    assert (chat.calls, easel.jobs) == ([], [])
+    assert (chat.calls, image_server.jobs) == ([], [])
 
 
 def test_every_command_keeps_its_arguments_and_flags(release):
@@ -76,14 +76,14 @@ def full_disk(monkeypatch, when):
 
 
 def test_a_full_disk_leaves_the_settings_as_they_were(monkeypatch):
-    preferences.apply({"llm": "vllm"})
+    settings_form.apply({"llm": "vllm"})
     full_disk(monkeypatch, lambda: True)
     with pytest.raises(OutputError, match="No space left"):
-        preferences.apply({"llm": "ollama"})
+        settings_form.apply({"llm": "ollama"})
     assert Settings.load().llm == "vllm"
 
 
-def test_a_disk_that_fills_during_a_run_keeps_the_research_and_the_picture(easel, tmp_path, monkeypatch):
+def test_a_disk_that_fills_during_a_run_keeps_the_research_and_the_picture(image_server, tmp_path, monkeypatch):
     full_disk(monkeypatch, lambda: any(tmp_path.glob("out/*/attempt_1.png")))
     with pytest.raises(OutputError, match="No space left"):
         mindbrush.run("a cat", out=tmp_path / "out", width=32, height=32)

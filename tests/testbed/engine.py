@@ -6,10 +6,12 @@ import os
 import subprocess
 import sys
 
-from mindbrush import pipeline
+from mindbrush.host import Journal
+from mindbrush.jobs.think import think as think_job
+from mindbrush.research.finder import Finder
 from mindbrush.services import Services
 from mindbrush.settings import Settings
-from mindbrush.state import Choices, State
+from mindbrush.state import Choices, ModelChoice, State
 
 from .processes import ROOT
 
@@ -26,17 +28,31 @@ def settings_for(chat=None, **changes):
 
 def think(chat, request, pictures=(), choices=None, **settings):
     state = State.start(request, pictures, Choices(**choices or {}))
-    return asyncio.run(pipeline.think(state, Settings(**settings_for(chat, **settings))))
+    return asyncio.run(think_job(state, Settings(**settings_for(chat, **settings))))
 
 
-def with_services(work, chat=None, **settings):
-    """The result of `await work(services)`, and the journal."""
+def with_services(work, chat=None, host=None, **settings):
+    """Return the result of `await work(services)`."""
 
     async def run():
-        async with Services(Settings(**settings_for(chat, **settings))) as services:
-            return await work(services), services.journal
+        async with Services(Settings(**settings_for(chat, **settings)), host) as services:
+            return await work(services)
 
     return asyncio.run(run())
+
+
+def with_model(work, chat=None, **settings):
+    """Return the result of `await work(llm)`, and the journal of its calls."""
+    journal = Journal()
+    result = with_services(lambda services: work(services.language_model(ModelChoice(), journal)), chat, **settings)
+    return result, journal
+
+
+def with_finder(work, names, **settings):
+    """Return the result of `await work(finder)` over these sources, and the journal of its searches."""
+    journal = Journal()
+    result = with_services(lambda services: work(Finder(services, journal, names)), **settings)
+    return result, journal
 
 
 def command(home, *arguments, settings=None, **variables):

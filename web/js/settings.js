@@ -36,6 +36,7 @@ function build(root, form, open = []) {
   // In the user's order, which is the order of the results.
   const sources = [...new Set([...form.sources, ...form.source_names])].map((name) => tick(name, form.sources.includes(name)));
   const [safe, offline] = [tick("Safe search", form.safe_search), tick("Offline", form.offline)];
+  const verbose = tick("Verbose log", form.verbose);
   const library = h("textarea", { value: form.library.join("\n"), rows: 2, placeholder: "one folder a line" });
   const services = form.services.map(serviceFields);
   const isOn = (label) => label.firstChild.checked;
@@ -51,6 +52,7 @@ function build(root, form, open = []) {
         library: library.value.split("\n"),
         safe_search: isOn(safe),
         offline: isOn(offline),
+        verbose: isOn(verbose),
         endpoints: Object.fromEntries(services.map(({ name, url }) => [name, url.value])),
         keys: { ...Object.fromEntries(services.filter(({ key }) => key.value).map(({ name, key }) => [name, key.value])), ...keys },
       });
@@ -87,6 +89,7 @@ function build(root, form, open = []) {
       h("div", {}, sources),
       h("div", {}, safe, offline),
       field("Library folders", library),
+      h("div", {}, verbose),
       h(
         "div",
         {},

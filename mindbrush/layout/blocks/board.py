@@ -1,12 +1,33 @@
 """A board of equal cells: a game, a puzzle, a seating plan."""
 
-from ..block_specs import Board
+from typing import Annotated, Literal
+
+from pydantic import Field
+
 from ..colours import DARK, ink_on, mix, read_colour
 from ..errors import LayoutError, NoRoomError
+from ..fields import Name, Spec, Words
 from ..geometry import Rect
 from ..scene import Scene
+from .base import Block, BlockType
 
 _LIGHT_SQUARE, _DARK_SQUARE = "#f2e4c9", "#c39f72"
+
+
+class Highlight(Spec):
+    row: int
+    column: int
+    colour: Name = ""
+
+
+class Board(Block):
+    style: Literal["plain", "chequered", "sudoku"] = "plain"
+    cells: tuple[Annotated[tuple[Words, ...], Field(min_length=1, max_length=20)], ...] = Field(
+        min_length=1, max_length=20
+    )
+    row_labels: tuple[Words, ...] = Field(default=(), max_length=20)
+    column_labels: tuple[Words, ...] = Field(default=(), max_length=20)
+    highlights: tuple[Highlight, ...] = Field(default=(), max_length=200)
 
 
 def draw(spec: Board, scene: Scene, box: Rect, size: float) -> Rect:
@@ -77,3 +98,17 @@ def _draw_lines(scene: Scene, frame: Rect, rows: int, columns: int, is_sudoku: b
             scene.line(ends, scene.theme.ink, 4)
         else:
             scene.line(ends, mix(scene.theme.ink, scene.theme.paper, 0.5), 1.5)
+
+
+BOARD = BlockType(
+    name="board",
+    spec=Board,
+    draw=draw,
+    purpose="chess, sudoku, any grid of cells",
+    instructions=(
+        "cells as rows of equal length, from the top; an empty cell is an empty text. Chess pieces are the "
+        "characters ♔♕♖♗♘♙ and ♚♛♜♝♞♟. highlights colour cells, counted from 1 at the top left."
+    ),
+    text_size=30,
+    is_centred=True,
+)

@@ -1,14 +1,31 @@
 """A month, with its weekdays computed and notes on its days."""
 
 import calendar
+from typing import Literal
 
-from ..block_specs import Calendar
+from pydantic import Field
+
 from ..colours import ink_on, mix
 from ..errors import LayoutError
+from ..fields import Spec, Words
 from ..geometry import Rect
 from ..scene import Scene
+from .base import Block, BlockType
 
 _FIRST_WEEKDAY = {"monday": 0, "saturday": 5, "sunday": 6}
+
+
+class Day(Spec):
+    day: int
+    text: Words = ""
+
+
+class Calendar(Block):
+    year: int = Field(ge=1, le=9999)
+    month: int = Field(ge=1, le=12)
+    starts_on: Literal["monday", "sunday", "saturday"] = "monday"
+    weekdays: tuple[Words, ...] = Field(("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"), min_length=7, max_length=7)
+    days: tuple[Day, ...] = Field(default=(), max_length=62)
 
 
 def draw(spec: Calendar, scene: Scene, box: Rect, size: float) -> Rect:
@@ -49,3 +66,15 @@ def _write_day(scene: Scene, cell: Rect, size: float, day: int, notes: list[str]
         number = scene.put(scene.text(str(day), 1.2 * size, bold=True), cell.point(0, 0), (0, 0))
         text = scene.text("\n".join(filter(None, notes)), size, width=cell.width)
         scene.put(text, (cell.left, number.bottom), (0, 0), align="start")
+
+
+CALENDAR = BlockType(
+    name="calendar",
+    spec=Calendar,
+    draw=draw,
+    instructions=(
+        "one month; its dates are computed. weekdays: the seven short names from Monday to Sunday. days: those to "
+        "mark, each with a few words. Name the month in the title."
+    ),
+    text_size=24,
+)

@@ -4,20 +4,39 @@ import itertools
 import math
 import re
 from dataclasses import dataclass
+from typing import Literal
 
-from ..block_specs import Chart
+from pydantic import Field
+
 from ..colours import ink_on, read_colour
 from ..errors import LayoutError, NoRoomError
+from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Rect
 from ..numbers import read_number, written
 from ..scene import SMALLEST_TEXT, Scene
 from ..typesetter import Text
 from .axes import draw_legend, round_step
+from .base import Block, BlockType
 from .pie import Share, draw_pie
 from .seats import draw_seats
 
 _BARS_SHARE = 0.74  # of a category's room
 _MOST_POINT_LABELS = 16
+
+
+class Series(Spec):
+    name: Words = ""
+    colour: Name = ""
+    values: tuple[Numbers, ...] = Field(min_length=1, max_length=40)
+
+
+class Chart(Block):
+    style: Literal["bar", "stacked", "horizontal", "line", "pie", "seats"] = "bar"
+    unit: Words = ""
+    categories: tuple[Words, ...] = Field(min_length=1, max_length=40)
+    colours: tuple[Name, ...] = Field(default=(), max_length=40)
+    """One for each category, where there is one series."""
+    series: tuple[Series, ...] = Field(min_length=1, max_length=8)
 
 
 @dataclass(frozen=True)
@@ -142,16 +161,16 @@ def _draw_upright(spec: Chart, scene: Scene, box: Rect, size: float, data: list[
         points = [(frame.left + (datum.category + 0.5) * slot, y_of(datum.value)) for datum in data]
         _draw_lines(scene, size, data, points)
         return
-    side_by_side = 1 if spec.style == "stacked" else len(spec.series)
-    width = min(_BARS_SHARE * slot / side_by_side, 6 * size)
+    gather_or_cancel = 1 if spec.style == "stacked" else len(spec.series)
+    width = min(_BARS_SHARE * slot / gather_or_cancel, 6 * size)
     bars = []
     for datum, (start, end) in zip(data, spans, strict=True):
-        place = datum.series % side_by_side - side_by_side / 2
+        place = datum.series % gather_or_cancel - gather_or_cancel / 2
         left = frame.left + (datum.category + 0.5) * slot + place * width
         bars.append(Rect.around([(left, y_of(start)), (left + width, y_of(end))]))
         scene.rectangle(bars[-1].inset(0.03 * width, 0), fill=datum.colour)
     scene.line([(frame.left, y_of(0)), (frame.right, y_of(0))], theme.ink, size / 14)
-    _label_bars(scene, size, data, bars, spec.style == "stacked", slot / side_by_side)
+    _label_bars(scene, size, data, bars, spec.style == "stacked", slot / gather_or_cancel)
 
 
 def _category_names(spec: Chart, scene: Scene, slot: float, size: float) -> dict[int, Text]:
@@ -221,3 +240,18 @@ def _draw_horizontal(spec: Chart, scene: Scene, box: Rect, size: float, data: li
         else:
             scene.put(text, (bar.left - 0.3 * size, bar.centre[1]), (1, 0.5))
     scene.line([(x_of(0), frame.top), (x_of(0), frame.bottom)], scene.theme.ink, size / 14)
+
+
+CHART = BlockType(
+    name="chart",
+    spec=Chart,
+    draw=draw,
+    purpose="bars, lines, pie, seats of a parliament",
+    instructions=(
+        "categories, and for each series one value a category; an empty value is a gap. Several series need names, "
+        "and get a legend. style: bar (series side by side), stacked, horizontal (for long names or rankings), "
+        "line, pie or seats (a parliament, with a key). The last two take one series. unit says what the values "
+        "measure. colours: one for each category, if a single series needs them."
+    ),
+    text_size=29,
+)

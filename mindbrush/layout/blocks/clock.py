@@ -3,10 +3,15 @@
 import math
 import re
 
-from ..block_specs import Clock
 from ..errors import LayoutError, NoRoomError
+from ..fields import Name
 from ..geometry import Point, Rect, step
 from ..scene import Scene
+from .base import Block, BlockType
+
+
+class Clock(Block):
+    time: Name
 
 
 def draw(spec: Clock, scene: Scene, box: Rect, size: float) -> Rect:
@@ -34,3 +39,13 @@ def draw(spec: Clock, scene: Scene, box: Rect, size: float) -> Rect:
     scene.line([face.centre, at(minute / 60, 0.61)], theme.ink, 0.032 * radius)
     scene.circle(face.centre, 0.05 * radius, fill=theme.ink)
     return face
+
+
+CLOCK = BlockType(
+    name="clock",
+    spec=Clock,
+    draw=draw,
+    instructions=("a face at HH:MM."),
+    text_size=30,
+    is_centred=True,
+)

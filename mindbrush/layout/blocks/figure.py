@@ -3,20 +3,38 @@
 import itertools
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
-from ..block_specs import Figure, FigurePart
 from ..colours import read_colour
 from ..errors import LayoutError, NoRoomError
+from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Point, Rect, direction, midpoint, step
 from ..numbers import read_number, read_numbers
 from ..scene import Scene
+from .base import Block, BlockType
 
 _POINT_COUNTS = {"point": (1, 1), "text": (1, 1), "circle": (1, 1), "angle": (3, 3), "line": (2, 60), "arrow": (2, 60)}
 _MARKING_COLOUR = "#c8202f"
 _MARKING_SIZE = 26
 _COMFORTABLE_SIZE = 19
+
+
+class FigurePart(Spec):
+    type: Literal["point", "line", "arrow", "polygon", "circle", "angle", "text"]
+    points: tuple[Numbers, ...] = Field(min_length=1, max_length=60)
+    radius: Numbers = ""
+    label: Words = ""
+    colour: Name = ""
+    dashed: bool = False
+
+
+class Figure(Block):
+    on_page: bool = False
+    """It marks the user's page, and its points are thousandths of that page."""
+    shapes: tuple[FigurePart, ...] = Field(min_length=1, max_length=60)
 
 
 @dataclass(frozen=True)
@@ -176,3 +194,22 @@ def _draw_angle(scene: Scene, points: list[Point], colour: str, size: float) -> 
     scene.line(mark, colour, size / 11)
     scene.avoid(mark)
     return _LabelSpot(mark[len(mark) // 2], start + sweep / 2, 0.25 * size)
+
+
+FIGURE = BlockType(
+    name="figure",
+    spec=Figure,
+    draw=draw,
+    purpose="geometry, a plan to scale",
+    instructions=(
+        'geometry to scale, with y upward. A point is "x, y". A line or an arrow runs through its points, an angle '
+        "is marked at the second of its three points, and a circle has its centre and a radius. A label is placed "
+        "beside its shape, so label a side by giving it as a line."
+    ),
+    page_instructions=(
+        "To mark the figure that is on the canvas, set on_page: points are then thousandths of that picture from "
+        "its top left. Read them off as exactly as you can, and add only new marks."
+    ),
+    text_size=38,
+    is_centred=True,
+)

@@ -3,23 +3,43 @@
 import functools
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from pydantic import Field
 
 from .. import typesetter
-from ..block_specs import Graph, Node
 from ..colours import ink_on, mix
 from ..errors import LayoutError, NoRoomError
+from ..fields import Name, Spec, Words
 from ..geometry import Point, Rect
 from ..scene import Scene
 from ..typesetter import Text
+from .base import Block, BlockType
 
 _SIZE = 14  # the size of text, in Graphviz's points, for which it places the nodes
 _GRAPHVIZ_SHAPES = {"box": "box", "decision": "diamond", "terminal": "box", "circle": "ellipse"}
 _ARROW = 9
 
 Sizes = tuple[tuple[float, float], ...]
+
+
+class Node(Spec):
+    id: Name
+    label: Words
+    shape: Literal["box", "decision", "terminal", "circle"] = "box"
+
+
+class Edge(Spec):
+    start: Name
+    end: Name
+    label: Words = ""
+
+
+class Graph(Block):
+    style: Literal["flow", "tree", "cycle", "network"] = "flow"
+    nodes: tuple[Node, ...] = Field(min_length=1, max_length=40)
+    edges: tuple[Edge, ...] = Field(default=(), max_length=80)
 
 
 @dataclass(frozen=True)
@@ -177,3 +197,18 @@ def _read_link(attributes: Any) -> _Link:
     pieces = [weights @ controls[start : start + 4] for start in range(0, len(controls) - 1, 3)]
     curve = [(x, y) for x, y in np.vstack(pieces).tolist()]
     return _Link(curve, tip, _point(attributes["lp"]) if attributes.get("lp") else None)
+
+
+GRAPH = BlockType(
+    name="graph",
+    spec=Graph,
+    draw=draw,
+    purpose="flow chart, tree, cycle, network",
+    instructions=(
+        "nodes, and edges from the id start to the id end. style: flow (a flow chart, with arrows), tree (a "
+        "hierarchy), cycle (a ring, with arrows) or network. shape: terminal for a start or an outcome, decision "
+        "for a question, otherwise box or circle. Label the edges that leave a decision."
+    ),
+    text_size=38,
+    is_centred=True,
+)

@@ -2,25 +2,52 @@
 
 import itertools
 import math
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from geographiclib.geodesic import Geodesic
+from pydantic import Field
 
 from ..atlas import coastlines, gazetteer
 from ..atlas.projection import Projection
-from ..block_specs import Map, Place
 from ..colours import DARK, WHITE
 from ..errors import LayoutError, NoRoomError
+from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Point, Rect, direction
 from ..numbers import read_numbers, written
-from ..scene import Path, Scene, path_data
+from ..scene import Scene, VectorPath, path_data
 from .axes import round_step
+from .base import Block, BlockType
 
 _SEA, _LAND, _COAST, _BORDER = "#cfe3f0", "#f7f3e8", "#86a9bf", "#b3a894"
 _COUNTRY_NAME = "#7d7462"
 _ROUTE_COLOURS = ("#c23b4b", "#1f6aa5", "#1d7d72", "#7a5ba6")
 _METRES = {"km": 1000, "miles": 1609.344}
+
+
+class Place(Spec):
+    name: Name
+    country: Name = ""
+    is_town: bool = True
+    at: Numbers = ""
+    """Latitude and longitude. The model's estimate is replaced by the gazetteer's before the map is drawn."""
+    label: Words = ""
+
+
+class Route(Spec):
+    stops: tuple[Name, ...] = Field(min_length=2, max_length=30)
+    distances: Literal["km", "miles", "none"] = "km"
+
+
+class Country(Spec):
+    code: Name
+    label: Words = ""
+
+
+class Map(Block):
+    places: tuple[Place, ...] = Field(default=(), max_length=30)
+    routes: tuple[Route, ...] = Field(default=(), max_length=8)
+    countries: tuple[Country, ...] = Field(default=(), max_length=30)
 
 
 def draw(spec: Map, scene: Scene, box: Rect, size: float) -> Rect:
@@ -80,9 +107,9 @@ def _draw_land(scene: Scene, projection: Projection) -> None:
     # The coast is stroked first and half covered by the land, which hides where the data is cut at the date line.
     has_seam = projection.west < -180 or projection.east > 180
     for data, fill in ((land, _LAND), (lakes, _SEA), (islands, _LAND)):
-        scene.shapes.append(Path(data, stroke=_COAST, width=2.4, clip=frame, rounded=False))
-        scene.shapes.append(Path(data, fill=fill, stroke=fill if has_seam else "none", width=0.4, clip=frame))
-    scene.shapes.append(Path(borders, stroke=_BORDER, width=1.3, clip=frame, rounded=False))
+        scene.shapes.append(VectorPath(data, stroke=_COAST, width=2.4, clip=frame, rounded=False))
+        scene.shapes.append(VectorPath(data, fill=fill, stroke=fill if has_seam else "none", width=0.4, clip=frame))
+    scene.shapes.append(VectorPath(borders, stroke=_BORDER, width=1.3, clip=frame, rounded=False))
 
 
 def _joined(lines: list[Any]) -> str:
@@ -142,3 +169,18 @@ def _draw_scale_bar(scene: Scene, projection: Projection, size: float, unit: str
     scene.line(bar, DARK, size / 16)
     scene.avoid(bar)
     scene.put(scene.text(f"{written(length)} {unit}{where}", 0.7 * size), (left, y - 0.25 * size), (0, 1), DARK)
+
+
+MAP = BlockType(
+    name="map",
+    spec=Map,
+    draw=draw,
+    instructions=(
+        "real coastlines and borders are drawn around the places. For each place give its English name, the two-"
+        'letter code of its country, at as your estimate of "latitude, longitude", and a label if it should be '
+        "written otherwise. Towns are looked up; is_town is false for a mountain, a lake or a building. A route "
+        "runs through the names of places; the straight-line distance of each leg is computed and written, unless "
+        "distances is none. countries: those whose names should be written; without places, the map shows them."
+    ),
+    text_size=28,
+)

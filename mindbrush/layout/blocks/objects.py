@@ -1,18 +1,33 @@
 """So many tokens, in groups. None touches another, so they can be counted."""
 
 import math
+from typing import Literal
 
-from ..block_specs import Group, Objects
+from pydantic import Field
+
 from ..colours import DARK, mix, read_colour
 from ..errors import LayoutError
+from ..fields import Name, Numbers, Spec
 from ..geometry import Point, Rect, step
 from ..numbers import read_box, read_number
 from ..scene import Scene
+from .base import Block, BlockType
 
 _MOST_OBJECTS = 200
 _SMALLEST_RADIUS = 6
 # Each corner's distance from the centre, and the turn at which the first one stands.
 _CORNERS = {"square": ([1.0] * 4, 1 / 8), "triangle": ([1.0] * 3, 0.0), "star": ([1.0, 0.42] * 5, 0.0)}
+
+
+class Group(Spec):
+    count: Numbers
+    shape: Literal["circle", "square", "triangle", "star"] = "circle"
+    colour: Name = ""
+    box: Numbers = ""
+
+
+class Objects(Block):
+    groups: tuple[Group, ...] = Field(min_length=1, max_length=12)
 
 
 def draw(spec: Objects, scene: Scene, box: Rect, size: float) -> Rect:
@@ -77,3 +92,17 @@ def _draw_token(scene: Scene, group: Group, centre: Point, radius: float, colour
     radii, first = _CORNERS[group.shape]
     angles = [math.tau * (first + corner / len(radii) - 0.25) for corner in range(len(radii))]
     scene.polygon([step(centre, angle, share * radius) for angle, share in zip(angles, radii, strict=True)], **style)
+
+
+OBJECTS = BlockType(
+    name="objects",
+    spec=Objects,
+    draw=draw,
+    purpose="things to count",
+    instructions=(
+        "groups of so many plain tokens, which stand for the things to be counted. Give each group the colour of "
+        "its things, and a box within the block; with empty boxes the groups stand side by side."
+    ),
+    text_size=30,
+    is_centred=True,
+)

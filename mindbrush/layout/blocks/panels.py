@@ -1,17 +1,39 @@
 """A comic's panels, with their captions and balloons. The image model paints what happens in them."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from ..balloons import balloon_size, balloon_text, draw_balloon
-from ..block_specs import Panel, Panels
 from ..colours import DARK
 from ..errors import NoRoomError
+from ..fields import PictureId, Spec, Words
 from ..geometry import Rect
 from ..panel_grid import frames
-from ..scene import Path, Scene, path_data
+from ..scene import Scene, VectorPath, path_data
+from .base import Block, BlockType
 
 _FRAME = 4
 _CAPTION_COLOUR = "#fdf1c7"
 _SPEAKER_AT = {"left": 0.26, "centre": 0.5, "right": 0.74}
 _WORDS_SHARE = 0.55  # of a panel's height, so that the balloons leave room for the picture
+
+
+class Balloon(Spec):
+    text: Words
+    speaker: Literal["left", "centre", "right"] = "centre"
+    style: Literal["speech", "thought"] = "speech"
+
+
+class Panel(Spec):
+    scene: Words = ""
+    cast: tuple[PictureId, ...] = Field(default=(), max_length=4)
+    caption: Words = ""
+    balloons: tuple[Balloon, ...] = Field(default=(), max_length=4)
+
+
+class Panels(Block):
+    panels: tuple[Panel, ...] = Field(min_length=1, max_length=12)
 
 
 def draw(spec: Panels, scene: Scene, box: Rect, size: float) -> Rect:
@@ -34,7 +56,7 @@ def _cover_gutters(scene: Scene, rects: list[Rect]) -> None:
     clockwise = ((0, 0), (1, 0), (1, 1), (0, 1))
     outlines = [[scene.canvas.point(*corner) for corner in clockwise]]
     outlines += [[rect.point(*corner) for corner in reversed(clockwise)] for rect in rects]
-    scene.underlay.append(Path("".join(f"{path_data(points)}Z" for points in outlines), fill=scene.theme.paper))
+    scene.underlay.append(VectorPath("".join(f"{path_data(points)}Z" for points in outlines), fill=scene.theme.paper))
 
 
 def _draw_cast(scene: Scene, panel: Panel, rect: Rect) -> None:
@@ -67,3 +89,18 @@ def _draw_words(scene: Scene, panel: Panel, rect: Rect, size: float) -> None:
             speaker = rect.point(0.14 + 0.72 * side, 0)[0], speaker[1]
         draw_balloon(scene, text, place, speaker, thought=balloon.style == "thought")
         top = place.bottom + 0.2 * size
+
+
+PANELS = BlockType(
+    name="panels",
+    spec=Panels,
+    draw=draw,
+    purpose="comic",
+    instructions=(
+        "a comic, in reading order; frames and balloons are placed for you. scene says what is painted, without any"
+        " words that are spoken. cast: the ids of the pictures of those who appear, from left to right. speaker is "
+        "where the one who speaks stands: left, right, or centre when alone. A caption is only for a narrator. Give"
+        " no subjects or lettering for what the panels hold."
+    ),
+    text_size=28,
+)

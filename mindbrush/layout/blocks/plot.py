@@ -6,17 +6,39 @@ import re
 from typing import Any
 
 import numpy as np
+from pydantic import Field
 
 from ...exact.expressions import ExactError, evaluate
-from ..block_specs import Plot
 from ..colours import read_colour
 from ..errors import LayoutError, NoRoomError
+from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Point, Rect
 from ..numbers import calculator, read_numbers, written
 from ..scene import Scene
 from .axes import draw_legend, round_ticks
+from .base import Block, BlockType
 
 _SAMPLES = 801
+
+
+class Curve(Spec):
+    y: Numbers
+    label: Words = ""
+    colour: Name = ""
+
+
+class Mark(Spec):
+    at: Numbers
+    label: Words = ""
+
+
+class Plot(Block):
+    x_range: Numbers
+    y_range: Numbers = ""
+    x_label: Words = ""
+    y_label: Words = ""
+    curves: tuple[Curve, ...] = Field(default=(), max_length=6)
+    marks: tuple[Mark, ...] = Field(default=(), max_length=60)
 
 
 def draw(spec: Plot, scene: Scene, box: Rect, size: float) -> Rect:
@@ -123,3 +145,15 @@ def _branches(xs: Any, ys: Any, low: float, high: float) -> list[Any]:
     jumps = ~(np.abs(np.diff(ys)) <= span)
     pieces = np.split(np.column_stack([xs, np.clip(ys, low - span, high + span)]), np.flatnonzero(jumps) + 1)
     return [piece for piece in pieces if len(piece) > 1]
+
+
+PLOT = BlockType(
+    name="plot",
+    spec=Plot,
+    draw=draw,
+    purpose="curves",
+    instructions=(
+        'curves y of x, such as x^2 - 1, and marked points "x, y". A range is "low, high"; y_range may be empty.'
+    ),
+    text_size=28,
+)

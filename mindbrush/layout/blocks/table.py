@@ -1,17 +1,28 @@
 """A table, with columns as wide as their content needs."""
 
 import re
+from typing import Annotated
 
-from ..block_specs import Table
+from pydantic import Field
+
 from ..colours import ink_on
 from ..errors import LayoutError, NoRoomError
+from ..fields import Words
 from ..geometry import Rect
 from ..scene import Scene
 from ..typesetter import Text
+from .base import Block, BlockType
 
 _NUMBER = re.compile(r"[-−+≈~<>$€£¥ ]{0,3}\d[\d\s.,'’]*[^\d]{0,8}|[-–—]?")
 _SIDE_PADDING = 0.55
 _LEAST_PADDING, _MOST_PADDING = 0.2, 0.85  # above and below a cell's text, in its size
+
+
+class Table(Block):
+    header: tuple[Words, ...] = Field(default=(), max_length=12)
+    rows: tuple[Annotated[tuple[Words, ...], Field(min_length=1, max_length=12)], ...] = Field(
+        min_length=1, max_length=40
+    )
 
 
 def draw(spec: Table, scene: Scene, box: Rect, size: float) -> Rect:
@@ -79,3 +90,16 @@ def _column_widths(columns: list[list[Text]], room: float, has_header: bool) -> 
     low, high = (body, widest) if sum(body) <= room else (least, body)
     share = (room - sum(low)) / (sum(high) - sum(low))
     return [narrow + share * (wide - narrow) for narrow, wide in zip(low, high, strict=True)]
+
+
+TABLE = BlockType(
+    name="table",
+    spec=Table,
+    draw=draw,
+    purpose="also a menu or a price list",
+    instructions=(
+        "a header, and rows with as many cells. Put units in the header. Without a header it is a plain list, such "
+        "as a menu with its prices on the right."
+    ),
+    text_size=42,
+)

@@ -4,13 +4,27 @@ import datetime
 import re
 from dataclasses import dataclass
 
-from ..block_specs import Event, Timeline
+from pydantic import Field
+
 from ..errors import LayoutError, NoRoomError
+from ..fields import Name, Spec, Words
 from ..geometry import Point, Rect, spread
 from ..numbers import read_number
 from ..scene import Scene
 from ..typesetter import Text
 from .axes import round_ticks
+from .base import Block, BlockType
+
+
+class Event(Spec):
+    when: Name
+    date: Words = ""
+    label: Words
+
+
+class Timeline(Block):
+    to_scale: bool = True
+    events: tuple[Event, ...] = Field(min_length=1, max_length=30)
 
 
 @dataclass(frozen=True)
@@ -135,3 +149,16 @@ def _draw_leader(scene: Scene, points: list[Point], size: float) -> None:
     theme = scene.theme
     scene.line(points, theme.accent, size / 15)
     scene.circle(points[0], 0.25 * size, fill=theme.accent, stroke=theme.paper, width=size / 14)
+
+
+TIMELINE = BlockType(
+    name="timeline",
+    spec=Timeline,
+    draw=draw,
+    instructions=(
+        "events. when is a year (negative before the common era), YYYY-MM-DD or HH:MM, and sets the position. date "
+        "is how it is written, if that differs. Keep labels to a few words. to_scale: false spaces the events "
+        "evenly in your order."
+    ),
+    text_size=34,
+)

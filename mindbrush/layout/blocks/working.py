@@ -1,11 +1,18 @@
 """The lines of a worked solution."""
 
-from ..block_specs import Working
+from pydantic import Field
+
 from ..errors import NoRoomError
+from ..fields import Words
 from ..geometry import Rect
 from ..scene import Scene
+from .base import Block, BlockType
 
 _COMFORTABLE_SIZE = 24  # above this, smaller text is better than a line that wraps
+
+
+class Working(Block):
+    lines: tuple[Words, ...] = Field(min_length=1, max_length=20)
 
 
 def draw(spec: Working, scene: Scene, box: Rect, size: float) -> Rect:
@@ -22,3 +29,14 @@ def draw(spec: Working, scene: Scene, box: Rect, size: float) -> Rect:
         scene.put(line, (used.left, top), (0, 0), align="start")
         top += line.height + gap
     return used
+
+
+WORKING = BlockType(
+    name="working",
+    spec=Working,
+    draw=draw,
+    purpose="a worked solution",
+    instructions=("the lines of a worked solution, one short step a line, ending with the answer."),
+    page_instructions=("Leave its box empty: it is written where the page is free."),
+    text_size=54,
+)

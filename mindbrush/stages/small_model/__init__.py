@@ -6,6 +6,6 @@ prompt is the request with the findings added. These are the only rules that gue
 """
 
 from .layout import lay_out
-from .replies import compose, deduce, find_facts, judge, read_request
+from .replies import deduce, find_facts, judge, read_request, write_review
 
-__all__ = ["compose", "deduce", "find_facts", "judge", "lay_out", "read_request"]
+__all__ = ["deduce", "find_facts", "judge", "lay_out", "read_request", "write_review"]

@@ -3,7 +3,7 @@
 import re
 
 from ...state import State
-from ...text import coverage
+from ...support.text import coverage
 from .. import briefing
 from ..constraints import QUOTED, quotes_in
 from ..replies import AskedShape, Pick, ProposedLayout

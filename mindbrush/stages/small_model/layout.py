@@ -7,7 +7,7 @@ from PIL import ImageColor
 
 from ...layout.colours import DARK, LEGIBLE_CONTRAST, WHITE, contrast, mix, to_hex
 from ...layout.geometry import Rect
-from ...layout.plan import Layout, Lettering, Placed, Plate, Role, Subject
+from ...layout.plan import Layout, Lettering, Placed, Plate, Subject, TextRole
 from ...pictures import Picture
 from ...state import State
 from .. import briefing
@@ -54,7 +54,7 @@ def lay_out(state: State, blank: Layout) -> Layout:
         bottom = Rect(bottom.left, bottom.top + 20, bottom.right, 980)
     lettering = [Lettering(text=headline, role="headline", colour=colour, box=_box(top))] if headline else []
     if lines:
-        role: Role = "subhead" if sum(map(len, lines)) < 120 else "body"
+        role: TextRole = "subhead" if sum(map(len, lines)) < 120 else "body"
         lettering.append(Lettering(text="\n".join(lines), role=role, box=_box(bottom)))
     return blank.replace(
         background=background,

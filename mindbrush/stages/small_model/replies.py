@@ -8,12 +8,12 @@ from ...layout.plan import Layout
 from ...llm import LanguageModel
 from ...llm.replies import Reply, chars
 from ...pictures import Picture
-from ...prompts import Attachment, Evidence, Prompt
 from ...research.texts import Excerpt
 from ...state import Attempt, Claim, Gap, State
-from ...text import contains, coverage, keywords, sentences, shorten, terms
+from ...support.text import contains, coverage, keywords, sentences, shorten, terms
 from .. import briefing
 from ..constraints import QUOTED, clauses
+from ..prompts import Attachment, Evidence, Prompt
 from ..replies import (
     Answer,
     Calculation,
@@ -126,7 +126,7 @@ async def deduce(state: State, gaps: Sequence[Gap], llm: LanguageModel, exact: b
     return reply
 
 
-def compose(state: State, failed: Attempt | None, layout: Layout | None) -> Review:
+def write_review(state: State, failed: Attempt | None, layout: Layout | None) -> Review:
     request = state.request
     facts = state.current_facts
     if layout and layout.is_composed:

@@ -1,0 +1,1 @@
+"""Whole jobs, for callers other than the graph in ComfyUI: think, run, doctor, and the settings form."""

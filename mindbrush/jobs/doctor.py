@@ -1,0 +1,97 @@
+"""Trying the configured model, sources and generator. Nothing is drawn or downloaded."""
+
+import datetime
+from collections.abc import Awaitable
+
+from ..errors import MindBrushError, SourceError
+from ..generators import first_available, open_generator
+from ..host import Host, Journal
+from ..llm import release_models
+from ..llm.embedded import EmbeddedModel
+from ..research.finder import Finder
+from ..services import Services
+from ..settings import Settings
+from ..sources import library_index
+from ..sources.base import Query
+from ..stages.prompts import Prompt
+from ..stages.replies import Answer
+from ..state import Gap, ModelChoice
+from ..support.concurrency import in_thread
+from ..support.frozen import Frozen
+from ..support.log import log_traceback
+from ..support.paths import settings_path
+
+
+class Check(Frozen):
+    part: str
+    ok: bool
+    detail: str
+    """What was found, or what is wrong and how to mend it."""
+
+
+async def check_all(host: Host, *, in_comfyui: bool = False) -> list[Check]:
+    """Inside ComfyUI the graph chooses the generator, and a running prompt may need the GPU."""
+    try:
+        settings = Settings.load().replace(cache_mb=0)  # a cached answer would hide a fault
+    except MindBrushError as error:
+        return [Check(part="settings", ok=False, detail=str(error))]
+    path = settings_path()
+    checks = [
+        Check(
+            part="settings", ok=True, detail=str(path) if path.exists() else f"the defaults; {path} would change them"
+        )
+    ]
+
+    async def add(part: str, probe: Awaitable[str]) -> None:
+        host.progress(f"Checking: {part}")
+        try:
+            checks.append(Check(part=part, ok=True, detail=await probe))
+        except MindBrushError as error:
+            log_traceback(f"The check of the {part} failed", error)
+            checks.append(Check(part=part, ok=False, detail=str(error)))
+
+    async with Services(settings, host=host) as services:
+        await add("language model", _model(services, in_comfyui))
+        for name in settings.sources:
+            await add(f"source {name}", _source(services, name))
+        if not in_comfyui:
+            await release_models()
+            await add("generator", _generator(services))
+    return checks
+
+
+async def _model(services: Services, in_comfyui: bool) -> str:
+    llm = services.language_model(ModelChoice(), Journal())
+    backend = llm.backend
+    if isinstance(backend, EmbeddedModel) and (download := await in_thread(backend.pending_download)):
+        return f"{download} will be downloaded on first use, so it was not tried"
+    if isinstance(backend, EmbeddedModel) and in_comfyui:
+        await llm.prepare()
+        return f"{llm.name} is on disk"
+    await llm.ask(Prompt("small_answer", {"question": "What colour is a ripe lemon?"}), Answer)
+    return f"{llm.name} answers{'; it is very small and misses gaps' if await llm.is_small() else ''}"
+
+
+async def _source(services: Services, name: str) -> str:
+    journal = Journal()
+    finder = Finder(services, journal, [name])
+    if not finder.sources:
+        return "not used while offline"
+    if finder.searchers:
+        found = len(await finder.pages(Query(text="moon", count=1)))
+    else:
+        found = len(
+            await finder.look_up(Gap(id="", kind="weather", question="", place="Paris, France"), datetime.date.today())
+        )
+    if journal.warnings:
+        raise SourceError(" ".join(journal.warnings))
+    if finder.sources[0].local:
+        files = sum(1 for _ in library_index.scan(services.settings.library))
+        return f"{files:,} files" if services.settings.library else 'no folder is set; name yours under "library"'
+    return f"answers; results for a trial question: {found}"
+
+
+async def _generator(services: Services) -> str:
+    if services.settings.generator:
+        return await open_generator(services.settings.generator, services).check()
+    return (await first_available(services)).description

@@ -1,0 +1,44 @@
+"""Thinking without drawing: from a request to its brief."""
+
+from ..generators.policy import mode_for
+from ..host import Host
+from ..llm import release_models
+from ..services import Services
+from ..settings import Settings
+from ..stages.intent import intent
+from ..stages.reason import reason
+from ..stages.review import review
+from ..stages.search import search
+from ..state import Brief, Reference, State
+
+
+async def think(state: State, settings: Settings, host: Host | None = None) -> State:
+    try:
+        async with Services(settings, host) as services:
+            return await all_stages(state, services)
+    finally:
+        await release_models()
+
+
+async def all_stages(state: State, services: Services, exact: bool = True) -> State:
+    """Run the thinking stages in the order of the default workflow."""
+    state = await intent(state, services)
+    state = await reason(state, services, "before search", exact)
+    state = await search(state, services)
+    state = await reason(state, services, "after search", exact)
+    return await review(state, services)
+
+
+def without_thinking(state: State) -> State:
+    """Make the request itself the prompt, and its first picture the canvas. This is an evaluation's baseline."""
+    references = []
+    for index, user in enumerate(state.pictures):
+        reference = Reference(id=user.picture.id, origin="user", picture=user.picture, subject="the input")
+        references.append(reference.replace(origin="canvas") if index == 0 else reference)
+    brief = Brief(
+        prompt=state.request,
+        plain_prompt=state.request,
+        mode=mode_for(references),
+        references=tuple(references),
+    )
+    return state.replace(brief=brief)

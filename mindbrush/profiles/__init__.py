@@ -1,0 +1,22 @@
+"""What is particular to each family of image models.
+
+A new family is one file with one `Profile`, and one line below. It is then a choice for Concept Review's `target`.
+"""
+
+from ..errors import InputError
+from ..support.registry import load_entries
+from .base import Profile
+
+PROFILES: dict[str, Profile] = load_entries(
+    __name__,
+    "qwen.QWEN",
+    "qwen_2_1.QWEN_2_1",
+    "text_only.TEXT_ONLY",
+    "gpt_image.GPT_IMAGE",
+)
+
+
+def profile_named(name: str) -> Profile:
+    if name not in PROFILES:
+        raise InputError(f'"{name}" is no choice for target. Choose one of: {", ".join(PROFILES)}.')
+    return PROFILES[name]

@@ -1,0 +1,89 @@
+"""The fields of an image-model profile."""
+
+import itertools
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+MULTIPLE = 16
+"""Every model that we know draws sides that are multiples of this."""
+
+
+@dataclass(frozen=True)
+class SizeLimits:
+    """The sizes that a model accepts."""
+
+    least_area: int = 16 * 16
+    most_area: int = 4096 * 4096
+    most_side: int = 8192
+    most_ratio: float = 16
+
+    def nearest(self, width: float, height: float) -> tuple[int, int]:
+        """Return the accepted size that is closest to this one, keeping its shape as far as that is allowed."""
+        ratio = _clamp(width / height, 1 / self.most_ratio, self.most_ratio)
+        elongation = max(ratio, 1 / ratio)
+        largest_area = min(self.most_area, self.most_side**2 / elongation)
+        area = _clamp(width * height, self.least_area, largest_area)
+        ideal = math.sqrt(area * ratio), math.sqrt(area / ratio)
+        candidates = itertools.product(_multiples_near(ideal[0]), _multiples_near(ideal[1]))
+        accepted = [size for size in candidates if self._accepts(*size)]
+        return min(accepted, key=lambda size: math.dist(size, ideal))
+
+    def _accepts(self, width: int, height: int) -> bool:
+        shorter, longer = sorted((width, height))
+        if longer > self.most_side or longer > self.most_ratio * shorter:
+            return False
+        return self.least_area <= width * height <= self.most_area
+
+
+def _clamp(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+def _multiples_near(side: float) -> list[int]:
+    middle = round(side / MULTIPLE)
+    return [count * MULTIPLE for count in range(max(middle - 3, 1), middle + 4)]
+
+
+@dataclass(frozen=True)
+class Preset:
+    """The sampler settings that a model is made for."""
+
+    steps: int
+    cfg: float
+    shift: float = 3.1
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    """The value of Concept Review's `target`. Workflows and states store it, so it must never change."""
+    slots: int
+    """How many pictures the model takes, the canvas included. A model that takes none cannot edit."""
+    picture_name: str = ""
+    """What a prompt calls a picture. The {} stands for its slot, counted from 1."""
+    prompt_words: int = 200
+    """The longest master prompt that the language model is asked to write."""
+    usual_side: int = 1024
+    """The side of the square that the model draws best from words alone."""
+    usual_side_with_pictures: int = 1024
+    size_limits: SizeLimits = SizeLimits()
+    presets: Mapping[str, Mapping[str, Preset]] = field(default_factory=dict)
+    """For each model of the family, its presets by name. Only generators that set the steps themselves need them."""
+
+    @property
+    def edits(self) -> bool:
+        return self.slots > 0
+
+    @property
+    def summary(self) -> str:
+        """One sentence for the tooltip of `target`."""
+        if not self.slots:
+            return f"{self.name}: subjects are described in words."
+        return f'{self.name}: up to {self.slots} pictures, the first called "{self.name_of(1)}".'
+
+    def name_of(self, slot: int) -> str:
+        return self.picture_name.format(slot)
+
+    def side(self, *, with_pictures: bool) -> int:
+        return self.usual_side_with_pictures if with_pictures else self.usual_side

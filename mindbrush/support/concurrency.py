@@ -1,0 +1,49 @@
+"""Concurrency that stops at once when a run is cancelled."""
+
+import asyncio
+import concurrent.futures
+import contextlib
+import importlib
+import sys
+import threading
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+async def in_thread(function: Callable[..., T], *args: Any) -> T:
+    """Like asyncio.to_thread, but neither the loop nor the process waits for a cancelled call."""
+    future: concurrent.futures.Future[T] = concurrent.futures.Future()
+
+    def work() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(function(*args))
+            except BaseException as error:
+                future.set_exception(error)
+
+    threading.Thread(target=work, name="mindbrush", daemon=True).start()
+    return await asyncio.wrap_future(future)
+
+
+def preload(*modules: str) -> None:
+    """Import slow libraries in the background, while the network is awaited."""
+
+    def work() -> None:
+        for module in modules:
+            with contextlib.suppress(ImportError):  # reported where the library is used
+                importlib.import_module(module)
+
+    if not sys.modules.keys() >= set(modules):
+        threading.Thread(target=work, name="mindbrush", daemon=True).start()
+
+
+async def gather_or_cancel(jobs: Iterable[Awaitable[T]]) -> list[T]:
+    """Like asyncio.gather, but the first failure stops the other jobs."""
+    tasks = [asyncio.ensure_future(job) for job in jobs]
+    try:
+        return await asyncio.gather(*tasks)
+    finally:
+        for task in tasks:
+            task.cancel()

@@ -1,0 +1,52 @@
+"""The pack's logger, and its verbose mode for bug reports."""
+
+import logging
+import sys
+from collections.abc import Iterable
+
+from .text import without_control_characters
+
+log = logging.getLogger("mindbrush")
+
+_SHORTEST_KEY = 8  # Local servers are often given a word such as "none", which is no secret.
+
+
+class _VerboseHandler(logging.Handler):
+    """Writes every record to standard error, with all known keys removed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFormatter(logging.Formatter("%(asctime)s %(name)s %(levelname)s %(message)s"))
+        self.keys: frozenset[str] = frozenset()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        text = self.format(record)
+        for key in sorted(self.keys, key=len, reverse=True):
+            text = text.replace(key, "[key]")
+        # The stream is looked up each time, because ComfyUI and the progress bar both replace it.
+        print(without_control_characters(text), file=sys.stderr, flush=True)
+
+
+_handler = _VerboseHandler()
+
+
+def set_verbose(is_on: bool, keys: Iterable[str] = ()) -> None:
+    """Turn the debug log on or off. The keys never appear in it."""
+    _handler.keys |= {key for key in keys if len(key) >= _SHORTEST_KEY}
+    if is_on == (_handler in log.handlers):
+        return
+    if is_on:
+        log.addHandler(_handler)
+    else:
+        log.removeHandler(_handler)
+    log.setLevel(logging.DEBUG if is_on else logging.NOTSET)
+    log.propagate = not is_on  # The host's handlers would print each record again, with its keys.
+
+
+def log_traceback(message: str, error: BaseException) -> None:
+    """Log the error with all its causes, including those that are hidden from the user's message."""
+    cause: BaseException | None = error
+    while cause is not None:
+        cause.__suppress_context__ = False
+        cause = cause.__context__
+    log.debug(message, exc_info=error)
