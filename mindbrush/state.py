@@ -305,6 +305,8 @@ class State(Frozen):
     sketch: Sketch | None = None
     brief: Brief | None = None
     checklist: tuple[Claim, ...] = ()
+    is_composed: bool = False
+    """Compose has drawn the layout, and Verify has not yet seen the result."""
     paintings: tuple[Picture, ...] = ()
     """What Compose was given, until Verify files each with its attempt."""
     attempts: tuple[Attempt, ...] = ()

@@ -58,7 +58,8 @@ class Compose(io.ComfyNode):
     @classmethod
     async def execute(cls, state: State, image: torch.Tensor | None = None) -> io.NodeOutput:
         brief = state.require_brief()
-        own_size = graph.generator_size(graph.shown_id(cls))
+        generator = graph.generator_size(graph.shown_id(cls))
+        own_size = generator.size
         if not brief.is_composed:
             if image is None:
                 raise InputError(
@@ -70,7 +71,10 @@ class Compose(io.ComfyNode):
         paintings = [] if image is None or brief.is_exact else to_images(image)
         work = functools.partial(compose, state, paintings=paintings, own_size=own_size)
         composition = await run_work(work)
-        after, renderings = composition.state, composition.renderings
+        after = composition.state
+        renderings = composition.renderings
+        if not paintings and not any(brief.size):
+            after = after.warn(*generator.warnings)
         overlays = torch.cat([to_tensor(rendering.overlay) for rendering in renderings])
         return io.NodeOutput(
             torch.cat([to_tensor(rendering.image) for rendering in renderings]),

@@ -1,6 +1,7 @@
 """Reading the graph that is being run."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from comfy_execution.graph_utils import is_link
@@ -10,6 +11,10 @@ from server import PromptServer
 from ..mindbrush.generators.comfy_client import ApiWorkflow
 
 _FILE_INPUTS = {"LoadImage": "image", "MindBrushLoadSVG": "file"}
+_LINKED_SIZE = (
+    "A size is wired to a generator that did not draw this picture, so it was not used. "
+    "Wire it to Concept Review's width and height, which serve every generator."
+)
 _GENERATORS = (
     "MindBrushQwenImageGenerate",
     "MindBrushQwenImageEdit",
@@ -19,10 +24,12 @@ _GENERATORS = (
 
 
 def queued_graph() -> ApiWorkflow:
-    """The running prompt. Fingerprints are given no hidden inputs, so it is read from the queue."""
+    """Return the running prompt. Fingerprints are given no hidden inputs, so it is read from the queue."""
     prompt_id = get_executing_context().prompt_id
-    running = list(PromptServer.instance.prompt_queue.currently_running.values())
-    return next((item[2] for item in running if item[1] == prompt_id), {})
+    for _, running_id, graph, *_ in list(PromptServer.instance.prompt_queue.currently_running.values()):
+        if running_id == prompt_id:
+            return dict(graph)
+    return {}
 
 
 def links(node: dict[str, Any]) -> dict[str, str]:
@@ -49,62 +56,95 @@ def compose_follows() -> bool:
 
 
 def feeds_only_compose(graph: ApiWorkflow, node_id: str) -> bool:
-    """Whether the node's picture goes to Compose alone, directly or through Select."""
+    """Say whether the node's picture goes to Compose alone, directly or through Select."""
     takers = [key for key, node in graph.items() if [node_id, 0] in node["inputs"].values()]
-    return bool(takers) and all(
-        graph[key]["class_type"] == "MindBrushCompose"
-        or (graph[key]["class_type"] == "MindBrushSelect" and feeds_only_compose(graph, key))
-        for key in takers
-    )
-
-
-def generator_size(node_id: str) -> tuple[int, int]:
-    """The size that is set on a generator whose picture this Select or Compose takes; (0, 0) if there is none."""
-    graph = queued_graph()
-    inputs = graph.get(node_id, {"inputs": {}})["inputs"]
-    for source in (inputs[name][0] for name in ("image", "generated", "edited") if is_link(inputs.get(name))):
-        size = (0, 0)
-        if graph[source]["class_type"] in _GENERATORS:
-            width, height = (graph[source]["inputs"].get(side) for side in ("width", "height"))
-            size = (width, height) if isinstance(width, int) and isinstance(height, int) else size
-        elif graph[source]["class_type"] == "MindBrushSelect":
-            size = generator_size(source)
-        if any(size):
-            return size
-    return 0, 0
-
-
-def size_of_other_branch(node_id: str) -> tuple[int, int]:
-    """One size serves Generate and Edit: a branch of Select that has none takes the other's."""
-    graph = queued_graph()
-    selects = (key for key in _consumers(graph, node_id) if graph[key]["class_type"] == "MindBrushSelect")
-    return next((generator_size(key) for key in selects), (0, 0))
+    for key in takers:
+        kind = graph[key]["class_type"]
+        passes_it_on = kind == "MindBrushSelect" and feeds_only_compose(graph, key)
+        if kind != "MindBrushCompose" and not passes_it_on:
+            return False
+    return bool(takers)
 
 
 def is_one_of_two_branches(graph: ApiWorkflow, node_id: str) -> bool:
-    """Whether the node's picture goes to Select alone, which has the other generator for the other modes."""
+    """Say whether the node's picture goes to Select alone, which has another generator for the other modes."""
     consumers = [graph[key] for key in _consumers(graph, node_id)]
-    return bool(consumers) and all(
-        node["class_type"] == "MindBrushSelect"
-        and len({links(node).get("generated"), links(node).get("edited")} - {None}) == 2
-        for node in consumers
-    )
+    return bool(consumers) and all(_selects_between_two(node) for node in consumers)
 
 
-def model_file_names(graph: ApiWorkflow, node_id: str) -> Iterator[str]:
-    """The text inputs of the loader at the top of the node's chain of model inputs."""
-    node = graph.get(node_id, {"inputs": {}})
-    while (upstream := links(node).get("model")) in graph:
-        node = graph[upstream]
-    return (value for name, value in node["inputs"].items() if isinstance(value, str) and name.endswith("name"))
+def _selects_between_two(node: dict[str, Any]) -> bool:
+    sources = links(node)
+    if node["class_type"] != "MindBrushSelect" or "generated" not in sources or "edited" not in sources:
+        return False
+    return sources["generated"] != sources["edited"]
+
+
+@dataclass(frozen=True)
+class GeneratorSize:
+    """The size that is set on another node of the graph."""
+
+    size: tuple[int, int] = (0, 0)
+    warnings: tuple[str, ...] = ()
+
+
+def generator_size(node_id: str) -> GeneratorSize:
+    """Return the size that is typed on a generator whose picture this Select or Compose takes."""
+    for generator in _generators_before(queued_graph(), node_id):
+        width = generator["inputs"].get("width", 0)
+        height = generator["inputs"].get("height", 0)
+        if is_link(width) or is_link(height):
+            return GeneratorSize(warnings=(_LINKED_SIZE,))
+        if width or height:
+            return GeneratorSize((int(width), int(height)))
+    return GeneratorSize()
+
+
+def _generators_before(graph: ApiWorkflow, node_id: str) -> Iterator[dict[str, Any]]:
+    if node_id not in graph:
+        return
+    sources = links(graph[node_id])
+    for socket in ("image", "generated", "edited"):
+        if socket not in sources:
+            continue
+        node = graph[sources[socket]]
+        if node["class_type"] in _GENERATORS:
+            yield node
+        elif node["class_type"] == "MindBrushSelect":
+            yield from _generators_before(graph, sources[socket])
+
+
+def size_of_other_branch(node_id: str) -> GeneratorSize:
+    """One size serves Generate and Edit: a branch of Select that has none takes the other's."""
+    graph = queued_graph()
+    for key in _consumers(graph, node_id):
+        if graph[key]["class_type"] == "MindBrushSelect":
+            return generator_size(key)
+    return GeneratorSize()
+
+
+def model_file_names(graph: ApiWorkflow, node_id: str) -> list[str]:
+    """Return the file names on the loader at the top of the node's chain of model inputs."""
+    if node_id not in graph:
+        return []
+    node = graph[node_id]
+    while links(node).get("model") in graph:
+        node = graph[links(node)["model"]]
+    return [value for name, value in node["inputs"].items() if isinstance(value, str) and name.endswith("name")]
 
 
 def loaded_file(socket: str) -> str:
-    """The file of the loader that feeds this input of the running node, unless its transparency is a mask."""
+    """Return the file of the loader that feeds this input of the running node, unless its transparency is a mask."""
     graph = queued_graph()
-    source = links(graph.get(get_executing_context().node_id, {"inputs": {}})).get(socket)
-    if source is None or graph[source]["class_type"] not in _FILE_INPUTS:
+    node_id = get_executing_context().node_id
+    if node_id not in graph or socket not in links(graph[node_id]):
         return ""
-    name = graph[source]["inputs"][_FILE_INPUTS[graph[source]["class_type"]]]
-    masks = any([source, 1] in node["inputs"].values() for node in graph.values())
-    return "" if masks or not isinstance(name, str) or "clipspace" in name else name  # clipspace: the mask editor's
+    loader_id = links(graph[node_id])[socket]
+    loader = graph[loader_id]
+    if loader["class_type"] not in _FILE_INPUTS:
+        return ""
+    name = loader["inputs"][_FILE_INPUTS[loader["class_type"]]]
+    if not isinstance(name, str):
+        return ""
+    is_from_mask_editor = "clipspace" in name
+    mask_is_wired = any([loader_id, 1] in node["inputs"].values() for node in graph.values())
+    return "" if is_from_mask_editor or mask_is_wired else name

@@ -81,6 +81,6 @@ class LoadState(io.ComfyNode):
         state = State.from_json(path.read_bytes())
         if (mended := state.require_brief().edit_of) is not None:  # saved in the middle of a repair
             state = state.replace(brief=state.full_brief(mended))
-        state = state.replace(attempts=(), paintings=(), chosen=None)
+        state = state.replace(attempts=(), paintings=(), is_composed=False, chosen=None)
         state = checked_for_compose(state)
         return io.NodeOutput(*review_values(state), ui=panel(summary.brief_text(state), state, state.warnings))

@@ -90,10 +90,11 @@ class _Generator(io.ComfyNode):
 
     @classmethod
     def plan(cls, brief: Brief, profile: Profile, name: str, width: int, height: int) -> DrawPlan:
-        own_size = (width, height)
-        if not any(own_size):
-            own_size = graph.size_of_other_branch(graph.shown_id(cls))
-        return plan_drawing(brief, profile, name, own_size)
+        if width or height or any(brief.size):
+            return plan_drawing(brief, profile, name, (width, height))
+        other = graph.size_of_other_branch(graph.shown_id(cls))
+        plan = plan_drawing(brief, profile, name, other.size)
+        return dataclasses.replace(plan, warnings=(*plan.warnings, *other.warnings))
 
 
 class QwenImageGenerate(_Generator):

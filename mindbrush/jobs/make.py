@@ -95,7 +95,7 @@ class PictureMaker:
         self.save(_numbered_files("attempt", pictures, state))
         if self.recipe.method != "full":
             attempts = tuple(Attempt(picture=picture, brief=state.require_brief()) for picture in pictures)
-            return state.replace(attempts=attempts, paintings=(), chosen=0)
+            return state.replace(attempts=attempts, paintings=(), is_composed=False, chosen=0)
         profile = await self.generator.profile()
         repair_limits = RepairLimits(repairs_left, can_edit=profile.edits)
         async with self.gpu.thinking(self.generator, self._shares_gpu(state)):

@@ -15,7 +15,7 @@ from .arrows import draw_arrow
 from .block_fitting import draw_block
 from .blocks.base import Block
 from .blocks.figure import Figure
-from .colours import WHITE, Theme, mix, read_colour
+from .colours import WHITE, Theme, mix
 from .errors import LayoutError, NoRoomError
 from .fonts import FontBook
 from .geometry import Rect
@@ -32,6 +32,7 @@ _GROUND_SIDE = 400
 _CARD_PADDING = 22
 _PEN_COLOUR = "#17458f"
 _COMFORTABLE_ON_PAGE = 17  # working that would be smaller than this gets a margin instead
+_LARGE_PICTURE_SHARE = 0.2  # Lettering may lie on a picture that is larger, but never on a logo.
 _MARGIN_SHARE = 0.6
 _ANCHORS = {"left": (0, 0.5), "centre": (0.5, 0.5), "right": (1, 0.5)}
 
@@ -61,7 +62,7 @@ class _Arranger:
         self.scene = Scene(self.canvas, self.canvas, fonts, Theme(), layout.pictures, painted)
         self.result = Arrangement(self.scene, self.canvas)
         self.taken: list[Rect] = []
-        """The boxes that blocks and lettering have got."""
+        """The boxes that are no longer free."""
 
     def run(self) -> Arrangement:
         self._choose_theme()
@@ -80,6 +81,7 @@ class _Arranger:
                 draw_arrow(self.scene, arrow)
         self._draw_lettering()
         self._check_fonts()
+        self.result.faults += dict.fromkeys(self.scene.faults)
         return self.result
 
     @contextlib.contextmanager
@@ -91,11 +93,8 @@ class _Arranger:
 
     def _choose_theme(self) -> None:
         layout = self.layout
-        paper, brand = WHITE, ""
-        with self._reporting("The background colour"):
-            paper = read_colour(layout.background, WHITE)
-        with self._reporting("The accent colour"):
-            brand = read_colour(layout.accent)
+        paper = self.scene.colour(layout.background, WHITE)
+        brand = self.scene.colour(layout.accent)
         if self.base is not None and layout.page:
             self.scene.page = UserPage(self.base, self.canvas)
             if self.scene.page.is_paper:
@@ -107,7 +106,7 @@ class _Arranger:
         for plate in self.layout.plates:
             with self._reporting("A plate"):
                 box = read_box(plate.box, self.canvas)
-                fill = read_colour(plate.colour, self.scene.theme.accent)
+                fill = self.scene.colour(plate.colour, self.scene.theme.accent)
                 self.scene.rectangle(box, 16 if plate.rounded else 0, fill=fill)
 
     def _draw_stand_ins(self) -> None:
@@ -131,6 +130,8 @@ class _Arranger:
                     padding = min(placed.rect.height / 8, 14)
                     self.scene.rectangle(placed.rect.inset(-padding), padding, fill=backing)
                     self.scene.shapes.append(placed)
+                if placed.rect.area < _LARGE_PICTURE_SHARE * self.canvas.area:
+                    self.taken.append(placed.rect)
 
     def _seeks_space(self, block: Block) -> bool:
         return self.scene.page is not None and block.kind == "working"
@@ -184,7 +185,7 @@ class _Arranger:
         for other in self.taken:
             free = free.without(other)
         if free.area < 0.4 * box.area:
-            raise LayoutError("its box overlaps that of a block or of other lettering")
+            raise LayoutError("its box overlaps that of another element")
         return free
 
     def _draw_lettering(self) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .colours import ink_on, read_colour
+from .colours import ink_on
 from .errors import LayoutError
 from .geometry import Point, direction, step
 from .numbers import read_numbers
@@ -15,7 +15,7 @@ _ARROW_WIDTH, _LINE_WIDTH = 8, 3
 def draw_arrow(scene: Scene, arrow: Arrow) -> None:
     """An arrow curves smoothly past its points. A contrasting edge keeps either visible on any painting."""
     points = [_point(scene, text) for text in arrow.points]
-    colour = read_colour(arrow.colour, scene.theme.ink)
+    colour = scene.colour(arrow.colour, scene.theme.ink)
     width = _ARROW_WIDTH if arrow.has_head else _LINE_WIDTH
     head: list[Point] = []
     if arrow.has_head:

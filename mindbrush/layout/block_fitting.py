@@ -7,6 +7,7 @@ from .blocks.base import Block
 from .errors import NoRoomError
 from .geometry import Rect
 from .scene import SMALLEST_TEXT, Scene, shrinking
+from .typesetter import is_right_to_left
 
 
 def draw_block(spec: Block, scene: Scene, box: Rect, smallest: float = SMALLEST_TEXT) -> Scene:
@@ -38,6 +39,9 @@ def _draw_with_title(spec: Block, scene: Scene, size: float, heading_size: float
     if BLOCKS[spec.kind].is_centred:
         scene.put(title, (box.centre[0], used.top - above), (0.5, 0))
         scene.put(note, (box.centre[0], used.bottom + below), (0.5, 1), scene.theme.muted)
+    elif is_right_to_left(spec.title or spec.note):
+        scene.put(title, (box.right, used.top - above), (1, 0), align="start")
+        scene.put(note, (box.right, used.bottom + below), (1, 1), scene.theme.muted, "start")
     else:
         left = min(used.left, box.right - max(title.width, note.width))
         scene.put(title, (left, used.top - above), (0, 0), align="start")

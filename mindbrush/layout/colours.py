@@ -1,5 +1,6 @@
 """Colours: reading them, their contrast, and the set that a layout's blocks share."""
 
+import contextlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,12 +30,17 @@ _PRINT_COLOURS = {
 def read_colour(name: str, default: str = "") -> str:
     """A common name or a hex code, as #rrggbb."""
     tidy = name.lower().replace(" ", "")
-    if not tidy:
+    if tidy in ("", "none", "transparent", "auto", "default"):
         return default
-    try:
+    with contextlib.suppress(ValueError):
         return to_hex(ImageColor.getrgb(_PRINT_COLOURS.get(tidy, tidy)))
-    except ValueError:
-        raise LayoutError(f'"{name}" is no colour; use a common name or #rrggbb') from None
+
+    from matplotlib.colors import XKCD_COLORS  # These are the everyday names, such as cream, that CSS lacks.
+
+    everyday = XKCD_COLORS.get(f"xkcd:{name.lower().strip()}")
+    if everyday is None:
+        raise LayoutError(f'"{name}" is no colour; use a common name or #rrggbb')
+    return str(everyday)
 
 
 def to_hex(channels: Any) -> str:

@@ -7,6 +7,8 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from ..support.frozen import Frozen, forgive
 
+LONGEST_PARAGRAPH = 2000
+
 
 def _joined(value: object) -> object:
     return ", ".join(map(str, value[:5])) if isinstance(value, list) else value
@@ -21,7 +23,7 @@ def _printable(text: str) -> str:
 Numbers = Annotated[str, BeforeValidator(_joined), Field(max_length=200)]
 """Numbers or expressions, between commas."""
 Words = Annotated[str, Field(max_length=300), AfterValidator(_printable)]
-Paragraph = Annotated[str, Field(max_length=2000), AfterValidator(_printable)]
+Paragraph = Annotated[str, Field(max_length=LONGEST_PARAGRAPH), AfterValidator(_printable)]
 Name = Annotated[str, Field(max_length=80)]
 PictureId = Annotated[Name, AfterValidator(lambda text: text.strip("[]<>() ").upper())]
 """The id by which the model was shown a picture, such as U1 or C2."""

@@ -10,7 +10,10 @@ from .errors import LayoutError
 SIZE = 100
 """The size of text at which the outlines are made."""
 
+# Text between dollar signs, with no space just inside them and no digit after the second: "$5 or $6" has none.
 _FORMULA = re.compile(r"(?<![\\\w])\$(?!\s)([^$\n]+)(?<![\s\\])\$(?!\d)", re.ASCII)
+# Words between two prices, as in "$4 or 5$", are no formula.
+_TWO_PRICES = re.compile(r"(?<!\\)\$(\d[\d.,]{0,12} [^\W\d]{2}[\w ,.]{0,60})\$")
 _DEEPEST = 6
 _TALLEST = 8 * SIZE
 # Common LaTeX that Matplotlib knows by another name.
@@ -19,7 +22,7 @@ _SYNONYMS = {"le": r"\leq", "ge": r"\geq", "tfrac": r"\frac", "implies": r"\Righ
 
 def split_formulas(text: str) -> list[str]:
     """Words and formulas in turn, starting with words. The dollar sign of a price stays in the words."""
-    parts = _FORMULA.split(text)
+    parts = _FORMULA.split(_TWO_PRICES.sub(r"\\$\1\\$", text))
     parts[::2] = [words.replace("\\$", "$") for words in parts[::2]]
     return parts
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from . import typesetter
 from .balloons import balloon_size, balloon_text, draw_balloon
-from .colours import LEGIBLE_CONTRAST, contrast, ink_on, read_colour
+from .colours import LEGIBLE_CONTRAST, contrast, ink_on
 from .errors import NoRoomError
 from .geometry import Rect
 from .ground import Ground
@@ -69,8 +69,8 @@ def draw_lettering(scene: Scene, item: Lettering, box: Rect, size: float, ground
     anchor = _ANCHORS[item.align]
     room = _room(item, box, size)
     rect = Rect.at(room.point(*anchor), text.width, text.height, anchor)
-    fill = read_colour(item.fill)
-    colour = read_colour(item.colour, ink_on(fill or ground.average(rect)))
+    fill = scene.colour(item.fill)
+    colour = scene.colour(item.colour, ink_on(fill or ground.average(rect)))
     if fill:
         scene.rectangle(rect.inset(-_TAG_PADDING[0] * size, -_TAG_PADDING[1] * size), 0.22 * size, fill=fill)
         if contrast(colour, fill) < LEGIBLE_CONTRAST - 0.5:

@@ -1,11 +1,12 @@
 """Giving a map's places their true positions before it is drawn."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..exact.expressions import ExactError
 from .atlas import gazetteer
-from .blocks.maps import Map, Route
+from .blocks.maps import Map, Place, Route
 from .geometry import Point
 from .numbers import read_numbers
 
@@ -34,7 +35,7 @@ def locate(spec: Map) -> Located:
         if not place.is_town:
             result.estimated.append(place.name)
 
-    lost = {place.name for place in spec.places} - {place.name for place in places}
+    lost = _names(spec.places) - _names(places)
     routes: list[Route] = []
     for route in spec.routes:
         for is_lost, run in itertools.groupby(route.stops, lambda name: name in lost):
@@ -43,6 +44,11 @@ def locate(spec: Map) -> Located:
                 routes.append(route.replace(stops=stops))
     result.map = spec.replace(places=tuple(places), routes=tuple(routes))
     return result
+
+
+def _names(places: Sequence[Place]) -> set[str]:
+    """Return all that a route may call these places."""
+    return {place.name for place in places} | {place.label for place in places}
 
 
 def _estimate(text: str) -> Point | None:

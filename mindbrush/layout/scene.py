@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..pictures import Picture
-from . import typesetter
-from .colours import Theme
+from . import formulas, typesetter
+from .colours import Theme, read_colour
 from .errors import LayoutError, NoRoomError
 from .fonts import FontBook
 from .geometry import Point, Rect, direction, step
@@ -67,6 +67,9 @@ class Scene:
     obstacles: list[Any] = field(default_factory=list)
     """Arrays of points that `put_near` keeps labels away from."""
 
+    faults: list[str] = field(default_factory=list)
+    """Small faults that cost no element. All parts of a scene share this list."""
+
     def within(self, bounds: Rect) -> "Scene":
         """An empty scene for one element. `add` takes it over once the element is drawn whole."""
         return replace(self, bounds=bounds, underlay=[], shapes=[], labels=[], obstacles=list(self.obstacles))
@@ -79,8 +82,23 @@ class Scene:
         self.labels += part.labels
 
     def text(self, content: str, size: float, *, bold: bool = False, width: float | None = None) -> Text:
+        """Measure a text, wrapped to the width if there is one. `put` or `put_near` then places it."""
         style = Style(self.theme.font, bold, self.theme.language)
+        for formula in formulas.split_formulas(content)[1::2]:
+            try:
+                formulas.outline(formula)
+            except LayoutError as error:
+                self.faults.append(f"A formula is shown as it was typed: {error}.")
+                content = content.replace(f"${formula}$", formula)
         return typesetter.measure(self.fonts, content, style, size, width)
+
+    def colour(self, name: str, default: str = "") -> str:
+        """Read a colour that the model gave. An empty or unknown one gives the default."""
+        try:
+            return read_colour(name, default)
+        except LayoutError as error:
+            self.faults.append(f"The usual colour was used: {error}.")
+            return default
 
     def put(
         self,
@@ -91,6 +109,7 @@ class Scene:
         align: Align = "centre",
         halo: str = "",
     ) -> Rect:
+        """Place a text with its anchor on the point: (0, 0) is its top left corner, and (1, 1) its bottom right."""
         rect = Rect.at(point, text.width, text.height, anchor)
         if text.content:
             if not self.is_free(rect):

@@ -35,6 +35,7 @@ _PAPER_MM = {
     "legal": (215.9, 355.6),
     "tabloid": (279.4, 431.8),
 }
+_THOUSANDS_SEPARATOR = re.compile(r"(?<=\d)[,. ](?=\d{3}(?!\d))")
 _PAIR = re.compile(r"(\d{1,6}(?:[.,]\d{1,4})?) ?[:x×*/] ?(\d{1,6}(?:[.,]\d{1,4})?)")
 
 
@@ -70,7 +71,8 @@ class Sizing:
 
 def read_pair(text: str) -> tuple[float, float] | None:
     """The two numbers of a text such as "16:9" or "1080 × 1920"."""
-    pair = _PAIR.fullmatch(text.strip().lower())
+    tidy = re.sub(r"\s*(?:px|pixels?)\b", "", text.lower()).strip()
+    pair = _PAIR.fullmatch(_THOUSANDS_SEPARATOR.sub("", tidy))
     if pair is None:
         return None
     width, height = (float(number.replace(",", ".")) for number in pair.groups())

@@ -93,6 +93,15 @@ def to_svg(fonts: FontBook, labels: Sequence[Label], width: float, height: float
     return page.decode()
 
 
+def is_right_to_left(text: str) -> bool:
+    """The first letter decides, as it does in a browser."""
+    for character in text:
+        direction = unicodedata.bidirectional(character)
+        if direction in ("L", "R", "AL"):
+            return direction != "L"
+    return False
+
+
 def han_language(text: str, otherwise: str = "zh") -> str:
     """Japanese and Korean show in their own letters."""
     if re.search("[\u3040-\u30ff]", text):
@@ -131,14 +140,12 @@ def _placed(fonts: FontBook, label: Label) -> dict[str, Any]:
 def _item(fonts: FontBook, content: str, style: Style) -> dict[str, Any]:
     parts = formulas.split_formulas(content)
     language = han_language(content, style.language)
-    directions = (unicodedata.bidirectional(character) for character in content)
-    first_direction = next((direction for direction in directions if direction in ("L", "R", "AL")), "L")
     return {
         "parts": [formulas.outline(part) if index % 2 else part for index, part in enumerate(parts)],
         "fonts": fonts.stack(style.font, language),
         "weight": 700 if style.bold else 400,
         "language": language if re.search(f"[{UNSPACED}]", content) else "en",
-        "rtl": first_direction != "L",
+        "rtl": is_right_to_left(content),
     }
 
 

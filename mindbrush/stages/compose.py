@@ -50,7 +50,7 @@ async def compose(
     if not bases and (warning := brief.sizing(LAYOUT_SIDE, own_size).warning):
         state = state.warn(warning)
     kept = await in_thread(lambda: tuple(Picture.from_image(base.convert("RGB")) for base in bases))
-    return Composition(journal.added_to(state.replace(paintings=kept)), renderings)
+    return Composition(journal.added_to(state.replace(paintings=kept, is_composed=True)), renderings)
 
 
 def size_to_deliver(brief: Brief, painted: Size, own_size: Size = (0, 0)) -> Size:

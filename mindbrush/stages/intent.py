@@ -9,7 +9,7 @@ from ..layout.plan import LayoutWish
 from ..layout.shape import Shape, paper_size, read_pair
 from ..services import Services
 from ..state import SEARCH_KINDS, Gap, Reading, State, UserPicture
-from ..support.text import contains, shorten
+from ..support.text import contains, fold, shorten
 from . import briefing, small_model
 from .prompts import Prompt
 from .replies import AskedShape, Intent, NewGap, PictureRole, ProposedLayout
@@ -110,8 +110,12 @@ def _forced_gaps(state: State, gaps: Sequence[Gap]) -> list[Gap]:
 def _with_shape(state: State, asked: AskedShape) -> State:
     """A shape counts only if the model can point to the words of the request that set it."""
     is_given = bool(asked.pixels or asked.paper or asked.ratio)
-    if not is_given or not contains(state.request, asked.words):
+    if not is_given:
         return state
+    is_quoted = contains(state.request, asked.words) or (asked.words and fold(asked.words) in fold(state.request))
+    if not is_quoted:
+        proposal = asked.pixels or asked.paper or asked.ratio
+        return state.warn(f"The model proposed the shape {proposal}, which the request does not give. It was not used.")
     if size := read_pair(asked.pixels):
         in_pixels = True
     elif size := paper_size(asked.paper, asked.landscape, max(asked.dpi, 0)):

@@ -76,7 +76,13 @@ def quoted_lettering(text: str, layout: Layout | None) -> list[str]:
     """The quotations in the text that code sets."""
     if layout is None or not layout.is_composed:
         return []
-    return [quote for quote in quotes_in(text) if any(contains(words, quote) for words in layout.wording)]
+    # A part of the lettering may also be painted, as on a sign, so only a whole text or line counts.
+    texts = [*layout.wording, *"\n".join(layout.wording).splitlines()]
+    return [quote for quote in quotes_in(text) if any(_same_words(quote, words) for words in texts)]
+
+
+def _same_words(first: str, second: str) -> bool:
+    return contains(first, second) and contains(second, first)
 
 
 def without_lettering(text: str, layout: Layout) -> str:

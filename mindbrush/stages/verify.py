@@ -9,7 +9,7 @@ from ..llm import LanguageModel
 from ..llm.replies import InvalidReplyError
 from ..pictures import Picture
 from ..services import Services
-from ..state import Attempt, ModelChoice, State, Verdict
+from ..state import Attempt, Claim, ModelChoice, State, Verdict
 from ..support.log import log_traceback
 from ..support.text import shorten
 from . import briefing, small_model
@@ -30,7 +30,9 @@ async def verify(
     No failure of a model or a source is raised: the picture exists, and must reach the user.
     """
     if state.chosen is not None:  # It was verified before, by another judge or at another size.
-        state = state.replace(chosen=None, attempts=())
+        state = state.replace(chosen=None, attempts=(), is_composed=state.result.brief.is_composed)
+    if state.require_brief().is_exact and not state.is_composed:
+        state = _as_painted(state)
     first_new = len(state.attempts)
     state = _with_attempts(state, pictures)
     if state.require_brief().is_exact:  # Drawing it again would give the same picture.
@@ -51,13 +53,19 @@ async def verify(
     return await _repair_or_finish(journal.added_to(state), services, repair_limits)
 
 
+def _as_painted(state: State) -> State:
+    """An exact layout that never reached Compose was painted from the request, and is judged like any painting."""
+    claim = Claim(id="K1", kind="other", text=f"The picture shows: {shorten(state.request, 400)}")
+    return state.replace(brief=state.require_brief().replace(layout=None), checklist=state.checklist or (claim,))
+
+
 def _with_attempts(state: State, pictures: Sequence[Picture]) -> State:
     attempts = [Attempt(picture=picture, brief=state.require_brief()) for picture in pictures]
     # The counts differ if there was no overlay, or if another node changed the batch after Compose.
     if len(state.paintings) == len(attempts):
         pairs = zip(attempts, state.paintings, strict=True)
         attempts = [attempt.replace(painting=painting) for attempt, painting in pairs]
-    return state.replace(attempts=(*state.attempts, *attempts), paintings=())
+    return state.replace(attempts=(*state.attempts, *attempts), paintings=(), is_composed=False)
 
 
 async def _repair_or_finish(state: State, services: Services, repair_limits: RepairLimits) -> State:

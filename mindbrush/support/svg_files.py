@@ -10,12 +10,17 @@ from ..errors import InputError
 _OPENING = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE svg|svg)")
 _EMBEDDED = re.compile(r"\s*(?:#|data:(?:image|img)/(?:png|jpe?g|gif|webp)[;,])", re.IGNORECASE)
 # In a process of its own: a drawing with huge filters cannot be stopped in any other way.
+# Text in a font that this machine lacks is set in the pack's own.
 _RENDERER = """
-import sys, resvg_py
+import sys, font_source_sans_pro, resvg_py
 side = int(sys.argv[1])
 drawing = sys.stdin.buffer.read().decode()
-sys.stdout.buffer.write(resvg_py.svg_to_bytes(svg_string=drawing, width=side, height=side, dpi=96))
+fonts = dict.fromkeys(("font_family", "serif_family", "sans_serif_family", "monospace_family"), "Source Sans Pro")
+folders = [font_source_sans_pro.font_directory]
+sys.stdout.buffer.write(resvg_py.svg_to_bytes(drawing, width=side, height=side, dpi=96, font_dirs=folders, **fonts))
 """
+# A CSS variable with a default, such as var(--brand, red). The renderer would paint it black.
+_VARIABLE = re.compile(rb"var\(\s*--[\w-]{1,80}\s*,\s*([^()]{1,80})\)")
 
 
 def is_svg(data: bytes) -> bool:
@@ -50,4 +55,4 @@ def _checked(data: bytes, name: str) -> bytes:
                 raise InputError(
                     f"{name} links to an outside picture, which is never loaded. Embed it when you export."
                 )
-    return bytes(etree.tostring(root, encoding="utf-8"))
+    return _VARIABLE.sub(rb"\1", etree.tostring(root, encoding="utf-8"))

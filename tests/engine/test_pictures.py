@@ -9,7 +9,7 @@ from PIL import Image
 from mindbrush import limits
 from mindbrush.errors import InputError
 from mindbrush.pictures import Picture, contact_sheet, decode
-from testbed.layouts import logo
+from testbed.layouts import logo, where
 
 
 def saved(image, kind="PNG", **options):
@@ -127,3 +127,15 @@ def test_an_svg_that_is_damaged_or_too_slow_is_refused(monkeypatch):
         decode(
             SVG.format('viewBox="0 0 9 9"', slow + '<rect width="9" height="9" filter="url(#f)"/>' * 99).encode(), "It"
         )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '<text y="15" font-family="No Such Font" fill="red">ACME</text>',
+        '<circle r="9" style="fill: var(--brand, red)"/>',
+    ],
+)
+def test_an_svgs_text_and_variables_are_drawn(content):
+    image = decode(SVG.format('viewBox="0 0 40 20"', content).encode(), "It", 200)
+    assert where(image, "red").sum() > 200

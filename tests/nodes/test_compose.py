@@ -8,6 +8,7 @@ from PIL import Image
 
 from testbed.chat import judged, plan
 from testbed.comfy import Workflow
+from testbed.engine import settings_for
 from testbed.layouts import SAMPLES, headline, logo, where
 from testbed.stored import RELEASES
 
@@ -168,3 +169,29 @@ def test_a_state_that_was_only_researched_is_composed_when_it_is_drawn(scripted)
 def test_compose_without_a_generator_says_what_a_painted_request_needs(scripted):
     graph = Workflow.shipped("mind_brush_layout").set("ConceptReview", layout="auto")
     assert "needs a painting" in scripted.run(ask(graph, "a cat")).error
+
+
+def test_an_exact_layout_that_misses_compose_is_judged_as_a_painting(scripted, graph):
+    compose = graph.id("Compose")
+    graph.set("Verify", image=[graph.id("Select"), 0], state=[graph.id("Select"), 1])
+    del graph[compose]
+    run = scripted.run(ask(graph.set("ConceptReview", layout="exact"), "table with no Compose"))
+    assert len(run.state["attempts"][0]["verdicts"]) == 1
+    assert "Add Compose" in run.state["warnings"][0]
+
+
+def test_a_size_that_is_wired_to_a_generator_which_does_not_run_is_named(scripted, graph):
+    graph.set("QwenImageGenerate", width=graph.add("PrimitiveInt", value=96))
+    assert "Wire it to Concept Review" in scripted.run(ask(graph, "table of a wired size")).state["warnings"][0]
+
+
+def test_the_verbose_setting_logs_each_call_and_no_key(scripted, chat, graph):
+    chat.key = "a-secret-key-0123"
+    scripted.configure(**settings_for(chat), verbose=True)
+    scripted.run(ask(graph, f"a loud cat named {chat.key}"))
+    assert "a loud cat named [key]" in scripted.log
+    assert "Reply of big-32b to the review prompt" in scripted.log
+    scripted.configure(**settings_for(chat))
+    scripted.run(ask(graph, "a quiet cat"))
+    assert "a quiet cat" not in scripted.log
+    assert chat.key not in scripted.log

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..colours import DARK, ink_on, mix, read_colour
+from ..colours import DARK, ink_on, mix
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Spec, Words
 from ..geometry import Rect
@@ -44,7 +44,7 @@ def draw(spec: Board, scene: Scene, box: Rect, size: float) -> Rect:
         raise NoRoomError
     cell_size = size if has_words else _symbol_size(spec, scene, side)
 
-    highlights = {(item.row - 1, item.column - 1): read_colour(item.colour, "#f7d560") for item in spec.highlights}
+    highlights = {(item.row - 1, item.column - 1): scene.colour(item.colour, "#f7d560") for item in spec.highlights}
     for row, contents in enumerate(spec.cells):
         for column, content in enumerate(contents):
             cell = frame.part(column / columns, row / rows, (column + 1) / columns, (row + 1) / rows)

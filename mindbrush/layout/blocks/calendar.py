@@ -20,11 +20,23 @@ class Day(Spec):
     text: Words = ""
 
 
+class Weekdays(Spec):
+    """The short names of the days. They are fields and not a list, so that their order cannot be mistaken."""
+
+    monday: Words = "Mon"
+    tuesday: Words = "Tue"
+    wednesday: Words = "Wed"
+    thursday: Words = "Thu"
+    friday: Words = "Fri"
+    saturday: Words = "Sat"
+    sunday: Words = "Sun"
+
+
 class Calendar(Block):
     year: int = Field(ge=1, le=9999)
     month: int = Field(ge=1, le=12)
     starts_on: Literal["monday", "sunday", "saturday"] = "monday"
-    weekdays: tuple[Words, ...] = Field(("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"), min_length=7, max_length=7)
+    weekdays: Weekdays = Weekdays()
     days: tuple[Day, ...] = Field(default=(), max_length=62)
 
 
@@ -44,8 +56,9 @@ def draw(spec: Calendar, scene: Scene, box: Rect, size: float) -> Rect:
     used = Rect.at(box.centre, box.width, header_height + row_height * len(weeks))
     header = Rect(used.left, used.top, used.right, used.top + header_height)
     scene.rectangle(header, fill=theme.accent)
+    names = list(spec.weekdays.model_dump().values())
     for column, weekday in enumerate(month.iterweekdays()):
-        name = scene.text(spec.weekdays[weekday], size, bold=True, width=0.94 * box.width / 7)
+        name = scene.text(names[weekday], size, bold=True, width=0.94 * box.width / 7)
         scene.put(name, header.point((column + 0.5) / 7, 0.5), colour=ink_on(theme.accent))
 
     grid = used.trim(top=header_height)
@@ -73,7 +86,7 @@ CALENDAR = BlockType(
     spec=Calendar,
     draw=draw,
     instructions=(
-        "one month; its dates are computed. weekdays: the seven short names from Monday to Sunday. days: those to "
+        "one month; its dates are computed. weekdays: their short names. days: those to "
         "mark, each with a few words. Name the month in the title."
     ),
     text_size=24,

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..colours import ink_on, read_colour
+from ..colours import ink_on
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Rect
@@ -22,6 +22,7 @@ from .seats import draw_seats
 
 _BARS_SHARE = 0.74  # of a category's room
 _MOST_POINT_LABELS = 16
+_PLAIN_VALUE = re.compile(r"[$€£¥]?(?P<number>[-−]?(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?) ?[%$€£¥]?")
 
 
 class Series(Spec):
@@ -90,13 +91,24 @@ def _read_data(spec: Chart, scene: Scene) -> list[_Datum]:
             raise LayoutError(f'the series "{series.name}" needs {len(spec.categories)} values, one for each category')
         for category, text in enumerate(series.values):
             if text:
-                value = read_number(text)
-                as_typed = re.fullmatch(r"\d{1,4}\.\d+", text)  # 2.50 keeps its last digit
-                label = text if as_typed else written(round(value, 4) or value)
+                value, label = _read_value(text)
                 data.append(_Datum(category, number, value, label, _colour(spec, scene, category, number)))
     if not data:
         raise LayoutError("a chart needs at least one value")
     return data
+
+
+def _read_value(text: str) -> tuple[float, str]:
+    """Return the number and its label. A plain number keeps its own digits and its sign, such as % or €."""
+    plain = _PLAIN_VALUE.fullmatch(text)
+    if plain is None:
+        value = read_number(text)
+        return value, written(float(f"{value:.6g}") if value % 1 else value)
+    value = float(plain["number"].replace(",", "").replace("−", "-"))
+    if abs(value) > 1e15:
+        raise LayoutError(f'"{text}" must be a number of ordinary size')
+    is_bare_integer = text.lstrip("-−").isdecimal()
+    return value, written(value) if is_bare_integer else text.replace("-", "−")
 
 
 def _colour(spec: Chart, scene: Scene, category: int, series: int) -> str:
@@ -105,10 +117,10 @@ def _colour(spec: Chart, scene: Scene, category: int, series: int) -> str:
     usual = (
         scene.theme.series(category)
         if is_whole
-        else read_colour(spec.series[series].colour, scene.theme.series(series))
+        else scene.colour(spec.series[series].colour, scene.theme.series(series))
     )
     if len(spec.series) == 1 and spec.style != "line" and category < len(spec.colours):
-        return read_colour(spec.colours[category], usual)
+        return scene.colour(spec.colours[category], usual)
     return usual
 
 
@@ -155,7 +167,10 @@ def _draw_upright(spec: Chart, scene: Scene, box: Rect, size: float, data: list[
         scene.put(text, (frame.left - 0.4 * size, y_of(tick)), (1, 0.5), theme.muted)
     for category, text in names.items():
         x = min(frame.left + (category + 0.5) * slot, box.right - text.width / 2)
-        scene.put(text, (x, frame.bottom + 0.35 * size + below), (0.5, 0))
+        name_at = x, frame.bottom + 0.35 * size + below
+        is_thinned = len(names) < len(spec.categories)
+        if not is_thinned or scene.is_free(Rect.at(name_at, text.width, text.height, (0.5, 0)).inset(-size / 4, 0)):
+            scene.put(text, name_at, (0.5, 0))
 
     if spec.style == "line":
         points = [(frame.left + (datum.category + 0.5) * slot, y_of(datum.value)) for datum in data]

@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from ..colours import read_colour
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Point, Rect, direction, midpoint, step
@@ -61,7 +60,7 @@ def draw(spec: Figure, scene: Scene, box: Rect, size: float) -> Rect:
         widest = max(scene.text(shape.label, size).width for shape in spec.shapes)
         parts = _fitted(spec, box.inset(min(max(widest + 0.6 * size, 1.9 * size), box.width / 7), 1.9 * size))
     x, y = np.mean([point for part in parts for point in part.points], axis=0)
-    colours = [read_colour(part.spec.colour, _usual_colour(spec, part, scene)) for part in parts]
+    colours = [scene.colour(part.spec.colour, _usual_colour(spec, part, scene)) for part in parts]
     spots = [_draw_part(scene, part, colour, size, (x, y)) for part, colour in zip(parts, colours, strict=True)]
     # The labels come last, so that they can keep clear of every line.
     for part, colour, spot in zip(parts, colours, spots, strict=True):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..colours import DARK, mix, read_colour
+from ..colours import DARK, mix
 from ..errors import LayoutError
 from ..fields import Name, Numbers, Spec
 from ..geometry import Point, Rect, step
@@ -49,7 +49,7 @@ def draw(spec: Objects, scene: Scene, box: Rect, size: float) -> Rect:
                     "objects would touch or be too small to count; give each group a larger box of its own"
                 )
             placed.append((centre, radius))
-            _draw_token(scene, group, centre, radius, read_colour(group.colour, scene.theme.series(number)))
+            _draw_token(scene, group, centre, radius, scene.colour(group.colour, scene.theme.series(number)))
     return box
 
 

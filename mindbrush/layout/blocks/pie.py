@@ -28,7 +28,9 @@ def draw_pie(scene: Scene, box: Rect, size: float, slices: list[Share], unit: st
     room = 0.24 * box.width
     names = [scene.text(item.name, size, width=room) for item in slices]
     suffix = unit if unit in ("", "%") else f" {unit}"
-    values = [scene.text(item.label + suffix, size, bold=True, width=room) for item in slices]
+    values = [
+        scene.text(item.label.removesuffix(unit).strip() + suffix, size, bold=True, width=room) for item in slices
+    ]
     beside = max(text.width for text in names + values) + 1.7 * size
     radius = min(box.width / 2 - beside, box.height / 2 - 0.8 * size)
     if radius < 3 * size:

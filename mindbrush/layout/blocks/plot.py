@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import Field
 
 from ...exact.expressions import ExactError, evaluate
-from ..colours import read_colour
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Point, Rect
@@ -49,7 +48,7 @@ def draw(spec: Plot, scene: Scene, box: Rect, size: float) -> Rect:
     curves = [_values(curve.y, left, right) for curve in spec.curves]
     marks = [read_numbers(mark.at, 2) for mark in spec.marks]
     low, high = _range(spec.y_range) if spec.y_range else _fitting_range(curves, [y for _, y in marks])
-    colours = [read_colour(curve.colour, theme.series(number)) for number, curve in enumerate(spec.curves)]
+    colours = [scene.colour(curve.colour, theme.series(number)) for number, curve in enumerate(spec.curves)]
 
     body = draw_legend(scene, box, size, list(zip([curve.label for curve in spec.curves], colours, strict=True)))
     y_name = scene.put(scene.text(spec.y_label, size, width=box.width), body.point(0, 0), (0, 0), theme.muted, "start")

@@ -10,7 +10,7 @@ from ..errors import LayoutError, NoRoomError
 from ..fields import Words
 from ..geometry import Rect
 from ..scene import Scene
-from ..typesetter import Text
+from ..typesetter import Text, is_right_to_left
 from .base import Block, BlockType
 
 _NUMBER = re.compile(r"[-−+≈~<>$€£¥ ]{0,3}\d[\d\s.,'’]*[^\d]{0,8}|[-–—]?")
@@ -45,6 +45,7 @@ def draw(spec: Table, scene: Scene, box: Rect, size: float) -> Rect:
 
     used = Rect.at(box.centre, box.width, sum(heights) + spare * len(rows))
     is_numeric = [all(_NUMBER.fullmatch(row[column]) for row in spec.rows) for column in range(len(widths))]
+    is_mirrored = is_right_to_left(" ".join(rows[0]))
     top = used.top
     for number, (row, height) in enumerate(zip(cells, heights, strict=True)):
         band = Rect(used.left, top, used.right, top + height + spare)
@@ -55,10 +56,13 @@ def draw(spec: Table, scene: Scene, box: Rect, size: float) -> Rect:
             scene.line([band.point(0, 0), band.point(1, 0)], scene.theme.rule, size / 22)
         left = band.left + padding
         for column, (text, width) in enumerate(zip(row, widths, strict=True)):
-            if column and is_numeric[column]:
-                scene.put(text, (left + width, band.centre[1]), (1, 0.5), colour, "right")
+            cell_box = Rect(left, band.top, left + width, band.bottom)
+            if is_mirrored:
+                cell_box = Rect.at((band.right - (left - band.left), band.top), width, band.height, (1, 0))
+            if is_mirrored or (column > 0 and is_numeric[column]):
+                scene.put(text, cell_box.point(1, 0.5), (1, 0.5), colour, "right")
             else:
-                scene.put(text, (left, band.centre[1]), (0, 0.5), colour, "start")
+                scene.put(text, cell_box.point(0, 0.5), (0, 0.5), colour, "start")
             left += width + 2 * padding
         top = band.bottom
     if spec.header:

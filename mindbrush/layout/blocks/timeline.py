@@ -9,11 +9,13 @@ from pydantic import Field
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Spec, Words
 from ..geometry import Point, Rect, spread
-from ..numbers import read_number
+from ..numbers import read_number, written
 from ..scene import Scene
 from ..typesetter import Text
 from .axes import round_ticks
 from .base import Block, BlockType
+
+_TIME_OF_DAY = re.compile(r"(\d{1,2}):(\d\d)")
 
 
 class Event(Spec):
@@ -46,8 +48,9 @@ class _Card:
 
 
 def draw(spec: Timeline, scene: Scene, box: Rect, size: float) -> Rect:
-    events = sorted(spec.events, key=_moment) if spec.to_scale else list(spec.events)
-    moments = [_moment(event) for event in events] if spec.to_scale else [float(n) for n in range(len(events))]
+    dated = sorted(zip(_moments(spec), spec.events, strict=True), key=lambda pair: pair[0])
+    moments = [moment for moment, _ in dated]
+    events = [event for _, event in dated]
     span = moments[-1] - moments[0]
 
     def position(moment: float) -> float:
@@ -60,7 +63,7 @@ def draw(spec: Timeline, scene: Scene, box: Rect, size: float) -> Rect:
         width = box.width - 7.5 * size
     cards = [
         _Card(
-            scene.text(event.date or event.when, 1.12 * size, bold=True, width=width),
+            scene.text(event.date or re.sub("^-", "−", event.when), 1.12 * size, bold=True, width=width),
             scene.text(event.label, size, width=width),
             position(moment),
         )
@@ -68,13 +71,26 @@ def draw(spec: Timeline, scene: Scene, box: Rect, size: float) -> Rect:
     ]
     has_years = spec.to_scale and span >= 2 and not any(":" in event.when for event in events)
     years = round_ticks(moments[0], moments[-1], min(box.width, 1400) / size / 2.6, whole=True) if has_years else []
-    ticks = [(position(year), f"{year:.0f}" if 0 < year < 10_000 else "") for year in years]
+    ticks = [(position(year), written(year) if abs(year) < 10_000 else "") for year in years]
     return (_draw_across if is_wide else _draw_downward)(scene, box, size, cards, ticks)
+
+
+def _moments(spec: Timeline) -> list[float]:
+    """Return each event's place in time. A time of day that is earlier than the one before it is on the next day."""
+    if not spec.to_scale:
+        return [float(number) for number in range(len(spec.events))]
+    moments: list[float] = []
+    for event in spec.events:
+        moment = _moment(event)
+        while _TIME_OF_DAY.fullmatch(event.when) and moments and 0 < moments[-1] - moment < 24 * len(spec.events):
+            moment += 24
+        moments.append(moment)
+    return moments
 
 
 def _moment(event: Event) -> float:
     """A year with its fraction, or the hour of a day."""
-    if time := re.fullmatch(r"(\d{1,2}):(\d\d)", event.when):
+    if time := _TIME_OF_DAY.fullmatch(event.when):
         return int(time[1]) + int(time[2]) / 60
     if date := re.fullmatch(r"(\d{4})-(\d\d)(?:-(\d\d)(?:[ T](\d\d):(\d\d))?)?", event.when):
         try:

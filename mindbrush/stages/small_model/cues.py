@@ -1,79 +1,126 @@
-"""What the words of a request suggest about its shape, its layout and its pictures."""
+"""What the words of a request suggest about its subjects, its shape and its layout."""
 
 import re
 
 from ...state import State
-from ...support.text import coverage
+from ...support.text import coverage, sentences, terms
 from .. import briefing
 from ..constraints import QUOTED, quotes_in
 from ..replies import AskedShape, Pick, ProposedLayout
 
-_DESIGNS = r"poster|banner|flyer|cover|card|invitation|advert|ad|thumbnail|slide|海报|横幅|封面|传单"
-_FORMATS = rf"{_DESIGNS}|picture|image|photo|wallpaper|story|format|ratio|aspect|portrait|landscape|比例|壁纸"
-_PIXELS = re.compile(r"(?<![\d.,])\d{3,4} ?[x×] ?\d{3,4}(?![\d.,]\d|\d| ?(?:[-+*/=×]|mm|cm|m\b))", re.IGNORECASE)
-_USUAL_RATIOS = r"(?<![\d:])(?:1:1|[23]:1|1:2|3:2|2:3|4:3|3:4|4:5|5:4|16:9|9:16|16:10|21:9)(?![\d:])"
-_PAPERS = r"(?<![a-z0-9])A[0-6](?![a-z0-9])"
-# A time, a score and a car look the same, so a word for a picture's format must stand next to it.
-_BESIDE_A_FORMAT = r"(?:(?:{formats})[ ,:(]{{0,3}}(?:in |of )?({0})|({0})[ 的]?(?:\w+ )?(?:{formats})(?![a-z]))"
-_RATIO = re.compile(
-    _BESIDE_A_FORMAT.format(_USUAL_RATIOS, formats=_FORMATS) + r"|(?<!\d)(16:9|21:9)(?!\d)", re.IGNORECASE
+_CAPITALISED = r"[A-ZÀ-Þ][^\W\d_]+"
+# Capitalised words in a row, such as "Tidewick Bakery" or "Bay of Biscay".
+_NAME = re.compile(rf"\b{_CAPITALISED}(?:[ -](?:of |the |de |la |von )?{_CAPITALISED})*")
+_NOT_A_NAME = re.compile(
+    r"(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|May|June|July|August"
+    r"|(Septem|Octo|Novem|Decem)ber|Picture|Image|[A-Z]{2,4}"
 )
-_PAPER = re.compile(_BESIDE_A_FORMAT.format(_PAPERS, formats=f"{_DESIGNS}|paper|sheet|page|size|format"), re.IGNORECASE)
+_EDIT_VERB = re.compile(
+    r"\b(?:change|make|turn|add|remove|replace|edit|put|colou?r|erase)\b|[改换把删加]", re.IGNORECASE
+)
+
+_DESIGN = "poster|banner|flyer|cover|card|invitation|advert|ad|thumbnail|slide|海报|横幅|封面|传单"
+_RATIO_WORD = f"{_DESIGN}|picture|image|photo|wallpaper|story|format|ratio|aspect|portrait|landscape|比例|壁纸"
+_PAPER_WORD = f"{_DESIGN}|paper|sheet|page|size|format"
+
+# Such as "728x90", but not a part of a longer sum, and not a size in millimetres.
+_PIXELS = re.compile(
+    r"(?<![\d.,])(?:\d{3,4} ?[x×] ?\d{2,4}|\d{2} ?[x×] ?\d{3,4})(?![.,]?\d| ?(?:[-+*/=×]|mm|cm|m\b))", re.IGNORECASE
+)
+_USUAL_RATIO = r"(?<![\d:])(?:1:1|[23]:1|1:2|3:2|2:3|4:3|3:4|4:5|5:4|16:9|9:16|16:10|21:9)(?![\d:])"
+_SCREEN_RATIO = re.compile(r"(?<!\d)(?:16:9|21:9)(?!\d)")  # These can be neither a time nor a likely score.
+_PAPER = r"(?<![a-z0-9])(?:A[0-6]|letter(?=[ -]size))(?![a-z0-9])"
 _USES = {
     r"(?:phone|mobile) (?:wallpaper|background)|(?:instagram|facebook) story|手机壁纸": "9:16",
     r"desktop (?:wallpaper|background)|youtube thumbnail|电脑壁纸": "16:9",
+    # These two count only near the start: "a knight holding a banner of silk" asks for no shape.
     r"^(?:an? )?(?:\w+ ){0,2}?banner (?:for|with|of)\b": "3:1",
     r"^(?:an? )?(?:\w+ ){0,2}?(?:poster|flyer|book cover) (?:for|with|of)\b": "2:3",
 }
-_IS_DESIGN = re.compile(rf"^.{{0,40}}?(?<![a-z])(?:{_DESIGNS})(?![a-z])", re.IGNORECASE)
-_LETTERING = re.compile(
-    r",? ?(?:\b(?:with|and) )?(?:\b(?:the|a) )?"
-    r"(?:\b(?:headline|title|text|line|words|slogan|caption|subtitle|price|saying|that says)(?: exactly)?:? )?"
-    rf"(?:{QUOTED.pattern})",
-    re.IGNORECASE,
+
+_BEGINS_WITH_A_DESIGN = re.compile(rf"^.{{0,40}}?(?<![a-z])(?:{_DESIGN})(?![a-z])", re.IGNORECASE)
+_INCH_MARKS = re.compile(r'(\d)" ?([x×]) ?(\d+)"')  # As in 24" x 36", where they quote nothing.
+_JOINING_WORDS = r",? ?(?:\b(?:with|and) )?"
+_LETTERING_WORD = r"\b(?:headline|title|text|line|words|slogan|caption|subtitle|price|saying|that says)"
+# Such as: with the headline "Go higher"
+_LETTERING_PHRASE = re.compile(
+    rf"{_JOINING_WORDS}(?:\b(?:the|a) )?(?:{_LETTERING_WORD}(?: exactly)?:? )?(?:{QUOTED.pattern})", re.IGNORECASE
 )
-_LOGO = re.compile(r",? ?(?:\b(?:with|and) )?\b(?:the|our|my|this) (?:[\w-]+ ){0,3}logo\b", re.IGNORECASE)
+# Such as: and our Tidewick Bakery logo
+_LOGO_PHRASE = re.compile(rf"{_JOINING_WORDS}\b(?:the|our|my|this) (?:[\w-]+ ){{0,3}}logo\b", re.IGNORECASE)
+
+
+def names_in(request: str) -> list[str]:
+    """Find proper names by their capitals. A sentence's first word has one anyway, and quoted text is lettering."""
+    names = []
+    for sentence in sentences(QUOTED.sub("''", request).replace("\n", ". ")):
+        after_first_word = re.sub(r"^\W*\w+", "", sentence)
+        names += [name for name in _NAME.findall(after_first_word) if terms(name) and not _NOT_A_NAME.fullmatch(name)]
+    return list(dict.fromkeys(names))
+
+
+def asks_for_an_edit(request: str) -> bool:
+    return bool(_EDIT_VERB.search(request))
+
+
+def lettering_in(request: str) -> list[str]:
+    return quotes_in(_without_inch_marks(request))
 
 
 def asked_shape(request: str) -> AskedShape:
-    words = QUOTED.sub("", request)
+    words = QUOTED.sub("", _without_inch_marks(request))
     if pixels := _PIXELS.search(words):
         return AskedShape(words=pixels[0], pixels=pixels[0])
-    if ratio := _RATIO.search(words):
-        return AskedShape(words=_found(ratio), ratio=_found(ratio))
-    if paper := _PAPER.search(words):
-        return AskedShape(words=_found(paper), paper=_found(paper), landscape="landscape" in words.lower())
-    for pattern, implied in _USES.items():
+    if ratio := _find_beside(_USUAL_RATIO, _RATIO_WORD, words):
+        return AskedShape(words=ratio, ratio=ratio)
+    if screen := _SCREEN_RATIO.search(words):
+        return AskedShape(words=screen[0], ratio=screen[0])
+    if paper := _find_beside(_PAPER, _PAPER_WORD, words):
+        return AskedShape(words=paper, paper=paper, landscape="landscape" in words.lower())
+    for pattern, implied_ratio in _USES.items():
         if use := re.search(pattern, words, re.IGNORECASE):
-            return AskedShape(words=use[0], ratio=implied)
+            return AskedShape(words=use[0], ratio=implied_ratio)
     return AskedShape()
 
 
-def _found(match: re.Match[str]) -> str:
-    return next(group for group in match.groups() if group)
+def _find_beside(wanted: str, format_words: str, text: str) -> str:
+    """A time, a score and a car's name look like shapes, so a word for a picture's format must be next to it."""
+    after_the_word = rf"(?:{format_words})[ ,:(]{{0,3}}(?:in |of )?({wanted})"  # "poster in 4:5"
+    before_the_word = rf"({wanted})[ 的-]?(?:\w+ )?(?:{format_words})(?![a-z])"  # "4:5 film poster"
+    match = re.search(after_the_word, text, re.IGNORECASE) or re.search(before_the_word, text, re.IGNORECASE)
+    return match[1] if match else ""
+
+
+def _without_inch_marks(request: str) -> str:
+    return _INCH_MARKS.sub(r"\1 \2 \3 inch", request)
 
 
 def proposed_layout(request: str) -> ProposedLayout:
-    """An overlay, for a request that begins by naming a kind of design and quotes its lettering."""
-    return ProposedLayout(use="overlay" if _IS_DESIGN.search(request) and quotes_in(request) else "none")
+    """Propose an overlay for a request that begins by naming a kind of design, and that quotes its lettering."""
+    if _BEGINS_WITH_A_DESIGN.search(request) and lettering_in(request):
+        return ProposedLayout(use="overlay")
+    return ProposedLayout(use="none")
 
 
 def painted_part(request: str) -> str:
-    """The request without the lettering and the logo that code sets."""
-    return _LOGO.sub("", _LETTERING.sub("", request)).strip() or "A plain background"
+    """Return the request without the lettering and the logo that code sets."""
+    without_lettering = _LETTERING_PHRASE.sub("", _without_inch_marks(request))
+    return _LOGO_PHRASE.sub("", without_lettering).strip() or "A plain background"
 
 
 def pictures_of_subjects(state: State) -> list[Pick]:
-    """The model cannot tell a stranger's face or logo, so a subject gets the first picture whose title names it."""
-    queries = {gap.id: gap.picture_query for gap in state.gaps}
-    picks: dict[str, Pick] = {}
-    by_closeness = sorted(
-        briefing.candidates(state).items(), key=lambda item: -coverage(queries[item[1].gap], item[1].citation.url)
-    )
-    for label, found in by_closeness:
-        if is_about(queries[found.gap], found.citation.title, found.citation.url):
-            picks.setdefault(found.gap, Pick(id=label, subject=queries[found.gap]))
-    return [picks[gap] for gap in queries if gap in picks]
+    """The model cannot recognise a stranger's face or logo, so each subject gets a picture whose title names it."""
+    candidates = briefing.candidates(state)
+    picks = []
+    for gap in state.gaps:
+        query = gap.picture_query
+        closeness = {}
+        for label, found in candidates.items():
+            if found.gap == gap.id and is_about(query, found.citation.title, found.citation.url):
+                closeness[label] = coverage(query, found.citation.url)  # A file that is named after it is best.
+        if closeness:
+            picks.append(Pick(id=max(closeness, key=closeness.__getitem__), subject=query))
+    return picks
 
 
 def is_about(query: str, *texts: str) -> bool:

@@ -1,6 +1,5 @@
 """The replies of the thinking stages and of the judge."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from ... import limits
@@ -10,9 +9,9 @@ from ...llm.replies import Reply, chars
 from ...pictures import Picture
 from ...research.texts import Excerpt
 from ...state import Attempt, Claim, Gap, State
-from ...support.text import contains, coverage, keywords, sentences, shorten, terms
+from ...support.text import contains, coverage, keywords, sentences, shorten
 from .. import briefing
-from ..constraints import QUOTED, clauses
+from ..constraints import clauses
 from ..prompts import Attachment, Evidence, Prompt
 from ..replies import (
     Answer,
@@ -32,25 +31,10 @@ from ..replies import (
     Review,
     YesOrNo,
 )
-from . import cues
+from . import cues, sums
 
-_CAPITALISED = r"[A-ZÀ-Þ][^\W\d_]+"
-_NAME = re.compile(rf"\b{_CAPITALISED}(?:[ -](?:of |the |de |la |von )?{_CAPITALISED})*")
-_NOT_NAMES = re.compile(
-    r"(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|January|February|March|April|May|June|July|August"
-    r"|(Septem|Octo|Novem|Decem)ber|Picture|Image|[A-Z]{2,4}"
-)
-_SUM = re.compile(r"\d\s*(?:[+×*÷=^]| [-/] |plus|minus|times|divided by)\s*\d|\bsolve\b|\bhow many\b", re.IGNORECASE)
-_OPERATORS = {"plus": "+", "minus": "-", "times": "*", "divided by": "/"}
-_NUMBER = r"\d{1,15}(?:\.\d{1,15})?"
-_SIGN = f" ?[+×*÷^] ?| (?:[-/]|{'|'.join(_OPERATORS)}) "
-# The whole sum, not a part of a formula with brackets or unknowns.
-_PLAIN_SUM = re.compile(
-    rf"(?<![\w.,(^])(?<![-+*/×÷^=] )(?<![-+*/×÷^=]){_NUMBER}(?:(?:{_SIGN}){_NUMBER})+"
-    r"(?![\w)]|[.,]\d| ?[-+*/×÷^=(])"
-)
 _MOST_CLAIMS = 4
-_EDIT = re.compile(r"\b(?:change|make|turn|add|remove|replace|edit|put|colou?r|erase)\b|[改换把删加]", re.IGNORECASE)
+_MOST_PASSAGES = 3
 
 
 class ShortReading(Reply):
@@ -65,46 +49,51 @@ class ShortReading(Reply):
 async def read_request(state: State, llm: LanguageModel) -> Intent:
     request = shorten(state.request, 400)
     form = await llm.ask(Prompt("small_reading", {"request": request}), ShortReading)
-    gaps = [
-        NewGap(id=name, kind="appearance", question=f'What does {name} look like, for "{request}"?', query=name)
-        for name in names_in(state.request)
-    ]
+    # The model invents, so only what it copied from the request is kept.
+    copied = {part: text for part, text in form.model_dump().items() if contains(request, text)}
+
+    gaps = []
+    for name in cues.names_in(state.request):
+        question = f'What does {name} look like, for "{request}"?'
+        gaps.append(NewGap(id=name, kind="appearance", question=question, query=name))
     shape = cues.asked_shape(state.request)
-    if _SUM.search(QUOTED.sub("", state.request).replace(shape.words, "")):
+    if sums.has_sum(state.request.replace(shape.words, "")):
         gaps.append(NewGap(id="sum", kind="reasoning", question=request))
-    canvas = [PictureRole(id="U1", role="canvas")] if _EDIT.search(state.request) else []
-    reading = FiveWOneH(**{part: text for part, text in form.model_dump().items() if contains(request, text)})
-    return Intent(reading=reading, pictures=canvas, shape=shape, layout=cues.proposed_layout(state.request), gaps=gaps)
-
-
-def names_in(request: str) -> list[str]:
-    """Proper names, by their capitals. A sentence's first word has one anyway, and quoted text is to be drawn."""
-    names = []
-    for sentence in sentences(QUOTED.sub("''", request).replace("\n", ". ")):
-        rest = re.sub(r"^\W*\w+", "", sentence)
-        names += [name for name in _NAME.findall(rest) if terms(name) and not _NOT_NAMES.fullmatch(name)]
-    return list(dict.fromkeys(names))
+    roles = [PictureRole(id="U1", role="canvas")] if cues.asks_for_an_edit(state.request) else []
+    layout = cues.proposed_layout(state.request)
+    return Intent(reading=FiveWOneH(**copied), pictures=roles, shape=shape, layout=layout, gaps=gaps)
 
 
 async def find_facts(gaps: Sequence[Gap], excerpts: Mapping[str, Excerpt], llm: LanguageModel) -> Findings:
-    """For each gap, the sentence that best matches the question and the one that best matches the model's answer."""
+    """Take the sentence that best matches each question, and the one that best matches the model's answer to it."""
     reply = Findings(findings=[])
     for gap in gaps:
-        about = [label for label, item in excerpts.items() if cues.is_about(gap.query, item.citation.title, item.text)][
-            :3
-        ]
-        options = [(label, sentence) for label in about for sentence in sentences(excerpts[label].text)]
-        if not options:
+        passages = _passages_about(gap, excerpts)
+        if not passages:
             shorter = keywords(gap.query, most=2)
             reply.queries.append(NewQueries(gap=gap.id, query=shorter, picture_query=shorter))
             continue
-        evidence = [Evidence({"text": excerpts[label].text}) for label in about]
+        evidence = [Evidence({"text": text}) for text in passages.values()]
         answer = await llm.ask(Prompt("small_answer", {"question": shorten(gap.question, 500)}, (), evidence), Answer)
-        for wanted in (gap.question, answer.answer):
-            matches = [coverage(wanted, sentence) for _, sentence in options]
-            label, sentence = options[matches.index(max(matches))]
-            reply.findings.append(Finding(gap=gap.id, passage=label, quote=sentence, fact=sentence))
+        reply.findings.append(_closest_sentence(gap, passages, gap.question))
+        reply.findings.append(_closest_sentence(gap, passages, answer.answer))
     return reply
+
+
+def _passages_about(gap: Gap, excerpts: Mapping[str, Excerpt]) -> dict[str, str]:
+    passages: dict[str, str] = {}
+    for label, excerpt in excerpts.items():
+        is_usable = sentences(excerpt.text) and cues.is_about(gap.query, excerpt.citation.title, excerpt.text)
+        if is_usable and len(passages) < _MOST_PASSAGES:
+            passages[label] = excerpt.text
+    return passages
+
+
+def _closest_sentence(gap: Gap, passages: Mapping[str, str], wanted: str) -> Finding:
+    findings = []
+    for label, text in passages.items():
+        findings += [Finding(gap=gap.id, passage=label, quote=sentence, fact=sentence) for sentence in sentences(text)]
+    return max(findings, key=lambda finding: coverage(wanted, finding.quote))
 
 
 async def deduce(state: State, gaps: Sequence[Gap], llm: LanguageModel, exact: bool) -> ExactReasoning:
@@ -113,47 +102,48 @@ async def deduce(state: State, gaps: Sequence[Gap], llm: LanguageModel, exact: b
     evidence = [Evidence({"text": fact.text}) for fact in state.facts[: limits.GAPS]]
     reply = ExactReasoning(deductions=[])
     for gap in gaps:
-        if exact and (found := _PLAIN_SUM.search(gap.question)):
-            expression = re.sub("|".join(_OPERATORS), lambda word: _OPERATORS[word[0]], found[0])
-            reply.calculations.append(Calculation(name=gap.id, expression=expression))
-            conclusion = f"{found[0]} is exactly <<{gap.id}>>."
+        plain_sum = sums.find_plain_sum(gap.question) if exact else ""
+        if plain_sum:
+            reply.calculations.append(Calculation(name=gap.id, expression=sums.as_expression(plain_sum)))
+            conclusion = f"{plain_sum} is exactly <<{gap.id}>>."
         else:
             question = f"{shorten(gap.question, 500)}\nWhat should the picture show?"
-            conclusion = (
-                await llm.ask(Prompt("small_answer", {"question": question}, pictures, evidence), Answer)
-            ).answer
+            answer = await llm.ask(Prompt("small_answer", {"question": question}, pictures, evidence), Answer)
+            conclusion = answer.answer
         reply.deductions.append(Deduction(gap=gap.id, conclusion=conclusion))
     return reply
 
 
 def write_review(state: State, failed: Attempt | None, layout: Layout | None) -> Review:
+    """The prompt is the request with the findings added, and the checklist is the request's first clauses."""
     request = state.request
     facts = state.current_facts
     if layout and layout.is_composed:
         request = cues.painted_part(request)
-        placed = {found.gap for label, found in briefing.candidates(state).items() if label in layout.placed_only}
-        facts = tuple(fact for fact in facts if fact.gap not in placed)
-    stressed = [f"Above all: {state.claim(verdict.claim).text}" for verdict in failed.failures] if failed else []
+        placed_gaps = {found.gap for label, found in briefing.candidates(state).items() if label in layout.placed_only}
+        facts = tuple(fact for fact in facts if fact.gap not in placed_gaps)
+    lines = [request, *dict.fromkeys(fact.text for fact in facts)]
+    if failed:
+        lines += [f"Above all: {state.claim(verdict.claim).text}" for verdict in failed.failures]
     wanted = state.choices.review_options.override.strip() or request
     return Review(
         facts=[fact.id for fact in facts],
         references=cues.pictures_of_subjects(state),
-        prompt="\n".join([request, *dict.fromkeys(fact.text for fact in facts), *stressed]),
+        prompt="\n".join(lines),
         checklist=[NewClaim(text=f"It shows {shorten(clause, 180)}.") for clause in clauses(wanted)[:_MOST_CLAIMS]],
     )
 
 
 async def judge(claims: Sequence[Claim], picture: Picture, llm: LanguageModel) -> Judgement:
-    """One yes or no a claim. The model cannot name a cause, so a failure leads to a redraw."""
-    verdicts = []
-    for claim in claims:
-        if claim.kind in ("identity", "unchanged"):
-            verdicts.append(ClaimVerdict(claim=claim.id, result="unsure", reason="This model cannot compare pictures."))
-            continue
-        reply = await llm.ask(Prompt("small_verify", {"claim": claim.text}, [Attachment("", picture, 512)]), YesOrNo)
-        reason = f"Asked whether this is true, the model said {reply.answer}."
-        if reply.answer == "yes":
-            verdicts.append(ClaimVerdict(claim=claim.id, result="pass", reason=reason))
-        else:
-            verdicts.append(ClaimVerdict(claim=claim.id, result="fail", reason=reason, cause="composition"))
-    return Judgement(verdicts=verdicts)
+    """Ask for a yes or a no on each claim. The model cannot name a cause, so a failure leads to a redraw."""
+    return Judgement(verdicts=[await _verdict(claim, picture, llm) for claim in claims])
+
+
+async def _verdict(claim: Claim, picture: Picture, llm: LanguageModel) -> ClaimVerdict:
+    if claim.kind in ("identity", "unchanged"):
+        return ClaimVerdict(claim=claim.id, result="unsure", reason="This model cannot compare pictures.")
+    reply = await llm.ask(Prompt("small_verify", {"claim": claim.text}, [Attachment("", picture, 512)]), YesOrNo)
+    reason = f"Asked whether this is true, the model said {reply.answer}."
+    if reply.answer == "yes":
+        return ClaimVerdict(claim=claim.id, result="pass", reason=reason)
+    return ClaimVerdict(claim=claim.id, result="fail", reason=reason, cause="composition")

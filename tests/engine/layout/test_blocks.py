@@ -344,11 +344,6 @@ def test_an_angle_on_the_page_moves_to_the_printed_corner():
     [
         ({"kind": "figure", "on_page": True, "shapes": [part("point", "1, 1")]}, "needs a page"),
         ({"kind": "figure", "shapes": [part("angle", "1, 1")]}, "takes 3 points"),
-        ({"kind": "figure", "shapes": [part("point", "1, 1", colour="url(#x)")]}, "no colour"),
-        ({"kind": "working", "lines": [r"$\input{/etc/passwd}$"]}, "cannot be typeset"),
-        ({"kind": "working", "lines": [r"$\genfrac{(}{)}{99999}{0}{a}{b}$"]}, "formula"),
-        ({"kind": "working", "lines": ["$" + r"\frac{1}{" * 15 + "1" + "}" * 15 + "$"]}, "nested too deeply"),
-        ({"kind": "working", "lines": ["$面积$"]}, "outside the dollar"),
         ({"kind": "working", "lines": ["word " * 59] * 20, "box": "0, 0, 200, 200"}, "does not fit"),
         ({"kind": "objects", "groups": [{"count": "10^9"}]}, "1 to 200"),
         ({"kind": "objects", "groups": [{"count": 1, "box": "0,0,500,500"}] * 2}, "would touch"),
@@ -385,3 +380,67 @@ shapes = st.fixed_dictionaries(
 def test_any_figure_is_drawn_or_refused(shapes):
     rendering = draw((200, 200), blocks=[{"kind": "figure", "shapes": shapes}])
     assert rendering.image.size == (200, 200)
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ({"kind": "figure", "shapes": [part("point", "1, 1", colour="url(#x)")]}, "no colour"),
+        ({"kind": "working", "lines": [r"$\input{/etc/passwd}$"]}, "cannot be typeset"),
+        ({"kind": "working", "lines": [r"$\genfrac{(}{)}{99999}{0}{a}{b}$"]}, "formula"),
+        ({"kind": "working", "lines": ["$" + r"\frac{1}{" * 15 + "1" + "}" * 15 + "$"]}, "nested too deeply"),
+        ({"kind": "working", "lines": ["$面积$"]}, "outside the dollar"),
+    ],
+)
+def test_a_bad_colour_or_formula_is_named_and_costs_nothing_else(spec, message):
+    rendering = draw(blocks=[spec])
+    assert message in rendering.faults[0]
+    assert rendering.overlay.getbbox() is not None
+
+
+def test_values_keep_their_digits_and_signs():
+    values = ["45%", "1,200", "-0.00016", "2.50", "1/3", "120000"]
+    labels = labels_of(
+        scene_of(
+            blocks=[
+                {"kind": "chart", "style": "horizontal", "categories": list("abcdef"), "series": [{"values": values}]}
+            ]
+        )
+    )
+    assert list(labels)[6:] == ["45%", "1,200", "−0.00016", "2.50", "0.333333", "120\u202f000"]
+
+
+def test_a_line_of_many_points_thins_its_names_and_keeps_its_text_large():
+    chart = {"kind": "chart", "style": "line", "categories": [f"Week {n}" for n in range(30)]}
+    arranged = scene_of((1600, 900), blocks=[chart | {"series": [{"values": list(range(30))}]}])
+    assert min(label.text.size for label in arranged.scene.labels) > 20
+
+
+def test_times_of_day_run_on_past_midnight():
+    events = [{"when": when, "label": "event"} for when in ("23:40", "00:45", "02:20")]
+    labels = labels_of(scene_of((1600, 900), blocks=[{"kind": "timeline", "events": events}]))
+    assert labels["23:40"].left < labels["00:45"].left < labels["02:20"].left
+
+
+def test_an_arabic_table_runs_from_the_right():
+    labels = labels_of(scene_of(blocks=[{"kind": "table", "header": ["الاسم", "العمر"], "rows": [["ليلى", "7"]]}]))
+    assert labels["7"].right < labels["ليلى"].left
+
+
+def test_two_places_of_one_name_are_both_drawn():
+    places = [
+        town("Portland", "US", at) | {"label": label}
+        for label, at in (("West", "45.5, -122.7"), ("East", "43.66, -70.25"))
+    ]
+    labels = labels_of(scene_of(blocks=[{"kind": "map", "places": places, "routes": [{"stops": ["West", "East"]}]}]))
+    assert labels["West"].right < labels["East"].left
+    ambiguous = draw(blocks=[{"kind": "map", "places": places, "routes": [{"stops": ["Portland", "East"]}]}])
+    assert "several places" in ambiguous.faults[0]
+
+
+def test_a_countrys_name_lies_in_that_country():
+    border = town("border", "", "49, -110")
+    countries = [{"code": code} for code in ("CA", "US", "MX")]
+    labels = labels_of(scene_of(blocks=[{"kind": "map", "places": [border], "countries": countries}]))
+    assert labels["CANADA"].bottom < labels["border"].centre[1] < labels["UNITED STATES"].top
+    assert labels["UNITED STATES"].bottom < labels["MEXICO"].top

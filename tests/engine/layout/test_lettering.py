@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from mindbrush.layout.formulas import split_formulas
 from mindbrush.pictures import Picture
 from mindbrush.sources.library_index import font_files
 from testbed import ocr
@@ -103,9 +104,7 @@ def test_boxes_that_overlap_never_overprint():
     arranged = scene_of(lettering=[headline("One"), headline("Two", "50, 200, 950, 450"), headline("Three")])
     labels = labels_of(arranged)
     assert labels["One"].bottom <= labels["Two"].top
-    assert arranged.faults == [
-        'The lettering "Three" was left out: its box overlaps that of a block or of other lettering.'
-    ]
+    assert arranged.faults == ['The lettering "Three" was left out: its box overlaps that of another element.']
 
 
 def test_figures_in_a_row_get_one_size():
@@ -184,3 +183,20 @@ def test_the_svg_is_the_overlay_and_needs_nothing_else():
     assert again.convert("RGBA").tobytes() == rendering.overlay.tobytes()
     tags = {element.tag.rpartition("}")[2] for element in ElementTree.fromstring(rendering.svg).iter()}
     assert tags <= {"svg", "g", "path", "use", "defs", "symbol"}
+
+
+def test_lettering_keeps_off_a_logo():
+    parts = {"pictures": {"U1": Picture.from_image(logo())}, "placed": [{"picture": "U1", "box": "50, 50, 450, 150"}]}
+    labels = labels_of(scene_of(lettering=[headline("Go higher", "50, 80, 950, 300")], **parts))
+    assert labels["Go higher"].top >= 150
+
+
+def test_everyday_colours_are_known_and_an_unknown_one_costs_no_text():
+    assert draw(lettering=[headline("Hi", colour="cream", fill="none")]).faults == []
+    rendering = draw(lettering=[headline("Hi", colour="moonbeam-ish")])
+    assert "is no colour" in rendering.faults[0]
+    assert inked(rendering).any()
+
+
+def test_words_between_two_prices_are_no_formula():
+    assert split_formulas("from $4 or 5$ and $2 x$") == ["from $4 or 5$ and ", "2 x", ""]

@@ -48,7 +48,15 @@ def test_paper_with_a_resolution_is_a_size_in_pixels(chat):
 
 def test_a_shape_that_the_request_does_not_hold_is_ignored(chat):
     chat.script["intent"] = plan(shape={"words": "widescreen", "ratio": "16:9"})
-    assert think(chat, "a cat").shape is None
+    state = think(chat, "a cat")
+    assert state.shape is None
+    assert "It was not used" in state.warnings[0]
+
+
+@pytest.mark.parametrize("pixels", ["1200x628", "1200x628px", "1,200 x 628", "1200 × 628 pixels"])
+def test_a_size_is_read_as_people_write_it(chat, pixels):
+    chat.script["intent"] = plan(shape={"words": "1200x628", "pixels": pixels})
+    assert str(think(chat, "a 1200x628px advert").shape) == "1200×628 pixels"
 
 
 @pytest.mark.parametrize(
@@ -90,6 +98,8 @@ def test_an_edit_keeps_its_canvass_shape(options, size, warns, image_server, cha
     [
         ("a 1920 × 1080 wallpaper of a fjord", "1920 × 1080"),
         ("A 4:5 poster of an owl", "4:5"),
+        ("a 728x90 banner", "728x90"),
+        ("a letter size flyer", "letter"),
         ("an owl, 16:9", "16:9"),
         ("an owl, aspect ratio 3:2", "3:2"),
         ("一张9:16的海报", "9:16"),

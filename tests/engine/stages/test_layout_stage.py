@@ -9,6 +9,7 @@ from PIL import Image
 import mindbrush
 from mindbrush.errors import MindBrushError
 from mindbrush.stages.layout_words import calm_areas
+from mindbrush.stages.small_model.cues import lettering_in
 from mindbrush.state import State
 from testbed.batches import configure, invoke
 from testbed.chat import gap, is_strict, judged, plan
@@ -248,3 +249,21 @@ def test_a_very_small_model_gets_an_overlay_from_the_quotes(chat, image_server, 
 )
 def test_the_calm_areas_always_leave_room_for_the_painting(boxes, sentence):
     assert sentence in calm_areas(layout_of(use="overlay", lettering=[headline("a", box) for box in boxes]))
+
+
+def test_lettering_that_the_layout_misspells_is_asked_for_again_and_then_named(poster, chat):
+    chat.script["intent"] = wish("overlay", constraints=['the headline "Go higher"'])
+    chat.script["layout"] = {"lettering": [headline("Go hihger")]}
+    state = poster().state
+    assert chat.stages.count("layout") == 2
+    assert 'The lettering "Go higher" is not in the layout' in state.warnings[0]
+
+
+def test_a_painted_sign_may_repeat_a_word_of_the_headline(poster, chat, image_server):
+    chat.script["review"] = {"prompt": 'A bottle beside a sign reading "Go".'}
+    poster()
+    assert 'a sign reading "Go"' in image_server.jobs[0]["prompt"]
+
+
+def test_inch_marks_quote_no_lettering():
+    assert lettering_in('A 24" x 36" poster saying "Hello"') == ["Hello"]

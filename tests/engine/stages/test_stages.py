@@ -6,7 +6,7 @@ from PIL import Image
 from mindbrush.pictures import Picture
 from mindbrush.stages.intent import _numbered
 from mindbrush.stages.replies import NewGap
-from mindbrush.stages.small_model.replies import names_in
+from mindbrush.stages.small_model.cues import names_in
 from mindbrush.state import State, UserPicture
 from testbed.chat import gap, plan
 from testbed.engine import think
