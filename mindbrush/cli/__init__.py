@@ -48,11 +48,14 @@ def _log_failure(error: MindBrushError) -> None:
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a redirected stream on Windows cannot hold Chinese otherwise
+        # Without this, a redirected stream on Windows cannot hold Chinese.
+        if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         app(prog_name="mindbrush")
     except MindBrushError as error:
+        from .redaction import known_keys, without_keys
+
         _log_failure(error)
-        typer.echo(f"Error: {error}", err=True)
+        typer.echo(without_keys(f"Error: {error}", known_keys()), err=True)
         sys.exit(1)

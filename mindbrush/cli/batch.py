@@ -1,6 +1,5 @@
 """`mindbrush batch`."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,7 +23,9 @@ def batch(
     server: options.Servers = None,
     scheduler: options.Scheduler = "",
     jobs: options.Jobs = 4,
-    seed: Annotated[int | None, typer.Option(min=0, max=2**64 - 1, help="For rows with none. Default: random.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=options.MAX_SEED, help="For rows with none. Default: random.")
+    ] = None,
     repairs: options.Repairs = 1,
     width: options.Width = 0,
     height: options.Height = 0,
@@ -47,30 +48,35 @@ def batch(
     from ..batch.workflow import read_workflow
     from ..jobs.recipe import Recipe
     from ..state import Choices, ReviewOptions
-    from .executor import generator_for, open_executor
-    from .terminal import show, terminal_host, warn
+    from .executor import open_executor, parse_generator
+    from .terminal import json_text, show, terminal_host, warn
 
-    name, model = generator_for(generator, server or ())
+    servers = server or []
+    generator_name, image_model = parse_generator(generator, servers)
     recipe = Recipe.from_user(
         repairs, width=width, height=height, steps=steps, cfg=cfg, negative_prompt=negative_prompt, lora=lora
     )
     choices = Choices(search=search.value, reasoning=reasoning.value, review_options=ReviewOptions(layout=layout.value))
     plan = Plan(recipe=recipe, choices=choices, seed=seed)
-    if workflow and (generator or plan != Plan(seed=seed)):
+    has_own_options = bool(generator) or plan != Plan(seed=seed)
+    if workflow and has_own_options:
         raise InputError("With --workflow, the generator and its options are the workflow's. Set them there.")
-    plan = (
-        plan.replace(workflow=read_workflow(workflow)) if workflow else plan.replace(generator=name, image_model=model)
-    )
-    rows, out = read_rows(file, warn), out.expanduser()
+    if workflow:
+        plan = plan.replace(workflow=read_workflow(workflow))
+    else:
+        plan = plan.replace(generator=generator_name, image_model=image_model)
+    rows = read_rows(file, warn)
+    out = out.expanduser()
 
     async def work() -> "Summary":
         with terminal_host() as host:
-            async with open_executor(server or (), scheduler, jobs, host) as executor:
+            async with open_executor(servers, scheduler, jobs, host) as executor:
                 return await run_batch(rows, plan, out, executor, host)
 
-    summary, gallery = asyncio.run(work()), out / "index.html"
+    summary = asyncio.run(work())
+    gallery = out / "index.html"
     if as_json:
-        show(json.dumps({**summary.model_dump(), "gallery": str(gallery)}, ensure_ascii=False, indent=2))
+        show(json_text({**summary.model_dump(), "gallery": str(gallery)}))
     else:
         show(f"{summary.line}\nGallery: {gallery}")
     if summary.stopped:

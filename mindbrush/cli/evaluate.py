@@ -22,14 +22,14 @@ def evaluate(
     llm: Annotated[list[str] | None, typer.Option(help="For the stages: PROVIDER[:MODEL]. Repeatable.")] = None,
     generator: Annotated[list[str] | None, typer.Option(help=f"{options.GENERATOR_HELP} Repeatable.")] = None,
     judge: Annotated[str, typer.Option(help="PROVIDER[:MODEL]. Default: the model of your settings.")] = "",
-    limit: Annotated[int | None, typer.Option(min=1, help="Only so many items of each category.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, help="The most items to take from each category.")] = None,
     data_root: Annotated[Path | None, typer.Option(help="Where the benchmark's own pictures are named from.")] = None,
     prompt_key: Annotated[str, typer.Option(help="In Mind-Bench's format, the key of the request.")] = "",
     picture_key: Annotated[str, typer.Option(help="In Mind-Bench's format, the key of the input picture.")] = "",
     server: options.Servers = None,
     scheduler: options.Scheduler = "",
     jobs: options.Jobs = 4,
-    seed: Annotated[int, typer.Option(min=0, max=2**64 - 1, help="The same for every picture.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=options.MAX_SEED, help="The same for every picture.")] = 0,
     repairs: options.Repairs = 1,
     width: options.Width = 0,
     height: options.Height = 0,
@@ -44,43 +44,55 @@ def evaluate(
     import asyncio
 
     from ..batch.orders import Plan
-    from ..evaluation import benchmark_named, reading, report, runner, safeguards
-    from ..evaluation.entries import DataOptions
-    from ..evaluation.variants import variants
+    from ..evaluation import benchmark_named, reading, runner, safeguards
+    from ..evaluation.raw_item import DataOptions
+    from ..evaluation.report import report_text
+    from ..evaluation.variants import all_variants
     from ..jobs.recipe import Recipe
     from ..settings import Settings
-    from .executor import generator_for, model_for, open_executor
+    from .executor import open_executor, parse_generator, parse_model
     from .terminal import show, terminal_host, warn
 
     recipe = Recipe.from_user(
         repairs, width=width, height=height, steps=steps, cfg=cfg, negative_prompt=negative_prompt, lora=lora
     )
-    if pictures and (setting or llm or generator or server or scheduler or recipe != Recipe()):
+    has_drawing_options = any([setting, llm, generator, server, scheduler]) or recipe != Recipe()
+    if pictures and has_drawing_options:
         raise InputError("With --pictures nothing is drawn, so leave out the options for drawing.")
-    chosen, files, settings = benchmark_named(benchmark), reading.data_files(data), Settings.load()
-    items = reading.read_items(chosen, files, DataOptions(data_root, prompt_key, picture_key))
+
+    chosen_benchmark = benchmark_named(benchmark)
+    files = reading.data_files(data)
+    settings = Settings.load()
+    items = reading.read_items(chosen_benchmark, files, DataOptions(data_root, prompt_key, picture_key))
     if picture_key and not any(item.row.pictures for item in items):
         warn(f'No item has an input picture under "{picture_key}".')
-    items = reading.first_of_each_category(items, limit or len(items))
+    if limit:
+        items = reading.first_of_each_category(items, limit)
     safeguards.check_pictures(items, warn)
-    job = runner.Evaluation(chosen, items, out.expanduser(), model_for(judge, settings), jobs)
+    job = runner.Evaluation(chosen_benchmark, items, out.expanduser(), parse_model(judge, settings), jobs)
+
     with terminal_host() as host:
         if pictures:
-            result = asyncio.run(runner.evaluate_folder(job, pictures, host))
+            report = asyncio.run(runner.evaluate_folder(job, pictures, host))
         else:
             safeguards.check_library(items, [*files, job.out], settings)
-            # Defaults are spelt out, so that other settings make another run. A cluster's workers have their own.
-            own = None if scheduler else settings
-            field = variants(
+            # Defaults become part of a variant's name, so that changed settings make a new variant.
+            # A cluster's workers have their own defaults.
+            defaults = None if scheduler else settings
+            servers = server or []
+            variants = all_variants(
                 Plan(recipe=recipe, seed=seed),
-                [name.lower() for name in setting or ["verify"]],
-                [model_for(text, own) for text in llm or [""]],
-                [generator_for(text, server or (), own) for text in generator or [""]],
+                settings=[name.lower() for name in setting or ["verify"]],
+                models=[parse_model(text, defaults) for text in llm or [""]],
+                generators=[parse_generator(text, servers, defaults) for text in generator or [""]],
             )
-            result = asyncio.run(runner.evaluate(job, field, open_executor(server or (), scheduler, jobs, host), host))
-    show(
-        result.model_dump_json(indent=2) if as_json else f"{report.as_text(result)}\nReport: {job.out / 'report.html'}"
-    )
-    if not result.is_complete:
+            executor = open_executor(servers, scheduler, jobs, host)
+            report = asyncio.run(runner.evaluate(job, variants, executor, host))
+
+    if as_json:
+        show(report.model_dump_json(indent=2))
+    else:
+        show(f"{report_text(report)}\nReport: {job.out / 'report.html'}")
+    if not report.is_complete:
         warn("Some items have no score. The same command again retries them.")
         raise typer.Exit(1)

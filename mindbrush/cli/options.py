@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+MAX_SEED = 2**64 - 1
+
 
 class Switch(str, Enum):
     auto = "auto"
@@ -55,4 +57,4 @@ Lora = Annotated[Path | None, typer.Option(help="A .safetensors file, or for Com
 
 Servers = Annotated[list[str] | None, typer.Option(help="A ComfyUI to draw on. Several start a local Dask cluster.")]
 Scheduler = Annotated[str, typer.Option(help="The address of a Dask scheduler whose workers make the rows.")]
-Jobs = Annotated[int, typer.Option(min=1, max=64, help="Rows in hand at a time on each local worker.")]
+Jobs = Annotated[int, typer.Option(min=1, max=64, help="The number of concurrent rows on each local worker.")]

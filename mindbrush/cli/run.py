@@ -1,13 +1,15 @@
 """`mindbrush run`."""
 
-import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from . import options
 from .options import LayoutChoice, Switch
+
+if TYPE_CHECKING:
+    from ..jobs.run import Result
 
 
 def run(
@@ -35,19 +37,9 @@ def run(
     """Research a request, draw it, check and repair the picture, and write a report."""
     from .. import api
     from ..jobs.run import NotDrawnError
-    from ..output import summary
     from .terminal import show, terminal_host
 
-    drawing = {
-        "seed": seed,
-        "width": width,
-        "height": height,
-        "steps": steps,
-        "cfg": cfg,
-        "negative_prompt": negative_prompt,
-        "lora": lora,
-    }
-    failure = None
+    describe = _result_json if as_json else _result_text
     try:
         with terminal_host() as host:
             result = api.run(
@@ -61,20 +53,37 @@ def run(
                 layout=layout.value,
                 fallback=fallback,
                 host=host,
-                **drawing,
+                seed=seed,
+                width=width,
+                height=height,
+                steps=steps,
+                cfg=cfg,
+                negative_prompt=negative_prompt,
+                lora=lora,
             )
     except NotDrawnError as error:
-        result, failure = error.result, error
-    state, report = result.state, result.folder / "report.html"
-    if as_json:
-        paths = {
-            "folder": str(result.folder),
-            "picture": None if failure else str(result.picture),
-            "report": str(report),
-        }
-        text = json.dumps({**paths, "state": state.to_dict(pixels=False)}, ensure_ascii=False, indent=2)
-    else:
-        text = summary.join(summary.full_text(state), "" if failure else f"Picture: {result.picture}\nReport: {report}")
-    show(text, state.warnings[:-1] if failure else state.warnings)  # the last is the failure itself
-    if failure:
-        raise failure
+        warnings = error.result.state.warnings[:-1]  # The last warning is the error itself.
+        show(describe(error.result, has_picture=False), warnings)
+        raise
+    show(describe(result, has_picture=True), result.state.warnings)
+
+
+def _result_json(result: "Result", has_picture: bool) -> str:
+    from .terminal import json_text
+
+    document = {
+        "folder": str(result.folder),
+        "picture": str(result.picture) if has_picture else None,
+        "report": str(result.folder / "report.html"),
+        "state": result.state.to_dict(pixels=False),
+    }
+    return json_text(document)
+
+
+def _result_text(result: "Result", has_picture: bool) -> str:
+    from ..output import summary
+
+    text = summary.full_text(result.state)
+    if not has_picture:
+        return text
+    return summary.join(text, f"Picture: {result.picture}\nReport: {result.folder / 'report.html'}")

@@ -1,6 +1,5 @@
 """`mindbrush search`."""
 
-import json
 from typing import Annotated
 
 import typer
@@ -22,17 +21,18 @@ def search(
     from ..jobs.retrieve import retrieve
     from ..output import summary
     from ..settings import Settings
-    from .terminal import show, terminal_host
+    from .terminal import json_text, show, terminal_host
 
     with terminal_host() as host:
         host.progress("Searching")
         found = asyncio.run(retrieve(question, Settings.load(), max_chars, pictures, recent=news))
     if as_json:
-        text = json.dumps(found.model_dump(mode="json", context={"pixels": False}), ensure_ascii=False, indent=2)
+        text = json_text(found.model_dump(mode="json", context={"pixels": False}))
     else:
         passages = (f"{item.text}\n   {summary.credit(item.citation)}" for item in found.passages)
         pictures_found = summary.candidates_text(found.pictures)
         text = summary.join(summary.section("PASSAGES", passages), pictures_found) or "Nothing found."
     show(text, found.warnings)
-    if found.incomplete and not (found.passages or found.pictures):
+    found_nothing = not found.passages and not found.pictures
+    if found.incomplete and found_nothing:
         raise typer.Exit(1)

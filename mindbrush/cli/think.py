@@ -21,4 +21,5 @@ def think(
         state = api.think(
             request, image or (), search=search.value, reasoning=reasoning.value, layout=layout.value, host=host
         )
-    show(state.to_json() if as_json else summary.full_text(state), state.warnings)
+    text = state.to_json() if as_json else summary.full_text(state)
+    show(text, state.warnings)

@@ -7,24 +7,24 @@ from pathlib import Path
 from typing import ClassVar
 
 from ..batch.rows import Row
-from .entries import RawItem
 from .judge import Mark, Rubric
+from .raw_item import RawItem
 
 
 @dataclass(frozen=True)
-class Item:
+class BenchmarkItem:
     row: Row
-    """All that the stages and the generator are given."""
+    """The stages and the generator are given this and nothing else."""
     category: str
     rubric: Rubric
     pictures: Mapping[str, Path] = field(default_factory=dict)
-    """For the judge, by the labels that the rubric uses."""
-    pattern: str = "{}.png"
+    """The pictures that the judge compares with, by the labels that the rubric uses."""
+    file_pattern: str = "{}.png"
 
     @property
     def file(self) -> str:
         """The picture's name, as the benchmark's own scripts expect it."""
-        return self.pattern.format(self.row.name)
+        return self.file_pattern.format(self.row.name)
 
 
 class Benchmark(ABC):
@@ -33,19 +33,19 @@ class Benchmark(ABC):
     metric: ClassVar[str]
     official_judge: ClassVar[str] = ""
     weights: ClassVar[Mapping[str, float]] = {}
-    """Of each category in the overall score. Without them, every item counts alike."""
-    top: ClassVar[float] = 1
-    """The best score."""
+    """The weight of each category in the overall score. Without weights, every item counts the same."""
+    best_score: ClassVar[float] = 1
     dimensions: ClassVar[Sequence[str]] = ()
-    """Criteria whose means are reported too."""
+    """The names of the criteria whose means are reported too."""
 
     @abstractmethod
-    def item(self, entry: RawItem) -> Item: ...
+    def read_item(self, raw: RawItem) -> BenchmarkItem: ...
 
     def score(self, marks: Mapping[str, Mark]) -> float:
-        """Of one picture, from its marks by criterion. Unless overridden, it passes only with full marks."""
-        return float(all(mark.share == 1 for mark in marks.values()))
+        """Return one picture's score from its marks, by criterion. By default it passes only with full marks."""
+        has_full_marks = all(mark.share == 1 for mark in marks.values())
+        return 1.0 if has_full_marks else 0.0
 
     def groups(self, categories: Sequence[str]) -> dict[str, list[str]]:
-        """Sets of categories that get a row of their own."""
+        """Return the sets of categories that get a row of their own in the table, by the row's name."""
         return {}

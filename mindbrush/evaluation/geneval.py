@@ -4,9 +4,9 @@ from typing import Any, ClassVar
 
 from ..batch.rows import Row
 from ..errors import InputError
-from .base import Benchmark, Item
-from .entries import RawItem
+from .base import Benchmark, BenchmarkItem
 from .judge import checklist_rubric
+from .raw_item import RawItem
 
 _TAGS = (
     "color_attr",
@@ -27,24 +27,33 @@ class GenEvalPlusPlus(Benchmark):
     metric = "accuracy"
     weights: ClassVar = dict.fromkeys(_TAGS, 1)
 
-    def item(self, entry: RawItem) -> Item:
-        request, tag = entry.text("prompt"), entry.one_of("tag", _TAGS)
-        if not entry.get("include"):
-            raise entry.lacks("include")
+    def read_item(self, raw: RawItem) -> BenchmarkItem:
+        request = raw.text("prompt")
+        tag = raw.one_of("tag", _TAGS)
+        included = raw.get("include")
+        excluded = raw.get("exclude") or ()
+        if not included:
+            raise raw.missing_key_error("include")
         try:
-            claims = [_included(thing) for thing in entry.get("include")]
-            claims += [f"The number of {_kind(item)} is below {item['count']}." for item in entry.get("exclude") or ()]
+            claims = [_inclusion_claim(thing) for thing in included]
+            claims += [_exclusion_claim(thing) for thing in excluded]
         except (TypeError, LookupError):
             raise InputError('"include" and "exclude" must list objects with a "class" and a "count".') from None
         rubric = checklist_rubric([*claims, _PHOTO], "Places and sizes are relative to the other objects named.")
-        return Item(Row(str(entry.number), request), tag, rubric, pattern="{}.jpg")
+        return BenchmarkItem(Row(str(raw.number), request), tag, rubric, file_pattern="{}.jpg")
 
 
 def _kind(thing: dict[str, Any]) -> str:
     return f'objects of the kind "{thing["class"]}"'
 
 
-def _included(thing: dict[str, Any]) -> str:
-    count = f"The number of {_kind(thing)} is exactly {thing['count']}."
+def _inclusion_claim(thing: dict[str, Any]) -> str:
+    claim = f"The number of {_kind(thing)} is exactly {thing['count']}."
     traits = [wording.format(thing[key]) for key, wording in _TRAITS.items() if key in thing]
-    return f"{count} For each, {'; '.join(traits)}." if traits else count
+    if traits:
+        claim += f" For each, {'; '.join(traits)}."
+    return claim
+
+
+def _exclusion_claim(thing: dict[str, Any]) -> str:
+    return f"The number of {_kind(thing)} is below {thing['count']}."

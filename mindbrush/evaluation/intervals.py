@@ -5,8 +5,11 @@ import statistics
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_Z = statistics.NormalDist().inv_cdf(0.975)
-_LEAST_FOR_BOOTSTRAP = 10
+_LOW_QUANTILE = 0.025
+_HIGH_QUANTILE = 0.975
+_Z = statistics.NormalDist().inv_cdf(_HIGH_QUANTILE)
+_FEWEST_SCORES_FOR_BOOTSTRAP = 10
+_BOOTSTRAP_SAMPLES = 2000
 
 
 class Estimate(NamedTuple):
@@ -15,26 +18,49 @@ class Estimate(NamedTuple):
     high: float
 
 
-def mean_of(scores: Sequence[float], top: float) -> Estimate:
-    """Wilson's interval for passes and failures, and a bootstrap for grades.
+def mean_of(scores: Sequence[float], best_score: float) -> Estimate:
+    """Return the mean, with Wilson's interval for passes and failures, and a bootstrap interval for grades.
 
-    Grades that are few or all alike get Wilson's too: it errs on the wide side, where a bootstrap would be too narrow.
+    Grades that are few or all equal get Wilson's too: it errs on the wide side, where a bootstrap would be too narrow.
     """
-    mean, count = statistics.fmean(scores), len(scores)
-    if count < _LEAST_FOR_BOOTSTRAP or len(set(scores)) == 1 or set(scores) <= {0, top}:
-        share, spread = min(mean / top, 1), _Z**2 / count
-        centre, half = share + spread / 2, math.sqrt(spread * share * (1 - share) + spread**2 / 4)
-        low, high = (top * (centre + side) / (1 + spread) for side in (-half, half))
+    mean = statistics.fmean(scores)
+    are_few = len(scores) < _FEWEST_SCORES_FOR_BOOTSTRAP
+    are_equal = len(set(scores)) == 1
+    are_pass_or_fail = set(scores) <= {0, best_score}
+    if are_few or are_equal or are_pass_or_fail:
+        low, high = _wilson_interval(mean, len(scores), best_score)
     else:
-        import numpy as np
+        low, high = _bootstrap_interval(scores)
 
-        dice, values = np.random.default_rng(0), np.sort(scores)
-        low, high = np.quantile([dice.choice(values, count).mean() for _ in range(2000)], (0.025, 0.975))
-    return Estimate(mean, min(max(float(low), 0), mean), max(min(float(high), top), mean))
+    # Rounding can push an end off the scale, or past the mean.
+    low = min(max(low, 0), mean)
+    high = max(min(high, best_score), mean)
+    return Estimate(mean, low, high)
 
 
-def weighted(parts: Sequence[tuple[float, Estimate]]) -> Estimate:
-    """The weighted mean of independent estimates. Their margins add in squares on each side (MOVER)."""
+def _wilson_interval(mean: float, count: int, best_score: float) -> tuple[float, float]:
+    share = min(mean / best_score, 1)
+    spread = _Z**2 / count
+    centre = share + spread / 2
+    margin = math.sqrt(spread * share * (1 - share) + spread**2 / 4)
+    low = best_score * (centre - margin) / (1 + spread)
+    high = best_score * (centre + margin) / (1 + spread)
+    return low, high
+
+
+def _bootstrap_interval(scores: Sequence[float]) -> tuple[float, float]:
+    """The seed is fixed and the scores are sorted, so that the same scores always give the same interval."""
+    import numpy as np
+
+    rng = np.random.default_rng(0)
+    values = np.sort(scores)
+    means = [rng.choice(values, len(values)).mean() for _ in range(_BOOTSTRAP_SAMPLES)]
+    low, high = np.quantile(means, (_LOW_QUANTILE, _HIGH_QUANTILE))
+    return float(low), float(high)
+
+
+def weighted_mean(parts: Sequence[tuple[float, Estimate]]) -> Estimate:
+    """Return the weighted mean of independent estimates. Their margins add in squares on each side (MOVER)."""
     total = sum(weight for weight, _ in parts)
     value = sum(weight * part.value for weight, part in parts) / total
     below = math.hypot(*(weight * (part.value - part.low) for weight, part in parts)) / total

@@ -17,12 +17,17 @@ from ..stages.prompts import Attachment, Prompt
 from ..stages.replies import YesOrNo
 from ..support.frozen import Frozen
 
+# A bullet, a checkbox or both at the start of a line, as in "- [x] The sky is blue."
+_BULLET = re.compile(r"^([-*•]\s+)?(\[[ xX]?\]\s+)?")
+_COMPARISON_PICTURE_SIDE = 768
+_SMALL_MODEL_PICTURE_SIDE = 512
+
 
 @dataclass(frozen=True)
 class Criterion:
     name: str
     claim: str
-    """It stands alone, since a small model is shown nothing else."""
+    """It must make sense by itself, since a small model is shown nothing else."""
     scale: str = ""
     """What the grades mean. Without it, the claim is false (0) or true (1)."""
     lowest: int = 0
@@ -45,11 +50,14 @@ class Mark(Frozen):
 
     @property
     def share(self) -> float:
+        """The grade on a scale from 0 to 1."""
         return (self.grade - self.lowest) / (self.highest - self.lowest)
 
     @property
     def sign(self) -> str:
-        return f"{self.grade}/{self.highest}" if self.highest > 1 else "✓" if self.grade else "✗"
+        if self.highest > 1:
+            return f"{self.grade}/{self.highest}"
+        return "✓" if self.grade else "✗"
 
 
 class _Graded(Reply):
@@ -63,65 +71,86 @@ class _Marks(Reply):
 
 
 def checklist_rubric(lines: Sequence[str], guidance: str = "") -> Rubric:
-    """One claim a line, with or without a bullet. A number at the start may be part of the claim, so it stays."""
-    claims = [claim for line in lines if (claim := re.sub(r"^([-*•]\s+)?(\[[ xX]?\]\s+)?", "", line.strip()))]
+    """Read one claim a line, with or without a bullet. A number at the start may be part of the claim, so it stays."""
+    without_bullets = [_BULLET.sub("", line.strip()) for line in lines]
+    claims = [line for line in without_bullets if line]
     if not claims:
         raise InputError("The checklist is empty. Write one thing that must be true on each line.")
     if len(claims) > limits.CRITERIA:
         raise InputError(f"The checklist has {len(claims)} items; the limit is {limits.CRITERIA}.")
-    return Rubric(tuple(Criterion(str(number), claim) for number, claim in enumerate(claims, 1)), guidance)
+    criteria = tuple(Criterion(str(number), claim) for number, claim in enumerate(claims, 1))
+    return Rubric(criteria, guidance)
 
 
 async def judge(llm: LanguageModel, picture: Picture, rubric: Rubric, others: Mapping[str, Picture]) -> list[Mark]:
-    """A mark for every criterion, or a ModelError. `others` are pictures to compare with, by their labels."""
-    ask = _one_at_a_time if await llm.is_small() else _all_at_once
-    grades = await ask(llm, picture, rubric, others)
-    return [
-        Mark(name=item.name, claim=item.claim, grade=grade, lowest=item.lowest, highest=item.highest, reason=reason)
-        for item, (grade, reason) in zip(rubric.criteria, grades, strict=True)
-    ]
+    """Return a mark for every criterion, or raise ModelError. `others` are pictures to compare with, by label."""
+    if await llm.is_small():
+        return [await _judge_one(llm, picture, criterion, others) for criterion in rubric.criteria]
+    return await _judge_all_at_once(llm, picture, rubric, others)
 
 
-async def _all_at_once(
+async def _judge_all_at_once(
     llm: LanguageModel, picture: Picture, rubric: Rubric, others: Mapping[str, Picture]
-) -> list[tuple[int, str]]:
+) -> list[Mark]:
     criteria = {f"K{number}": criterion for number, criterion in enumerate(rubric.criteria, 1)}
-
-    def in_order(reply: _Marks) -> list[_Graded]:
-        found = []
-        for key, criterion in criteria.items():
-            given = [mark for mark in reply.marks if mark.id.upper() in (key, key[1:])]
-            if len({mark.grade for mark in given}) != 1:
-                raise InvalidReplyError(f"It must have exactly one mark for {key}.")
-            if not criterion.lowest <= given[0].grade <= criterion.highest:
-                raise InvalidReplyError(f"The grade of {key} must be from {criterion.lowest} to {criterion.highest}.")
-            found.append(given[0])
-        return found
-
-    attachments = [Attachment(label, other, 768) for label, other in others.items()]
+    attachments = [Attachment(label, other, _COMPARISON_PICTURE_SIDE) for label, other in others.items()]
+    attachments.append(Attachment("RESULT", picture))
     values = {"criteria": criteria, "guidance": rubric.guidance, "others": list(others)}
-    prompt = Prompt("score", values, [*attachments, Attachment("RESULT", picture)])
-    return [(mark.grade, mark.reason) for mark in in_order(await llm.ask(prompt, _Marks, in_order))]
+    prompt = Prompt("score", values, attachments)
+    reply = await llm.ask(prompt, _Marks, check=lambda reply: _read_marks(reply, criteria))
+    return _read_marks(reply, criteria)
 
 
-async def _one_at_a_time(
-    llm: LanguageModel, picture: Picture, rubric: Rubric, others: Mapping[str, Picture]
-) -> list[tuple[int, str]]:
-    grades = []
-    for criterion in rubric.criteria:
-        # It mixes pictures up, so it sees another only where the claim names it.
-        shown = [Attachment(label, other, 512) for label, other in others.items() if label in criterion.claim]
-        shown.append(Attachment("RESULT" if shown else "", picture, 512))
-        if criterion.scale:
-            prompt = Prompt("small_score", {"criterion": criterion}, shown)
-            answer = (await llm.ask(prompt, _grade_reply(criterion.lowest, criterion.highest))).answer
-        else:
-            answer = (await llm.ask(Prompt("small_verify", {"claim": criterion.claim}, shown), YesOrNo)).answer
-        grades.append((int(answer) if criterion.scale else int(answer == "yes"), f"The model said {answer}."))
-    return grades
+def _read_marks(reply: _Marks, criteria: Mapping[str, Criterion]) -> list[Mark]:
+    """Return the marks in the order of the criteria, or raise InvalidReplyError."""
+    marks = []
+    for key, criterion in criteria.items():
+        accepted_ids = (key, key.removeprefix("K"))
+        answers = [answer for answer in reply.marks if answer.id.upper() in accepted_ids]
+        grades = {answer.grade for answer in answers}
+        if len(grades) != 1:
+            raise InvalidReplyError(f"It must have exactly one mark for {key}.")
+        answer = answers[0]
+        if not criterion.lowest <= answer.grade <= criterion.highest:
+            raise InvalidReplyError(f"The grade of {key} must be from {criterion.lowest} to {criterion.highest}.")
+        marks.append(_mark(criterion, answer.grade, answer.reason))
+    return marks
+
+
+async def _judge_one(llm: LanguageModel, picture: Picture, criterion: Criterion, others: Mapping[str, Picture]) -> Mark:
+    # A small model mixes pictures up, so it sees another one only where the claim names it.
+    attachments = []
+    for label, other in others.items():
+        if label in criterion.claim:
+            attachments.append(Attachment(label, other, _SMALL_MODEL_PICTURE_SIDE))
+    result_label = "RESULT" if attachments else ""
+    attachments.append(Attachment(result_label, picture, _SMALL_MODEL_PICTURE_SIDE))
+
+    if criterion.scale:
+        prompt = Prompt("small_score", {"criterion": criterion}, attachments)
+        reply = await llm.ask(prompt, _grade_reply_type(criterion.lowest, criterion.highest))
+        grade = int(reply.answer)
+    else:
+        prompt = Prompt("small_verify", {"claim": criterion.claim}, attachments)
+        reply = await llm.ask(prompt, YesOrNo)
+        grade = 1 if reply.answer == "yes" else 0
+    return _mark(criterion, grade, f"The model said {reply.answer}.")
+
+
+def _mark(criterion: Criterion, grade: int, reason: str) -> Mark:
+    return Mark(
+        name=criterion.name,
+        claim=criterion.claim,
+        grade=grade,
+        lowest=criterion.lowest,
+        highest=criterion.highest,
+        reason=reason,
+    )
 
 
 @functools.cache
-def _grade_reply(lowest: int, highest: int) -> Any:
-    grades: Any = Literal
-    return create_model("Grade", __base__=Reply, answer=(grades[tuple(map(str, range(lowest, highest + 1)))], ...))
+def _grade_reply_type(lowest: int, highest: int) -> Any:
+    """Build a reply whose answer is one of the grades as text, such as Literal["0", "1", "2"]."""
+    grades = tuple(str(grade) for grade in range(lowest, highest + 1))
+    literal: Any = Literal  # Type checkers refuse a Literal that is built at run time.
+    return create_model("Grade", __base__=Reply, answer=(literal[grades], ...))

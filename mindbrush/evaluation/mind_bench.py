@@ -8,12 +8,16 @@ from ..batch.rows import Row
 from ..errors import InputError
 from ..pictures import SUFFIXES
 from ..reading.records import cell_text, plain_key
-from .base import Benchmark, Item
-from .entries import RawItem
+from .base import Benchmark, BenchmarkItem
 from .judge import checklist_rubric
+from .raw_item import RawItem
 
 _PROMPT_KEYS = ("Prompt", "Instruction", "Request", "User_Prompt", "Query", "Question")
 _PICTURE_KEYS = ("Reference_Image", "Input_Image", "Image", "Image_Path", "Picture")
+_JUDGE_ONLY_KEYS = ("checklist", "worldknowledge")
+# The number that a category starts with, such as the 8 of "8_MathVerse".
+_CATEGORY_NUMBER = re.compile(r"(\d{1,9})(_|$)")
+_CATEGORIES_PER_GROUP = 5
 _GROUPS = {"Knowledge (1-5)": range(1, 6), "Reasoning (6-10)": range(6, 11)}
 _GUIDANCE = "A temperature is right if it is within 3 °C of the one named."
 
@@ -24,43 +28,66 @@ class MindBench(Benchmark):
     metric = "checklist-based strict accuracy"
     official_judge = "Gemini 3 Pro"
 
-    def item(self, entry: RawItem) -> Item:
-        prompt_key, picture_key = entry.layout.prompt_key, entry.layout.picture_key
-        if {plain_key(prompt_key), plain_key(picture_key)} & {"checklist", "worldknowledge"}:
-            raise InputError("Checklist and World_Knowledge are for the judge alone. Name another key.")
-        request = entry.text(*[prompt_key] if prompt_key else _PROMPT_KEYS, advice="Name its key with --prompt-key.")
-        given = entry.get(*[picture_key] if picture_key else _PICTURE_KEYS) or []
-        pictures = tuple(entry.path("the input picture", name) for name in _as_list(given))
-        category, checklist = entry.text("Type"), entry.get("Checklist")
-        if checklist is None:
-            raise entry.lacks("Checklist")
-        lines = checklist.splitlines() if isinstance(checklist, str) else _as_list(checklist)
-        rubric = checklist_rubric([cell_text("Checklist", line) for line in lines], _GUIDANCE)
-        row = Row(f"{_prefix(category) or category}_{entry.text('ID')}", request, pictures)
-        return Item(row, category, rubric, {"TRUTH": truth} if (truth := _truth(entry)) else {})
+    def read_item(self, raw: RawItem) -> BenchmarkItem:
+        for key in (raw.options.prompt_key, raw.options.picture_key):
+            if plain_key(key) in _JUDGE_ONLY_KEYS:
+                raise InputError("Checklist and World_Knowledge are for the judge alone. Name another key.")
+        request = _request(raw)
+        input_pictures = _input_pictures(raw)
+        category = raw.text("Type")
+        rubric = checklist_rubric(_checklist(raw), _GUIDANCE)
+        id_prefix = _category_number(category) or category
+        row = Row(f"{id_prefix}_{raw.text('ID')}", request, input_pictures)
+        truth = _truth_picture(raw)
+        judge_pictures = {"TRUTH": truth} if truth else {}
+        return BenchmarkItem(row, category, rubric, judge_pictures)
 
     def groups(self, categories: Sequence[str]) -> dict[str, list[str]]:
-        groups = {
-            name: [category for category in categories if int(_prefix(category) or 0) in numbers]
-            for name, numbers in _GROUPS.items()
-        }
-        return groups if all(len(members) == 5 for members in groups.values()) else {}
+        """The paper's two groups are reported only if both are complete."""
+        groups = {}
+        for name, numbers in _GROUPS.items():
+            members = [category for category in categories if int(_category_number(category) or 0) in numbers]
+            if len(members) != _CATEGORIES_PER_GROUP:
+                return {}
+            groups[name] = members
+        return groups
 
 
-def _prefix(category: str) -> str:
-    return found[1] if (found := re.match(r"(\d{1,9})(_|$)", category)) else ""
+def _request(raw: RawItem) -> str:
+    keys = [raw.options.prompt_key] if raw.options.prompt_key else _PROMPT_KEYS
+    return raw.text(*keys, advice="Name its key with --prompt-key.")
+
+
+def _input_pictures(raw: RawItem) -> tuple[Path, ...]:
+    keys = [raw.options.picture_key] if raw.options.picture_key else _PICTURE_KEYS
+    names = _as_list(raw.get(*keys) or [])
+    return tuple(raw.path("the input picture", name) for name in names)
+
+
+def _checklist(raw: RawItem) -> list[str]:
+    checklist = raw.get("Checklist")
+    if checklist is None:
+        raise raw.missing_key_error("Checklist")
+    lines = checklist.splitlines() if isinstance(checklist, str) else _as_list(checklist)
+    return [cell_text("Checklist", line) for line in lines]
+
+
+def _truth_picture(raw: RawItem) -> Path | None:
+    knowledge = raw.get("World_Knowledge")
+    names = knowledge.get("image") if isinstance(knowledge, dict) else knowledge
+    if not names:
+        return None
+    name = _as_list(names)[0]
+    has_picture_suffix = PurePath(str(name)).suffix.lower() in SUFFIXES
+    if not isinstance(knowledge, dict) and not has_picture_suffix:
+        return None  # It is a note in words.
+    return raw.path("World_Knowledge", name)
+
+
+def _category_number(category: str) -> str:
+    match = _CATEGORY_NUMBER.match(category)
+    return match[1] if match else ""
 
 
 def _as_list(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
-
-
-def _truth(entry: RawItem) -> Path | None:
-    knowledge = entry.get("World_Knowledge")
-    named = knowledge.get("image") if isinstance(knowledge, dict) else knowledge
-    if not named:
-        return None
-    first = _as_list(named)[0]
-    if not isinstance(knowledge, dict) and PurePath(str(first)).suffix.lower() not in SUFFIXES:
-        return None  # it is a note in words
-    return entry.path("World_Knowledge", first)

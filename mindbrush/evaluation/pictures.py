@@ -8,26 +8,33 @@ from ..batch.folder import BatchFolder
 from ..errors import InputError
 from ..output.files import write_atomic, writing
 from ..pictures import SUFFIXES, decode, read_file
-from .base import Item
+from .base import BenchmarkItem
 
-Found = list[Path | str]
-"""For each item, its picture or why there is none."""
+PictureOrError = Path | str
+"""The path of an item's picture, or a message that says why there is none."""
+
+_JPEG_QUALITY = 95
 
 
-def given(folder: Path, items: Sequence[Item]) -> Found:
-    """Under the official name, or else the only picture of that name with any ending and in any sub-folder."""
+def find_pictures(folder: Path, items: Sequence[BenchmarkItem]) -> list[PictureOrError]:
+    """Find each picture under its official name, or else as the only one of that name, with any suffix and depth."""
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
     by_name: dict[str, list[Path]] = {}
     for path in sorted(folder.rglob("*")):
-        if path.suffix.lower() in SUFFIXES and path.parent.name != "verdicts":  # a report's thumbnails
+        is_report_thumbnail = path.parent.name == "verdicts"
+        if path.suffix.lower() in SUFFIXES and not is_report_thumbnail:
             by_name.setdefault(path.stem.casefold(), []).append(path)
 
-    def find(item: Item) -> Path | str:
-        alike = by_name.get(item.row.name.casefold(), [])
-        if (folder / item.file) in alike or len(alike) == 1:
-            return folder / item.file if len(alike) > 1 else alike[0]
-        return f"{len(alike)} files could be {item.file}." if alike else f"There is no {item.file}."
+    def find(item: BenchmarkItem) -> PictureOrError:
+        matches = by_name.get(item.row.name.casefold(), [])
+        if not matches:
+            return f"There is no {item.file}."
+        if len(matches) == 1:
+            return matches[0]
+        if folder / item.file in matches:
+            return folder / item.file
+        return f"{len(matches)} files could be {item.file}."
 
     found = [find(item) for item in items]
     if not any(isinstance(path, Path) for path in found):
@@ -35,30 +42,49 @@ def given(folder: Path, items: Sequence[Item]) -> Found:
     return found
 
 
-def exported(batch: BatchFolder, items: Sequence[Item]) -> Found:
-    """In pictures/, for the benchmark's own scripts too. Copies of other items are taken out, as they may be stale."""
-    others = {path.name for path in batch.path.glob("results/*")} - {item.row.name for item in items}
-    for path in list(batch.path.glob("pictures/**/*")):
-        if path.suffix in SUFFIXES and path.stem in others:
-            with writing(path):
-                path.unlink()
+def export_pictures(batch: BatchFolder, items: Sequence[BenchmarkItem]) -> list[PictureOrError]:
+    """Copy the batch's results to pictures/, where the benchmark's own scripts can read them too."""
+    _remove_other_copies(batch, items)
     return [_export(batch, item) for item in items]
 
 
-def _export(batch: BatchFolder, item: Item) -> Path | str:
-    source, target = batch.of(item.row) / "picture.png", batch.path / "pictures" / item.file
+def _remove_other_copies(batch: BatchFolder, items: Sequence[BenchmarkItem]) -> None:
+    """The copies of items that are not part of this run may be stale."""
+    result_names = {path.name for path in batch.path.glob("results/*")}
+    other_names = result_names - {item.row.name for item in items}
+    for path in list(batch.path.glob("pictures/**/*")):
+        if path.suffix in SUFFIXES and path.stem in other_names:
+            with writing(path):
+                path.unlink()
+
+
+def _export(batch: BatchFolder, item: BenchmarkItem) -> PictureOrError:
+    source = batch.of(item.row) / "picture.png"
+    target = batch.path / "pictures" / item.file
     with writing(target):
         if not source.exists():
-            target.unlink(missing_ok=True)  # a copy of a result that is now in replaced/
-            return (record.error if (record := batch.record(item.row)) else "") or "It was not drawn."
+            target.unlink(missing_ok=True)  # It would be the copy of a result that is now in replaced/.
+            return _why_not_drawn(batch, item)
     try:
         data = read_file(source)
         if target.suffix == ".jpg":
-            decode(data, str(source)).save(buffer := io.BytesIO(), "JPEG", quality=95)
-            data = buffer.getvalue()
+            data = _as_jpeg(data, source)
     except InputError as error:
         return str(error)
     with writing(target):
         if not target.exists() or target.read_bytes() != data:
             write_atomic(target, data)
     return target
+
+
+def _why_not_drawn(batch: BatchFolder, item: BenchmarkItem) -> str:
+    record = batch.record(item.row)
+    if record and record.error:
+        return record.error
+    return "It was not drawn."
+
+
+def _as_jpeg(data: bytes, source: Path) -> bytes:
+    buffer = io.BytesIO()
+    decode(data, str(source)).save(buffer, "JPEG", quality=_JPEG_QUALITY)
+    return buffer.getvalue()

@@ -8,88 +8,114 @@ from ..output.files import write_atomic
 from ..output.pages import render
 from ..support.frozen import Frozen
 from .base import Benchmark
-from .scores import Judged, Line, Table
+from .scores import ItemResult, ItemStatus, ScoreRow, ScoreTable
 
 FORMAT_VERSION = 1
 
 
-class Standing(Frozen):
+class VariantResult(Frozen):
     name: str
     models: tuple[str, ...]
-    """Those that thought and drew."""
+    """The language models and image models that made the pictures."""
     incomplete: int
-    """How many were made while a source or Verify's judge failed."""
-    table: Table
-    items: tuple[Judged, ...]
+    """How many pictures were made while a source or Verify's judge failed."""
+    table: ScoreTable
+    items: tuple[ItemResult, ...]
 
     @property
-    def lines(self) -> tuple[Line, ...]:
-        return *self.table.categories, *self.table.groups, self.table.overall
+    def rows(self) -> tuple[ScoreRow, ...]:
+        return (*self.table.categories, *self.table.groups, self.table.overall)
 
     @property
     def remarks(self) -> Iterator[str]:
         table = self.table
         if table.dimensions:
-            yield f"Dimensions: {', '.join(f'{name} {share:.1f}%' for name, share in table.dimensions.items())}."
+            dimensions = ", ".join(f"{name} {percent:.1f}%" for name, percent in table.dimensions.items())
+            yield f"Dimensions: {dimensions}."
         if table.left_out:
             yield f"The overall score lacks these categories: {', '.join(table.left_out)}."
         if table.overall.judge_errors:
-            yield f"With judge errors counted as failures, it is {figure(table.errors_as_failures)}."
+            yield f"With judge errors counted as failures, it is {format_score(table.errors_as_failures)}."
         if table.overall.missing:
-            yield f"With every unscored item counted as a failure, it is {figure(table.unscored_as_failures)}."
+            yield f"With every unscored item counted as a failure, it is {format_score(table.unscored_as_failures)}."
         if self.incomplete:
             yield incomplete_note(self.incomplete)
-        for status, name in (("judge_error", "judge error"), ("missing", "missing picture")):
-            if first := next((item for item in self.items if item.status == status), None):
-                yield f"First {name}, {first.id}: {first.error}"
+        if item := self._first_item("judge_error"):
+            yield f"First judge error, {item.id}: {item.error}"
+        if item := self._first_item("missing"):
+            yield f"First missing picture, {item.id}: {item.error}"
+
+    @property
+    def is_complete(self) -> bool:
+        return all(item.status == "scored" for item in self.items)
+
+    def _first_item(self, status: ItemStatus) -> ItemResult | None:
+        for item in self.items:
+            if item.status == status:
+                return item
+        return None
 
 
-class Report(Frozen):
-    """eval.json."""
+class EvaluationReport(Frozen):
+    """The content of eval.json."""
 
     version: int = FORMAT_VERSION
     benchmark: str
     title: str
     metric: str
     top: float
+    """The best possible score."""
     judge: str
     notice: str
-    runs: tuple[Standing, ...]
+    runs: tuple[VariantResult, ...]
 
     @property
     def is_complete(self) -> bool:
-        return all(item.status == "scored" for run in self.runs for item in run.items)
+        return all(run.is_complete for run in self.runs)
 
 
-def notice(benchmark: Benchmark, judge: str, small: bool) -> str:
+def judge_notice(benchmark: Benchmark, judge: str, is_small: bool) -> str:
     official = f", {benchmark.official_judge}," if benchmark.official_judge else ""
-    weak = " It is a very small model, so its marks are weak evidence." if small else ""
+    weak = " It is a very small model, so its marks are weak evidence." if is_small else ""
     return (
         f"The judge is {judge}, with this pack's own wording.{weak} Only the official judge{official} with the "
         "benchmark's own script gives scores that are comparable with published ones."
     )
 
 
-def figure(value: float | None) -> str:
+def format_score(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
 
 
-def write_report(report: Report, out: Path) -> None:
+def write_report(report: EvaluationReport, out: Path) -> None:
     write_atomic(out / "eval.json", report.model_dump_json(indent=2).encode())
-    write_atomic(out / "report.html", render("scores.html", title=report.title, report=report, figure=figure))
+    page = render("scores.html", title=report.title, report=report, format_score=format_score)
+    write_atomic(out / "report.html", page)
 
 
-def as_text(report: Report) -> str:
-    parts = [f"{report.title}: {report.metric}"]
-    for run in report.runs:
-        width = max(len(line.name) for line in run.lines)
-        rows = [f"{'':{width}}  Score    95% interval  Scored  Judge errors  Missing"]
-        for line in run.lines:
-            interval = "-" if line.score is None else f"{figure(line.low)} to {figure(line.high)}"
-            counts = f"{line.scored:8}{line.judge_errors:14}{line.missing:9}"
-            rows.append(f"{line.name:{width}}{figure(line.score):>7}{interval:>16}{counts}")
-        parts.append("\n".join([run.name, *rows, *run.remarks]))
+def report_text(report: EvaluationReport) -> str:
+    sections = [f"{report.title}: {report.metric}"]
+    sections += [_variant_text(run) for run in report.runs]
     if len(report.runs) > 1:
-        overall = (f"{figure(run.table.overall.score):>7}  {run.name}" for run in report.runs)
-        parts.append("\n".join(["Overall, side by side", *overall]))
-    return "\n\n".join([*parts, report.notice])
+        sections.append(_comparison_text(report))
+    sections.append(report.notice)
+    return "\n\n".join(sections)
+
+
+def _variant_text(run: VariantResult) -> str:
+    name_width = max(len(row.name) for row in run.rows)
+    header = " " * name_width + "  Score    95% interval  Scored  Judge errors  Missing"
+    lines = [run.name, header]
+    for row in run.rows:
+        interval = "-" if row.score is None else f"{format_score(row.low)} to {format_score(row.high)}"
+        counts = f"{row.scored:8}{row.judge_errors:14}{row.missing:9}"
+        lines.append(f"{row.name:{name_width}}{format_score(row.score):>7}{interval:>16}{counts}")
+    lines.extend(run.remarks)
+    return "\n".join(lines)
+
+
+def _comparison_text(report: EvaluationReport) -> str:
+    lines = ["Overall, side by side"]
+    for run in report.runs:
+        lines.append(f"{format_score(run.table.overall.score):>7}  {run.name}")
+    return "\n".join(lines)

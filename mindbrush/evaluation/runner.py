@@ -14,10 +14,10 @@ from ..output.claim import claimed
 from ..services import Services
 from ..settings import Settings
 from ..state import ModelChoice
-from . import pictures
-from .base import Benchmark, Item
-from .marking import Marker
-from .report import FORMAT_VERSION, Report, Standing, notice, write_report
+from .base import Benchmark, BenchmarkItem
+from .marking import ItemScorer
+from .pictures import PictureOrError, export_pictures, find_pictures
+from .report import FORMAT_VERSION, EvaluationReport, VariantResult, judge_notice, write_report
 from .scores import tabulate
 from .variants import Variant
 
@@ -25,7 +25,7 @@ from .variants import Variant
 @dataclass(frozen=True)
 class Evaluation:
     benchmark: Benchmark
-    items: Sequence[Item]
+    items: Sequence[BenchmarkItem]
     out: Path
     judge: ModelChoice
     jobs: int = 4
@@ -34,69 +34,81 @@ class Evaluation:
         return claimed(self.out, "eval", version=FORMAT_VERSION, benchmark=self.benchmark.name)
 
 
-async def evaluate(
-    job: Evaluation, variants: Sequence[Variant], executor: AbstractAsyncContextManager[Executor], host: Host
-) -> Report:
-    """Only an item's `row` goes to the batch, so nothing that is meant for the judge can reach a stage."""
-    async with Services(Settings.load(), AnnouncementsOnly(host)) as services:
-        judge = services.language_model(job.judge, Journal())
-        await judge.prepare()  # first, so that a judge without a key costs no picture
-        with job.claim():
-            drawn = {}
-            async with executor as hands:
-                for variant in variants:
-                    host.announce(f"Drawing: {variant.name}")
-                    folder = job.out / variant.folder
-                    summary = await run_batch([item.row for item in job.items], variant.plan, folder, hands, host)
-                    if summary.stopped:
-                        raise MindBrushError(f"{summary.stopped} Then run the same command again to go on.")
-                    found = pictures.exported(BatchFolder(folder), job.items)
-                    drawn[variant.name] = _Entrant(variant.folder, found, summary.models, summary.incomplete)
-                if uses_local_gpu(job.judge, services.settings):
-                    await hands.release_gpu()
-            return await _judged(job, drawn, judge, host)
-
-
-async def evaluate_folder(job: Evaluation, folder: Path, host: Host) -> Report:
-    """Of pictures that exist already."""
-    entrant = _Entrant("given", pictures.given(folder.resolve(), job.items))
-    async with Services(Settings.load(), AnnouncementsOnly(host)) as services:
-        judge = services.language_model(job.judge, Journal())
-        await judge.prepare()
-        with job.claim():
-            return await _judged(job, {folder.resolve().name: entrant}, judge, host)
-
-
 @dataclass(frozen=True)
-class _Entrant:
+class _VariantPictures:
+    """The pictures of one variant, ready to be judged."""
+
+    name: str
     folder: str
-    found: pictures.Found
+    pictures: Sequence[PictureOrError]
     models: tuple[str, ...] = ()
     incomplete: int = 0
 
 
-async def _judged(job: Evaluation, entrants: dict[str, _Entrant], judge: LanguageModel, host: Host) -> Report:
-    marker, standings = Marker(job.benchmark, job.out, judge, host, job.jobs), []
+async def evaluate(
+    job: Evaluation, variants: Sequence[Variant], executor_context: AbstractAsyncContextManager[Executor], host: Host
+) -> EvaluationReport:
+    """Only an item's `row` goes to the batch, so nothing that is meant for the judge can reach a stage."""
+    async with Services(Settings.load(), AnnouncementsOnly(host)) as services:
+        judge = services.language_model(job.judge, Journal())
+        await judge.prepare()  # This comes first, so that a judge without a key costs no picture.
+        with job.claim():
+            async with executor_context as executor:
+                drawn = [await _draw_variant(job, variant, executor, host) for variant in variants]
+                if uses_local_gpu(job.judge, services.settings):
+                    await executor.release_gpu()
+            return await _judge_and_report(job, drawn, judge, host)
+
+
+async def evaluate_folder(job: Evaluation, folder: Path, host: Host) -> EvaluationReport:
+    """Score pictures that exist already."""
+    folder = folder.resolve()
+    given = _VariantPictures(name=folder.name, folder="given", pictures=find_pictures(folder, job.items))
+    async with Services(Settings.load(), AnnouncementsOnly(host)) as services:
+        judge = services.language_model(job.judge, Journal())
+        await judge.prepare()
+        with job.claim():
+            return await _judge_and_report(job, [given], judge, host)
+
+
+async def _draw_variant(job: Evaluation, variant: Variant, executor: Executor, host: Host) -> _VariantPictures:
+    host.announce(f"Drawing: {variant.name}")
+    folder = job.out / variant.folder
+    rows = [item.row for item in job.items]
+    summary = await run_batch(rows, variant.plan, folder, executor, host)
+    if summary.stopped:
+        raise MindBrushError(f"{summary.stopped} Then run the same command again to go on.")
+    pictures = export_pictures(BatchFolder(folder), job.items)
+    return _VariantPictures(variant.name, variant.folder, pictures, summary.models, summary.incomplete)
+
+
+async def _judge_and_report(
+    job: Evaluation, variants: Sequence[_VariantPictures], judge: LanguageModel, host: Host
+) -> EvaluationReport:
+    scorer = ItemScorer(job.benchmark, job.out, judge, host, job.jobs)
+    runs = []
     try:
-        for name, entrant in entrants.items():
-            results = await marker.mark_all(entrant.folder, job.items, entrant.found)
-            table = tabulate(job.benchmark, results)
-            standings.append(
-                Standing(
-                    name=name, models=entrant.models, incomplete=entrant.incomplete, table=table, items=tuple(results)
-                )
+        for variant in variants:
+            results = await scorer.score_all(variant.folder, job.items, variant.pictures)
+            run = VariantResult(
+                name=variant.name,
+                models=variant.models,
+                incomplete=variant.incomplete,
+                table=tabulate(job.benchmark, results),
+                items=tuple(results),
             )
-        small = await judge.is_small()
+            runs.append(run)
+        is_small = await judge.is_small()
     finally:
         await release_models()
-    report = Report(
+    report = EvaluationReport(
         benchmark=job.benchmark.name,
         title=job.benchmark.title,
         metric=job.benchmark.metric,
-        top=job.benchmark.top,
+        top=job.benchmark.best_score,
         judge=judge.name,
-        notice=notice(job.benchmark, judge.name, small),
-        runs=tuple(standings),
+        notice=judge_notice(job.benchmark, judge.name, is_small),
+        runs=tuple(runs),
     )
     write_report(report, job.out)
     return report

@@ -10,8 +10,9 @@ from ..errors import InputError
 from ..output.files import safe_name
 from ..state import Choices, ModelChoice
 
+# Each setting's method, and the stages that it switches off.
 # The first four are the paper's, so they leave out all that this pack adds.
-SETTINGS: dict[str, tuple[str, dict[str, Any]]] = {
+_ABLATIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "baseline": ("plain", {}),
     "reasoning": ("paper", {"search": "off"}),
     "search": ("paper", {"reasoning": "off"}),
@@ -30,27 +31,42 @@ class Variant:
         return safe_name(self.name.replace(", ", "+").replace(":", "-").replace("/", "-"))
 
 
-def variants(
+def all_variants(
     plan: Plan, settings: Sequence[str], models: Sequence[ModelChoice], generators: Sequence[tuple[str, str]]
 ) -> list[Variant]:
-    """Every combination, each with the seed and the drawing options of `plan`."""
-    settings = list(SETTINGS) if "all" in settings else settings
-    if unknown := [setting for setting in settings if setting not in SETTINGS]:
-        raise InputError(f'There is no setting "{unknown[0]}". Choose from: {", ".join(SETTINGS)}, all.')
-    found = {}
+    """Return every combination, each with the seed and the drawing options of `plan`."""
+    if "all" in settings:
+        settings = list(_ABLATIONS)
+    for setting in settings:
+        if setting not in _ABLATIONS:
+            raise InputError(f'There is no setting "{setting}". Choose from: {", ".join(_ABLATIONS)}, all.')
+
+    # The baseline uses no language model, so it has the same name for each of them and is drawn only once.
+    by_name = {}
     for (generator, image_model), model, setting in itertools.product(generators, models, settings):
-        method, switches = SETTINGS[setting]
-        thinker = ModelChoice() if method == "plain" else model
-        parts = setting, _spelt(thinker.provider, thinker.model), _spelt(generator, image_model)
-        repairs = plan.recipe.repairs if method == "full" else 0
-        found[", ".join(filter(None, parts))] = plan.replace(
-            recipe=plan.recipe.replace(method=method, repairs=repairs),
-            choices=Choices(llm=thinker, **switches),
-            generator=generator,
-            image_model=image_model,
-        )
-    return [Variant(name, own) for name, own in found.items()]
+        variant = _variant(plan, setting, model, generator, image_model)
+        by_name[variant.name] = variant
+    return list(by_name.values())
 
 
-def _spelt(name: str, model: str) -> str:
-    return f"{name}:{model}" if model else name.removeprefix("default")
+def _variant(plan: Plan, setting: str, llm: ModelChoice, generator: str, image_model: str) -> Variant:
+    method, switches = _ABLATIONS[setting]
+    if method == "plain":
+        llm = ModelChoice()
+    repairs = plan.recipe.repairs if method == "full" else 0
+    variant_plan = plan.replace(
+        recipe=plan.recipe.replace(method=method, repairs=repairs),
+        choices=Choices(llm=llm, **switches),
+        generator=generator,
+        image_model=image_model,
+    )
+    name_parts = [setting, _label(llm.provider, llm.model), _label(generator, image_model)]
+    name = ", ".join(part for part in name_parts if part)
+    return Variant(name, variant_plan)
+
+
+def _label(name: str, model: str) -> str:
+    """Return NAME:MODEL as on the command line. The default provider needs no label."""
+    if model:
+        return f"{name}:{model}"
+    return name.removeprefix("default")

@@ -6,11 +6,14 @@ from typing import ClassVar
 
 from ..batch.rows import Row
 from ..errors import InputError
-from .base import Benchmark, Item
-from .entries import RawItem
+from .base import Benchmark, BenchmarkItem
 from .judge import Criterion, Mark, Rubric
+from .raw_item import RawItem
 
 _CATEGORIES = ("Culture", "Time", "Space", "Biology", "Physics", "Chemistry")
+_MOST_ID_DIGITS = 4
+# The files write "Cultural knowledge", "time" and so on, so only the start of a category is compared.
+_COMPARED_LETTERS = 4
 
 
 class WiseVerified(Benchmark):
@@ -20,19 +23,27 @@ class WiseVerified(Benchmark):
     official_judge = "Qwen3.5-35B-A3B"
     weights: ClassVar = dict(zip(_CATEGORIES, (0.4, 0.12, 0.12, 0.12, 0.12, 0.12), strict=True))
     last_ids: ClassVar = (400, 520, 640, 760, 880, 1000)
+    """The highest prompt id of each category."""
 
-    def item(self, entry: RawItem) -> Item:
-        request, number = entry.text("Prompt"), entry.text("prompt_id")
-        if not (number.isdecimal() and len(number) < 5 and 1 <= int(number) <= self.last_ids[-1]):
-            raise InputError(f'"prompt_id" must be a number from 1 to {self.last_ids[-1]}.')
-        category, stated = _CATEGORIES[bisect.bisect_left(self.last_ids, int(number))], entry.text("Category")
-        if stated[:4].lower() != category[:4].lower():  # the files write "Cultural knowledge", "time" and so on
+    def read_item(self, raw: RawItem) -> BenchmarkItem:
+        request = raw.text("Prompt")
+        prompt_id = raw.text("prompt_id")
+        category = self._category_of(prompt_id)
+        stated = raw.text("Category")
+        if stated[:_COMPARED_LETTERS].lower() != category[:_COMPARED_LETTERS].lower():
             raise InputError(
-                f'id {number} belongs to {category}, but its category is "{stated[:40]}". '
+                f'id {prompt_id} belongs to {category}, but its category is "{stated[:40]}". '
                 "The file may be of the other version: choose between wise-legacy and wise-verified."
             )
-        claim = f'The picture is what "{request}" means. {entry.text("Explanation")}'
-        return Item(Row(number, request), category, self.rubric(claim))
+        claim = f'The picture is what "{request}" means. {raw.text("Explanation")}'
+        return BenchmarkItem(Row(prompt_id, request), category, self.rubric(claim))
+
+    def _category_of(self, prompt_id: str) -> str:
+        highest_id = self.last_ids[-1]
+        is_number = prompt_id.isdecimal() and len(prompt_id) <= _MOST_ID_DIGITS
+        if not is_number or not 1 <= int(prompt_id) <= highest_id:
+            raise InputError(f'"prompt_id" must be a number from 1 to {highest_id}.')
+        return _CATEGORIES[bisect.bisect_left(self.last_ids, int(prompt_id))]
 
     def rubric(self, claim: str) -> Rubric:
         return Rubric((Criterion("correct", claim),), "Judge the knowledge that it shows, not its beauty.")
@@ -49,12 +60,14 @@ class WiseLegacy(WiseVerified):
 
     def rubric(self, claim: str) -> Rubric:
         scale = "0 if it is not so, 1 if it is partly so or has flaws, 2 only if nothing is amiss."
-        claims = (
-            claim,
-            "The picture could be real: light, materials and anatomy are believable.",
-            "The picture is well composed and finished, with pleasing colour.",
-        )
-        return Rubric(tuple(Criterion(*pair, scale, 0, 2) for pair in zip(self.dimensions, claims, strict=True)))
+        claims = {
+            "consistency": claim,
+            "realism": "The picture could be real: light, materials and anatomy are believable.",
+            "aesthetics": "The picture is well composed and finished, with pleasing colour.",
+        }
+        criteria = tuple(Criterion(name, text, scale, lowest=0, highest=2) for name, text in claims.items())
+        return Rubric(criteria)
 
     def score(self, marks: Mapping[str, Mark]) -> float:
+        """Consistency counts 70%, realism 20% and aesthetics 10%."""
         return (7 * marks["consistency"].share + 2 * marks["realism"].share + marks["aesthetics"].share) / 10

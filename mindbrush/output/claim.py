@@ -17,10 +17,11 @@ def claimed(path: Path, kind: str, **identity: object) -> Iterator[None]:
     """
     import filelock
 
-    marker, lock = path / f"{kind}.json", filelock.FileLock(path / ".lock", timeout=0)
+    marker = path / f"{kind}.json"
+    lock = filelock.FileLock(path / ".lock", timeout=0)
     with writing(path):
         path.mkdir(parents=True, exist_ok=True)
-        if not marker.exists() and any(file.name[0] != "." and file.name != "desktop.ini" for file in path.iterdir()):
+        if not marker.exists() and _has_visible_files(path):
             raise OutputError(f"{path} holds other files. Choose a new folder, or that of an earlier {kind}.")
         try:
             lock.acquire()
@@ -28,7 +29,7 @@ def claimed(path: Path, kind: str, **identity: object) -> Iterator[None]:
             raise OutputError(f"Another run is writing to {path}. Wait for it, or choose another folder.") from None
     try:
         if marker.exists():
-            _check(marker, identity)
+            _check_identity(marker, identity)
         else:
             write_atomic(marker, json.dumps(identity).encode())
         yield
@@ -36,9 +37,20 @@ def claimed(path: Path, kind: str, **identity: object) -> Iterator[None]:
         lock.release()
 
 
-def _check(marker: Path, identity: dict[str, object]) -> None:
-    for name, ours in identity.items():
-        with contextlib.suppress(OSError, ValueError, LookupError, TypeError, RecursionError):  # it is written anew
-            if (stored := json.loads(marker.read_bytes())[name]) != ours:
-                remedy = "Update Mind-Brush." if name == "version" else "Choose another folder."
-                raise OutputError(f"{marker} has the {name} {stored!r}, not {ours!r}. {remedy}")
+def _has_visible_files(folder: Path) -> bool:
+    for file in folder.iterdir():
+        is_hidden = file.name.startswith(".") or file.name == "desktop.ini"
+        if not is_hidden:
+            return True
+    return False
+
+
+def _check_identity(marker: Path, identity: dict[str, object]) -> None:
+    for name, expected in identity.items():
+        try:
+            stored = json.loads(marker.read_bytes())[name]
+        except (OSError, ValueError, LookupError, TypeError, RecursionError):
+            continue  # A damaged marker does no harm, because the run writes it again.
+        if stored != expected:
+            remedy = "Update Mind-Brush." if name == "version" else "Choose another folder."
+            raise OutputError(f"{marker} has the {name} {stored!r}, not {expected!r}. {remedy}")

@@ -11,29 +11,37 @@ from pathlib import Path
 from ..errors import OutputError
 from ..support.text import digest
 
-_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # devices on Windows
+# Names that Windows reserves for devices, such as "nul" and "COM1.txt".
+_RESERVED_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+# Up to 60 harmless characters with no dot at either end, such as "baseline+vllm-omni".
+_PORTABLE_NAME = re.compile(r"\w[\w.+-]{0,59}(?<!\.)")
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+_REMEDIES = {
+    errno.ENOSPC: "Make room; what was written before is still there.",
+    errno.EACCES: "Close it where it is open, or choose a place that you may write to.",
+}
 
 
 def slug(text: str, length: int = 40) -> str:
-    return re.sub(r"[\W_]+", "-", text.lower())[:length].strip("-")
+    hyphenated = _NOT_ALPHANUMERIC.sub("-", text.lower())
+    return hyphenated[:length].strip("-")
 
 
 def safe_name(text: str) -> str:
-    """The text itself if every system takes it as a file's name; otherwise a name that stands for it alone."""
-    if re.fullmatch(r"\w[\w.+-]{0,59}(?<!\.)", text) and not _RESERVED.fullmatch(text):
+    """Return the text itself if every system accepts it as a file name, and otherwise a name that is unique to it."""
+    if _PORTABLE_NAME.fullmatch(text) and not _RESERVED_NAME.fullmatch(text):
         return text
     return f"{slug(text)}-{digest(text)}".lstrip("-")
 
 
 @contextlib.contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Turn an OSError into an OutputError that names the path and says what to do."""
     try:
         yield
     except OSError as error:
-        remedy = {
-            errno.ENOSPC: "Make room; what was written before is still there.",
-            errno.EACCES: "Close it where it is open, or choose a place that you may write to.",
-        }.get(error.errno or 0, "Choose another place.")
+        remedy = _REMEDIES.get(error.errno or 0, "Choose another place.")
         raise OutputError(f"Cannot write {path}: {error.strerror}. {remedy}") from None
 
 
@@ -45,9 +53,12 @@ def write_atomic(path: Path, data: bytes | Iterable[str], *, private: bool = Fal
             path.parent.mkdir(parents=True, exist_ok=True)
             partial.touch(0o600 if private else 0o666)
             with partial.open("wb") as file:
-                file.writelines([data] if isinstance(data, bytes) else (text.encode(errors="replace") for text in data))
+                if isinstance(data, bytes):
+                    file.write(data)
+                else:
+                    file.writelines(text.encode(errors="replace") for text in data)
                 file.flush()
-                os.fsync(file.fileno())  # or a power cut could leave the name without the content
+                os.fsync(file.fileno())  # Otherwise a power cut could leave the name without the content.
             partial.replace(path)
     finally:
         with contextlib.suppress(OSError):

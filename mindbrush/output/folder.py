@@ -2,7 +2,6 @@
 
 import contextlib
 import datetime
-import itertools
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -17,11 +16,7 @@ class RunFolder:
         name = f"{datetime.datetime.now():%Y%m%d-%H%M%S}-{slug(request)}".rstrip("-")
         try:
             parent.mkdir(parents=True, exist_ok=True)
-            for number in itertools.count(1):
-                self.path = parent / (name if number == 1 else f"{name}-{number}")
-                with contextlib.suppress(FileExistsError):
-                    self.path.mkdir()
-                    break
+            self.path = _make_new_folder(parent, name)
         except OSError as error:
             raise OutputError(f"Cannot make a folder in {parent}: {error.strerror}. Choose another place.") from None
 
@@ -34,11 +29,28 @@ class RunFolder:
             self.path.rmdir()
 
 
+def _make_new_folder(parent: Path, name: str) -> Path:
+    """If the name is taken, add "-2", "-3" and so on."""
+    path = parent / name
+    number = 1
+    while True:
+        try:
+            path.mkdir()
+            return path
+        except FileExistsError:
+            number += 1
+            path = parent / f"{name}-{number}"
+
+
 def state_files(state: State) -> dict[str, bytes]:
-    """What a folder holds of a state, the most precious first."""
-    files = {} if state.chosen is None else {"picture.png": state.attempts[state.chosen].picture.data}
+    """Return the files that a folder holds for a state, the most important first."""
+    files = {}
+    if state.chosen is not None:
+        files["picture.png"] = state.attempts[state.chosen].picture.data
     if state.brief:
         files["prompt.txt"] = state.brief.prompt.encode()
-        for slot, reference in enumerate(state.brief.references, 1):
-            files[f"reference_{slot}.{reference.picture.suffix}"] = reference.picture.data
-    return files | {"state.json": state.to_json().encode(), "report.html": html_report(state).encode()}
+        for number, reference in enumerate(state.brief.references, 1):
+            files[f"reference_{number}.{reference.picture.suffix}"] = reference.picture.data
+    files["state.json"] = state.to_json().encode()
+    files["report.html"] = html_report(state).encode()
+    return files

@@ -13,15 +13,14 @@ if TYPE_CHECKING:
 
 
 def render(template: str, **values: object) -> Iterator[str]:
-    """In pieces, so that a page of thousands of pictures is never in memory whole."""
+    """Return the page in pieces, so that one with thousands of pictures is never in memory all at once."""
     return _environment().get_template(template).generate(marks=summary.MARKS, **values)
 
 
 def html_report(state: State) -> str:
-    """One file that needs nothing else."""
-    return "".join(
-        render("report.html", state=state, layout=summary.layout_lines(state), cost=summary.cost_line(state))
-    )
+    """Return a self-contained page, with the pictures embedded."""
+    pieces = render("report.html", state=state, layout=summary.layout_lines(state), cost=summary.cost_line(state))
+    return "".join(pieces)
 
 
 @functools.cache

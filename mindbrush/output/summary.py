@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from ..state import Candidate, Citation, State
+from ..state import Candidate, Citation, Conclusion, Fact, Gap, State
 
 MARKS = {"pass": "✓", "fail": "✗", "unsure": "?"}
 
-_USES = {
+_LAYOUT_USES = {
     "guide": "A guide: the image model follows it as a sketch.",
     "overlay": "An overlay: code sets this on top of the painting.",
     "exact": "Exact: code drew the whole picture, and nothing was painted.",
@@ -19,34 +19,44 @@ def section(title: str, lines: Iterable[str]) -> str:
 
 
 def join(*sections: str) -> str:
-    return "\n\n".join(filter(None, sections))
+    return "\n\n".join(text for text in sections if text)
 
 
 def credit(citation: Citation) -> str:
-    return ", ".join(filter(None, (citation.title, citation.date, citation.author, citation.licence, citation.url)))
+    parts = (citation.title, citation.date, citation.author, citation.licence, citation.url)
+    return ", ".join(part for part in parts if part)
 
 
 def intent_text(state: State) -> str:
-    gaps = [
-        f"{gap.id} {gap.kind}{' after ' + ', '.join(gap.depends_on) if gap.depends_on else ''}: {gap.question}"
-        for gap in state.gaps
-    ]
+    reading = [f"{part}: {text}" for part, text in state.reading if text]
+    shape = [f'{state.shape}, from "{state.shape.words}"'] if state.shape else []
+    pictures = [f"{number}: {given.role} {given.shows}".strip() for number, given in enumerate(state.pictures, 1)]
+    gaps = [_gap_line(gap) for gap in state.gaps]
     return join(
-        section("READING", (f"{part}: {text}" for part, text in state.reading if text)),
-        section("SHAPE", [f'{state.shape}, from "{state.shape.words}"'] if state.shape else []),
-        section(
-            "YOUR PICTURES", (f"{n}: {user.role} {user.shows}".strip() for n, user in enumerate(state.pictures, 1))
-        ),
+        section("READING", reading),
+        section("SHAPE", shape),
+        section("YOUR PICTURES", pictures),
         section(f"GAPS (route: {state.route})", gaps or ["None."]),
     )
 
 
+def _gap_line(gap: Gap) -> str:
+    label = f"{gap.id} {gap.kind}"
+    if gap.depends_on:
+        label += f" after {', '.join(gap.depends_on)}"
+    return f"{label}: {gap.question}"
+
+
 def search_text(state: State) -> str:
-    facts = (
-        f"{fact.id} {'' if fact.standing == 'stands' else f'[{fact.standing}] '}{fact.text}\n   {credit(fact.citation)}"
-        for fact in state.facts
-    )
+    facts = [_fact_text(fact) for fact in state.facts]
     return join(section("FACTS", facts), candidates_text(state.candidates))
+
+
+def _fact_text(fact: Fact) -> str:
+    label = fact.id
+    if fact.standing != "stands":
+        label += f" [{fact.standing}]"
+    return f"{label} {fact.text}\n   {credit(fact.citation)}"
 
 
 def candidates_text(candidates: Iterable[Candidate]) -> str:
@@ -54,19 +64,26 @@ def candidates_text(candidates: Iterable[Candidate]) -> str:
 
 
 def reasoning_text(state: State) -> str:
-    lines = ["".join(f"- {step}\n" for step in item.steps) + f"{item.gap}: {item.text}" for item in state.conclusions]
-    return join(section("COMPUTED", state.computed), section("REASONING", lines))
+    conclusions = [_conclusion_text(conclusion) for conclusion in state.conclusions]
+    return join(section("COMPUTED", state.computed), section("REASONING", conclusions))
+
+
+def _conclusion_text(conclusion: Conclusion) -> str:
+    lines = [f"- {step}" for step in conclusion.steps]
+    lines.append(f"{conclusion.gap}: {conclusion.text}")
+    return "\n".join(lines)
 
 
 def layout_lines(state: State) -> list[str]:
-    """What the brief's layout is used for, and what code sets."""
+    """Say what the brief's layout is used for, and list what code draws."""
     layout = state.brief.layout if state.brief else None
     if layout is None:
         return []
-    lines = [_USES[layout.use]]
+    lines = [_LAYOUT_USES[layout.use]]
     lines += [f"{item.role}: {item.text}" for item in layout.lettering]
     lines += [f"{block.kind}: {block.title}".removesuffix(": ") for block in layout.blocks]
-    lines += [f"balloon: {balloon.text}" for panel in layout.panels for balloon in panel.balloons]
+    for panel in layout.panels:
+        lines += [f"balloon: {balloon.text}" for balloon in panel.balloons]
     sources = {found.picture.id: credit(found.citation) for found in state.candidates}
     for item in layout.placed:
         if picture := layout.pictures.get(item.picture):
@@ -82,19 +99,27 @@ def brief_text(state: State) -> str:
     layout = section("LAYOUT", layout_lines(state))
     if state.brief.is_exact:
         return layout
-    references = (
-        f"{slot}: {item.subject} ({credit(item.citation) if item.citation else item.origin})"
-        for slot, item in enumerate(state.brief.references, 1)
-    )
+    references = []
+    for number, reference in enumerate(state.brief.references, 1):
+        source = credit(reference.citation) if reference.citation else reference.origin
+        references.append(f"{number}: {reference.subject} ({source})")
     prompt = section(f"MASTER PROMPT (mode: {state.brief.mode})", [state.brief.prompt])
     return join(prompt, section("REFERENCES", references), layout)
 
 
 def attempt_text(state: State, index: int) -> str:
     attempt = state.attempts[index]
-    title = f"ATTEMPT {index + 1}{f' ({attempt.brief.repair})' if attempt.brief.repair else ''}: {attempt.status}"
-    lines = (f"{MARKS[item.result]} {state.claim(item.claim).text}\n   {item.reason}" for item in attempt.verdicts)
-    return "\n".join([title + (", chosen" if index == state.chosen else ""), *lines])
+    title = f"ATTEMPT {index + 1}"
+    if attempt.brief.repair:
+        title += f" ({attempt.brief.repair})"
+    title += f": {attempt.status}"
+    if index == state.chosen:
+        title += ", chosen"
+    lines = [title]
+    for verdict in attempt.verdicts:
+        claim = state.claim(verdict.claim)
+        lines.append(f"{MARKS[verdict.result]} {claim.text}\n   {verdict.reason}")
+    return "\n".join(lines)
 
 
 def verify_text(state: State) -> str:
@@ -103,16 +128,22 @@ def verify_text(state: State) -> str:
 
 
 def cost_line(state: State) -> str:
-    models = ", ".join(dict.fromkeys(step.name for step in state.trace if step.kind == "model")) or "no model"
-    fresh = [step for step in state.trace if not step.cached]
-    calls = [step for step in fresh if step.kind == "model"]
-    tokens, seconds = sum(step.tokens_in + step.tokens_out for step in calls), sum(step.seconds for step in calls)
-    rest = f"searches: {sum(step.kind == 'search' for step in fresh)}; from the cache: {len(state.trace) - len(fresh)}"
-    return f"{models}; calls: {len(calls)}, tokens: {tokens:,}, {seconds:.1f} s; {rest}"
+    model_names = dict.fromkeys(step.name for step in state.trace if step.kind == "model")
+    models = ", ".join(model_names) or "no model"
+    cached = [step for step in state.trace if step.cached]
+    uncached = [step for step in state.trace if not step.cached]
+    calls = [step for step in uncached if step.kind == "model"]
+    searches = [step for step in uncached if step.kind == "search"]
+    tokens = sum(call.tokens_in + call.tokens_out for call in calls)
+    seconds = sum(call.seconds for call in calls)
+    return (
+        f"{models}; calls: {len(calls)}, tokens: {tokens:,}, {seconds:.1f} s; "
+        f"searches: {len(searches)}; from the cache: {len(cached)}"
+    )
 
 
 def full_text(state: State) -> str:
-    """Everything but the warnings, which each host shows in its own way."""
+    """Return everything but the warnings, which each host shows in its own way."""
     return join(
         intent_text(state),
         search_text(state),

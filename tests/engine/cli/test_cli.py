@@ -30,6 +30,7 @@ def test_think_prints_the_prompt_and_warnings_without_control_characters(home, c
 
 def test_a_failure_is_one_line_and_a_nonzero_exit(home):
     done = command(home, "think", "a cat", MINDBRUSH_LLM="openai")
-    assert (done.returncode, done.stdout) == (1, "")
+    assert done.returncode == 1
+    assert done.stdout == ""
     assert "Error: OpenAI needs a key. Set OPENAI_API_KEY" in done.stderr
     assert "Traceback" not in done.stderr

@@ -25,16 +25,16 @@ def out(tmp_path):
 
 @pytest.fixture
 def data(tmp_path):
-    def write(*entries):
+    def write(*raw_items):
         Image.new("RGB", (64, 64), "grey").save(tmp_path / "input.png")
         Image.new("RGB", (64, 64), TRUTH).save(tmp_path / "truth.png")
-        (tmp_path / "data.jsonl").write_text("\n".join(map(json.dumps, entries)))
+        (tmp_path / "data.jsonl").write_text("\n".join(map(json.dumps, raw_items)))
         return tmp_path / "data.jsonl"
 
     return write
 
 
-def own(*checklists):
+def own_items(*checklists):
     return [{"Type": "1_Own", "ID": n, "Prompt": f"row {n}", "Checklist": [text]} for n, text in enumerate(checklists)]
 
 
@@ -42,36 +42,43 @@ def shows_truth(images):
     return any(image.getpixel((0, 0)) == pytest.approx(TRUTH, abs=8) for image in images)
 
 
-def opened(call):
-    return [Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for url in call.pictures]
+def pictures_of(call):
+    files = [base64.b64decode(url.partition(",")[2]) for url in call.pictures]
+    return [Image.open(io.BytesIO(file)) for file in files]
 
 
 @pytest.mark.parametrize(
-    ("name", "entry"),
+    ("name", "raw"),
     [*ENTRIES.items(), ("risebench", {**ENTRIES["risebench"], "reference_img": "truth.png"})],
 )
-def test_nothing_meant_for_the_judge_reaches_a_stage_or_the_generator(name, entry, data, chat, image_server, out):
+def test_nothing_meant_for_the_judge_reaches_a_stage_or_the_generator(name, raw, data, chat, image_server, out):
     chat.script |= {"intent": BOTH, "reason": {"deductions": [{"gap": "G2", "conclusion": "Dusk."}]}}
     chat.script["verify"] = judged("")  # so that a repair runs too
-    result = invoke("eval", name, data(entry), "--out", out, *SMALL)
+    result = invoke("eval", name, data(raw), "--out", out, *SMALL)
 
     assert result.exit_code == 0, result.output
-    (score,), stages = [call for call in chat.calls if call.stage == "score"], chat.calls[:-1]
-    assert {call.stage for call in stages} == {"intent", "search", "reason", "review", "verify"}
-    assert ("SECRET" in score.text, shows_truth(opened(score))) == (
-        "reference_img" not in entry,
-        "truth.png" in str(entry),
-    )
-    assert not any("SECRET" in json.dumps(call.body) or shows_truth(opened(call)) for call in stages)
+    (score_call,) = [call for call in chat.calls if call.stage == "score"]
+    assert ("SECRET" in score_call.text) == ("reference_img" not in raw)
+    assert shows_truth(pictures_of(score_call)) == ("truth.png" in str(raw))
+
+    stage_calls = chat.calls[:-1]
+    assert {call.stage for call in stage_calls} == {"intent", "search", "reason", "review", "verify"}
+    for call in stage_calls:
+        assert "SECRET" not in json.dumps(call.body)
+        assert not shows_truth(pictures_of(call))
+
     assert len(image_server.jobs) == 2
-    assert not any("SECRET" in str(job) or shows_truth(job["images"]) for job in image_server.jobs)
+    for job in image_server.jobs:
+        assert "SECRET" not in str(job)
+        assert not shows_truth(job["images"])
+
     (run,) = json.loads((out / "eval.json").read_bytes())["runs"]
     assert Image.open(out / run["items"][0]["picture"]).format == ("JPEG" if name == "geneval++" else "PNG")
 
 
 def test_a_library_that_holds_the_answers_is_refused(data, chat, image_server, home, out, tmp_path):
     configure(home, settings_for(chat, library=[tmp_path], **image_server.settings))
-    assert "is in the library" in invoke("eval", "mind-bench", data(*own("x")), "--out", out).error
+    assert "is in the library" in invoke("eval", "mind-bench", data(*own_items("x")), "--out", out).error
 
 
 @pytest.mark.parametrize(
@@ -88,77 +95,96 @@ def test_each_ablation_runs_its_stages_alone(setting, stages, data, chat, image_
     chat.script |= {"intent": BOTH, "reason": {"deductions": [{"gap": "G2", "conclusion": "Dusk."}]}}
     invoke("eval", "imagine", data(ENTRIES["imagine"]), "--out", out, "--setting", setting, *SMALL)
     assert list(dict.fromkeys(chat.stages)) == [*stages, "score"]
-    assert (image_server.jobs[0]["prompt"] == "Quillon made of glass") == (setting == "baseline")
+    prompt_is_the_request = image_server.jobs[0]["prompt"] == "Quillon made of glass"
+    assert prompt_is_the_request == (setting == "baseline")
 
 
 @pytest.mark.slow
 def test_models_are_compared_and_a_second_run_costs_nothing(chat, image_server, out):
     chat.script["score"] = marked("owl", "flame")
-    line = ["eval", "mind-bench", EXAMPLE, "--out", out, "--judge", "vllm:judge-70b", *SMALL]
-    line += ["--setting", "baseline", "--setting", "both", "--llm", "vllm:a-32b", "--llm", "vllm:b-32b"]
-    text = invoke(*line).stdout
-    calls, drawn = len(chat.calls), len(image_server.jobs)
-    report = json.loads(invoke(*line, "--json").stdout)
+    arguments = ["eval", "mind-bench", EXAMPLE, "--out", out, "--judge", "vllm:judge-70b", *SMALL]
+    arguments += ["--setting", "baseline", "--setting", "both", "--llm", "vllm:a-32b", "--llm", "vllm:b-32b"]
+    text = invoke(*arguments).stdout
+    first_run_calls = len(chat.calls)
+    assert len(image_server.jobs) == 30
+    report = json.loads(invoke(*arguments, "--json").stdout)
 
     names = ["baseline, vllm-omni", "both, vllm:a-32b, vllm-omni", "both, vllm:b-32b, vllm-omni"]
-    assert [(run["name"], run["table"]["overall"]["score"]) for run in report["runs"]] == [(n, 0.8) for n in names]
+    assert [run["name"] for run in report["runs"]] == names
+    assert [run["table"]["overall"]["score"] for run in report["runs"]] == [0.8, 0.8, 0.8]
     assert {call.body["model"] for call in chat.calls if call.stage == "score"} == {"judge-70b"}
     assert {call.body["model"] for call in chat.thinking} == {"a-32b", "b-32b"}
-    assert (len(chat.calls), len(image_server.jobs), drawn) == (calls, 30, 30)
+    assert len(chat.calls) == first_run_calls
+    assert len(image_server.jobs) == 30
     page = (out / "report.html").read_text(encoding="utf-8")
     for words in ("0.490 to 0.943", "The judge is judge-70b", "Only the official judge, Gemini 3 Pro,"):
-        assert (words in text, words in page) == (True, True)
+        assert words in text
+        assert words in page
     assert "There is a teal owl." in page
 
 
 def test_a_folder_is_scored_with_errors_and_missing_pictures_apart(data, chat, image_server, out, tmp_path):
-    (folder := tmp_path / "mine").mkdir()
+    folder = tmp_path / "mine"
+    folder.mkdir()
     for name in ("1_0.png", "1_1.JPG", "1_2.webp", "1_3.png"):
         Image.new("RGB", (64, 64), "red").save(folder / name)
     (folder / "1_4.png").write_text("no picture")
-    chat.script["score"] = lambda call: (
-        error(400, "no") if "broken" in call.text else {"marks": []} if "silent" in call.text else marked("false")(call)
-    )
-    file = data(*own("true", "false", "broken", "silent", "damaged", "absent"))
+
+    def unreliable_judge(call):
+        if "broken" in call.text:
+            return error(400, "no")
+        if "silent" in call.text:
+            return {"marks": []}
+        return marked("false")(call)
+
+    chat.script["score"] = unreliable_judge
+    file = data(*own_items("true", "false", "broken", "silent", "damaged", "absent"))
     result = invoke("eval", "mind-bench", file, "--out", out, "--pictures", folder, "--json")
 
     (run,) = json.loads(result.stdout)["runs"]
     assert [item["status"] for item in run["items"]] == ["scored"] * 2 + ["judge_error"] * 2 + ["missing"] * 2
-    assert (result.exit_code, run["table"]["overall"]["score"], image_server.jobs) == (1, 0.5, [])
+    assert result.exit_code == 1
+    assert run["table"]["overall"]["score"] == 0.5
+    assert image_server.jobs == []
 
-    chat.script["score"], chat.calls[:] = marked(), []
+    chat.script["score"] = marked()
+    chat.calls.clear()
     again = json.loads(invoke("eval", "mind-bench", file, "--out", out, "--pictures", folder, "--json").stdout)
-    assert (len(chat.calls), again["runs"][0]["table"]["overall"]["score"]) == (2, 0.75)
+    assert len(chat.calls) == 2
+    assert again["runs"][0]["table"]["overall"]["score"] == 0.75
 
 
 def test_scattered_refusals_do_not_add_up_on_a_second_run(data, chat, image_server, out):
     chat.script["score"] = lambda call: error(400, "no") if "refused" in call.text else marked()(call)
-    line = ["eval", "mind-bench", data(*own(*["refused", "fine"] * 11)), "--out", out, "--setting", "baseline", *SMALL]
-    invoke(*line, "--jobs", 1)
+    checklists = ["refused", "fine"] * 11
+    arguments = ["eval", "mind-bench", data(*own_items(*checklists)), "--out", out, "--setting", "baseline", *SMALL]
+    invoke(*arguments, "--jobs", 1)
     chat.calls.clear()
-    invoke(*line, "--jobs", 1)
+    invoke(*arguments, "--jobs", 1)
     assert len(chat.calls) == 11
 
 
 def test_a_folder_holds_one_benchmark_and_no_stale_picture(data, chat, image_server, out):
-    line = ["eval", "mind-bench", data(*own("a", "b")), "--out", out, "--setting", "baseline", *SMALL]
-    invoke(*line)
+    arguments = ["eval", "mind-bench", data(*own_items("a", "b")), "--out", out, "--setting", "baseline", *SMALL]
+    invoke(*arguments)
     first = {file: file.read_bytes() for file in out.glob("*/pictures/*")}
-    invoke(*line, "--limit", 1, "--seed", 5)
+    invoke(*arguments, "--limit", 1, "--seed", 5)
     assert [file.name for file in out.glob("*/pictures/*")] == ["1_0.png"]
-    invoke(*line)
+    invoke(*arguments)
     assert {file: file.read_bytes() for file in out.glob("*/pictures/*")} == first
 
     mine = ["--pictures", out / "baseline+vllm-omni", "--out", out.with_name("again")]
-    assert invoke(*line[:3], *mine).exit_code == 0
+    assert invoke(*arguments[:3], *mine).exit_code == 0
     assert "benchmark 'mind-bench'" in invoke("eval", "imagine", data(ENTRIES["imagine"]), "--out", out).error
 
 
 def test_a_judge_that_is_down_is_not_asked_for_every_picture(data, chat, image_server, out):
     chat.script["score"] = error(401, "Invalid API key")
-    file = data(*own(*"abcdefghijklmn"))
+    file = data(*own_items(*"abcdefghijklmn"))
     result = invoke("eval", "mind-bench", file, "--out", out, "--setting", "baseline", "--jobs", 1, *SMALL)
-    assert (result.exit_code, len(chat.calls), "wants a key" in result.stdout) == (1, ERRORS_IN_A_ROW, True)
+    assert result.exit_code == 1
+    assert len(chat.calls) == ERRORS_IN_A_ROW
+    assert "wants a key" in result.stdout
 
 
 @pytest.mark.parametrize(
@@ -174,4 +200,5 @@ def test_a_judge_that_is_down_is_not_asked_for_every_picture(data, chat, image_s
 )
 def test_a_mistake_is_named_before_anything_is_spent(arguments, message, chat, image_server, out):
     assert message in invoke("eval", *arguments, "--out", out).error
-    assert (chat.calls, image_server.jobs) == ([], [])
+    assert chat.calls == []
+    assert image_server.jobs == []

@@ -1,4 +1,4 @@
-"""The benchmarks' files and their arithmetic. The entries here are our own, in each benchmark's format."""
+"""The benchmarks' files and their arithmetic. The items here are our own, in each benchmark's format."""
 
 import json
 import random
@@ -9,37 +9,46 @@ from hypothesis import strategies as st
 
 from mindbrush.errors import InputError
 from mindbrush.evaluation import BENCHMARKS
-from mindbrush.evaluation.entries import DataOptions
-from mindbrush.evaluation.intervals import mean_of, weighted
+from mindbrush.evaluation.intervals import mean_of, weighted_mean
 from mindbrush.evaluation.judge import Mark
+from mindbrush.evaluation.raw_item import DataOptions
 from mindbrush.evaluation.reading import read_items
-from mindbrush.evaluation.scores import Judged, tabulate
+from mindbrush.evaluation.scores import ItemResult, tabulate
 from testbed.benchmarks import ENTRIES, EXAMPLE
 
 
-def read(name, folder, *entries, **layout):
-    (folder / "data.json").write_text(json.dumps(entries, indent=1))
-    return read_items(BENCHMARKS[name], [folder / "data.json"], DataOptions(**layout))
+def read(name, folder, *raw_items, **options):
+    (folder / "data.json").write_text(json.dumps(raw_items, indent=1))
+    return read_items(BENCHMARKS[name], [folder / "data.json"], DataOptions(**options))
 
 
-def judged(category, score, status="scored"):
-    return Judged(id="1", category=category, request="", status=status, score=score)
+def item_result(category, score, status="scored"):
+    return ItemResult(id="1", category=category, request="", status=status, score=score)
+
+
+def highest_grades(item):
+    return [(criterion.name, criterion.highest) for criterion in item.rubric.criteria]
 
 
 def score(name, item, *grades):
-    marks = {
-        c.name: Mark(name=c.name, claim="", grade=grade, lowest=c.lowest, highest=c.highest, reason="")
-        for c, grade in zip(item.rubric.criteria, grades, strict=True)
-    }
+    marks = {}
+    for criterion, grade in zip(item.rubric.criteria, grades, strict=True):
+        marks[criterion.name] = Mark(
+            name=criterion.name, claim="", grade=grade, lowest=criterion.lowest, highest=criterion.highest, reason=""
+        )
     return BENCHMARKS[name].score(marks)
 
 
 def test_mind_benchs_overall_follows_from_the_papers_categories():
     row = (0.54, 0.16, 0.62, 0.18, 0.40, 0.26, 0.54, 0.10, 0.16, 0.14)
-    results = [judged(f"{n}_x", float(i < round(50 * share))) for n, share in enumerate(row, 1) for i in range(50)]
+    results = []
+    for number, share in enumerate(row, 1):
+        passes = round(50 * share)
+        results += [item_result(f"{number}_x", 1.0)] * passes
+        results += [item_result(f"{number}_x", 0.0)] * (50 - passes)
     table = tabulate(BENCHMARKS["mind-bench"], results[::-1])
-    assert [line.score for line in table.categories] == pytest.approx(row)
-    assert [round(line.score, 2) for line in (*table.groups, table.overall)] == [0.38, 0.24, 0.31]
+    assert [score_row.score for score_row in table.categories] == pytest.approx(row)
+    assert [round(score_row.score, 2) for score_row in (*table.groups, table.overall)] == [0.38, 0.24, 0.31]
 
 
 @pytest.mark.parametrize(
@@ -51,10 +60,11 @@ def test_mind_benchs_overall_follows_from_the_papers_categories():
     ],
 )
 def test_the_overall_score_follows_from_the_papers_categories(name, row, overall):
-    results = [judged(*pair) for pair in zip(BENCHMARKS[name].weights, row, strict=True)]
+    results = [item_result(category, value) for category, value in zip(BENCHMARKS[name].weights, row, strict=True)]
     # More items in one category must not give it more weight.
     found = tabulate(BENCHMARKS[name], results + results[1:2] * 9).overall.score
-    assert f"{found:.{len(overall) - 2}f}" == overall
+    decimals = len(overall.partition(".")[2])
+    assert f"{found:.{decimals}f}" == overall
 
 
 @pytest.mark.parametrize(
@@ -72,30 +82,34 @@ def test_the_overall_score_follows_from_the_papers_categories(name, row, overall
 )
 def test_a_pictures_name_category_and_score(tmp_path, name, file, category, grades, expected):
     (item,) = read(name, tmp_path, ENTRIES[name])
-    assert (item.file, item.category, score(name, item, *grades)) == (file, category, pytest.approx(expected))
+    assert item.file == file
+    assert item.category == category
+    assert score(name, item, *grades) == pytest.approx(expected)
 
 
 def test_risebench_judges_only_the_dimensions_that_apply(tmp_path):
-    entry = ENTRIES["risebench"]
-    logical = {**entry, "index": "2", "category": "logical_reasoning", "reference_img": "answer.png"}
-    free, logical = read("risebench", tmp_path, {**entry, "consistency_free": True}, logical)
-    assert [(c.name, c.highest) for c in free.rubric.criteria] == [("reasoning", 5), ("plausibility", 5)]
-    assert [(c.name, c.highest) for c in logical.rubric.criteria] == [("reasoning", 1), ("consistency", 1)]
+    raw = ENTRIES["risebench"]
+    raw_logical = {**raw, "index": "2", "category": "logical_reasoning", "reference_img": "answer.png"}
+    free, logical = read("risebench", tmp_path, {**raw, "consistency_free": True}, raw_logical)
+    assert highest_grades(free) == [("reasoning", 5), ("plausibility", 5)]
+    assert highest_grades(logical) == [("reasoning", 1), ("consistency", 1)]
     assert logical.pictures == {"ORIGINAL": tmp_path / "input.png", "TRUTH": tmp_path / "answer.png"}
 
     marks = [Mark(name="reasoning", claim="", grade=grade, lowest=1, highest=5, reason="") for grade in (2, 5)]
-    table = tabulate(BENCHMARKS["risebench"], [judged("a", 0).replace(marks=(mark,)) for mark in marks])
+    table = tabulate(BENCHMARKS["risebench"], [item_result("a", 0).replace(marks=(mark,)) for mark in marks])
     assert table.dimensions == {"reasoning": 25 * (3.5 - 1)}
 
 
 def test_mind_benchs_unconfirmed_keys_are_listed_and_can_be_named(tmp_path):
-    entry = {"Type": "1_News", "ID": 1, "Text": "a cat", "Src": "a.png", "Checklist": ["x"], "World_Knowledge": "t.png"}
+    raw = {"Type": "1_News", "ID": 1, "Text": "a cat", "Src": "a.png", "Checklist": ["x"], "World_Knowledge": "t.png"}
     with pytest.raises(InputError, match=r"line 2: .*keys are: Type, ID, Text, Src, .*--prompt-key"):
-        read("mind-bench", tmp_path, entry)
-    (item,) = read("mind-bench", tmp_path, entry, prompt_key="text", picture_key="src")
-    assert (item.row.request, item.row.pictures[0].name, item.pictures["TRUTH"].name) == ("a cat", "a.png", "t.png")
+        read("mind-bench", tmp_path, raw)
+    (item,) = read("mind-bench", tmp_path, raw, prompt_key="text", picture_key="src")
+    assert item.row.request == "a cat"
+    assert item.row.pictures[0].name == "a.png"
+    assert item.pictures["TRUTH"].name == "t.png"
     with pytest.raises(InputError, match="for the judge alone"):
-        read("mind-bench", tmp_path, entry, prompt_key="text", picture_key="World_Knowledge")
+        read("mind-bench", tmp_path, raw, prompt_key="text", picture_key="World_Knowledge")
 
 
 def test_a_file_of_the_other_wise_version_is_noticed(tmp_path):
@@ -106,7 +120,10 @@ def test_a_file_of_the_other_wise_version_is_noticed(tmp_path):
 def test_the_example_has_ten_categories_and_its_pictures():
     items = read_items(BENCHMARKS["mind-bench"], [EXAMPLE], DataOptions())
     assert [int(item.category.partition("_")[0]) for item in items] == list(range(1, 11))
-    pictures = [path for item in items for path in (*item.row.pictures, *item.pictures.values())]
+    pictures = []
+    for item in items:
+        pictures.extend(item.row.pictures)
+        pictures.extend(item.pictures.values())
     assert [path.is_file() for path in pictures] == [True] * 4
 
 
@@ -117,8 +134,14 @@ JSON = st.recursive(
 )
 
 
-@given(st.sampled_from([(name, key) for name, entry in ENTRIES.items() for key in entry]), JSON)
-def test_any_value_in_an_entry_is_read_or_refused_with_its_line(tmp_path, place, value):
+def all_keys():
+    for name, raw in ENTRIES.items():
+        for key in raw:
+            yield name, key
+
+
+@given(st.sampled_from(list(all_keys())), JSON)
+def test_any_value_in_an_item_is_read_or_refused_with_its_line(tmp_path, place, value):
     name, key = place
     try:
         assert read(name, tmp_path, {**ENTRIES[name], key: value})[0].row.request
@@ -127,21 +150,41 @@ def test_any_value_in_an_entry_is_read_or_refused_with_its_line(tmp_path, place,
 
 
 def test_errors_and_missing_pictures_are_neither_passes_nor_failures():
-    results = [judged("1_a", 1), judged("1_a", 0), judged("1_a", None, "judge_error"), judged("2_b", None, "missing")]
+    results = [
+        item_result("1_a", 1),
+        item_result("1_a", 0),
+        item_result("1_a", None, "judge_error"),
+        item_result("2_b", None, "missing"),
+    ]
     table = tabulate(BENCHMARKS["mind-bench"], results)
-    overall = table.overall
-    assert (overall.score, overall.scored, overall.judge_errors, overall.missing) == (0.5, 2, 1, 1)
-    assert (table.errors_as_failures, table.unscored_as_failures) == (pytest.approx(1 / 3), 0.25)
-    assert (table.categories[1].score, table.left_out) == (None, ("2_b",))
+    assert table.overall.score == 0.5
+    assert table.overall.scored == 2
+    assert table.overall.judge_errors == 1
+    assert table.overall.missing == 1
+    assert table.errors_as_failures == pytest.approx(1 / 3)
+    assert table.unscored_as_failures == 0.25
+    assert table.categories[1].score is None
+    assert table.left_out == ("2_b",)
 
 
 def test_intervals_hold_the_truth_about_95_times_in_100():
-    assert mean_of([1] * 27 + [0] * 23, 1)[1:] == pytest.approx((0.4040, 0.6703), abs=1e-4)
-    dice, held = random.Random(0), 0
+    passes = mean_of([1] * 27 + [0] * 23, 1)
+    assert passes.low == pytest.approx(0.4040, abs=1e-4)
+    assert passes.high == pytest.approx(0.6703, abs=1e-4)
+
+    rng = random.Random(0)
+
+    def sample(pass_rate):
+        return mean_of([1 if rng.random() < pass_rate else 0 for _ in range(40)], 1)
+
+    truth = (3 * 0.2 + 0.7) / 4
+    hits = 0
     for _ in range(1000):
-        parts = [(w, mean_of([dice.random() < p for _ in range(40)], 1)) for w, p in ((3, 0.2), (1, 0.7))]
-        estimate = weighted(parts)
-        held += estimate.low <= (3 * 0.2 + 0.7) / 4 <= estimate.high
-    assert 930 <= held <= 975
+        estimate = weighted_mean([(3, sample(0.2)), (1, sample(0.7))])
+        if estimate.low <= truth <= estimate.high:
+            hits += 1
+    assert 930 <= hits <= 975
+
     grades = mean_of([4, 6] * 50, 10)
-    assert (grades.low, grades.high) == pytest.approx((5 - 0.196, 5 + 0.196), abs=0.03)
+    assert grades.low == pytest.approx(5 - 0.196, abs=0.03)
+    assert grades.high == pytest.approx(5 + 0.196, abs=0.03)

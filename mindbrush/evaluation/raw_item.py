@@ -1,4 +1,4 @@
-"""One entry of a benchmark's file, with errors that say what is wrong with it."""
+"""One item as a benchmark's file gives it, with errors that say what is wrong with it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,10 +13,10 @@ from ..support.text import shorten
 
 @dataclass(frozen=True)
 class DataOptions:
-    """What the user says of a benchmark's files, where it cannot be detected."""
+    """What the user says about a benchmark's files, where it cannot be detected."""
 
     root: Path | None = None
-    """The folder that pictures are named from. None means that of the file."""
+    """The folder that picture paths are relative to. None means the folder of the data file."""
     prompt_key: str = ""
     picture_key: str = ""
 
@@ -25,19 +25,23 @@ class DataOptions:
 class RawItem:
     fields: dict[str, Any]
     number: int
-    """Its place in the file, from 1."""
+    """The item's position in the file, starting at 1."""
     folder: Path
-    layout: DataOptions
+    options: DataOptions
 
     def get(self, *keys: str) -> Any:
-        """The value of the first of these keys that has one, whatever its case and punctuation."""
-        given = {plain_key(key): value for key, value in self.fields.items() if value not in (None, "", [], {})}
-        return next((given[plain_key(key)] for key in keys if plain_key(key) in given), None)
+        """Return the value of the first of these keys that has one, ignoring case and punctuation."""
+        values = {plain_key(key): value for key, value in self.fields.items() if value not in (None, "", [], {})}
+        for key in keys:
+            if plain_key(key) in values:
+                return values[plain_key(key)]
+        return None
 
     def text(self, *keys: str, advice: str = "") -> str:
         value = self.get(*keys)
-        if value is None or not (text := cell_text(keys[0], value)):
-            raise self.lacks(keys[0], advice)
+        text = "" if value is None else cell_text(keys[0], value)
+        if not text:
+            raise self.missing_key_error(keys[0], advice)
         return text
 
     def one_of(self, key: str, choices: Collection[str]) -> str:
@@ -53,6 +57,6 @@ class RawItem:
     def path(self, key: str, name: Any) -> Path:
         return picture_path(self.folder, cell_text(key, name))
 
-    def lacks(self, key: str, advice: str = "") -> InputError:
-        found = shorten(", ".join(self.fields), 200)
-        return InputError(f'"{key}" is missing or empty. The keys are: {found}. {advice}'.strip())
+    def missing_key_error(self, key: str, advice: str = "") -> InputError:
+        present = shorten(", ".join(self.fields), 200)
+        return InputError(f'"{key}" is missing or empty. The keys are: {present}. {advice}'.strip())
