@@ -69,7 +69,9 @@ def midway(process, out, workers):
 
 def assert_one_result_each(process, out):
     text = "".join(process.communicate(timeout=300))
-    assert (process.returncode, "16 of 16 done" in text, "Traceback" in text) == (0, True, False), text
+    assert process.returncode == 0, text
+    assert "16 of 16 done" in text, text
+    assert "Traceback" not in text, text
     assert sorted(path.name for path in (out / "results").iterdir()) == sorted(records(out)) == IDS
     assert not (out / "replaced").exists()
     for name in IDS:
@@ -90,14 +92,16 @@ def test_a_workflow_gets_each_rows_request_seed_and_picture(scripted, chat, grap
 
     found = records(out)
     cat, dog, repair = [note for note in scripted.get("/testbed/events").json() if note["event"] == "sample"]
-    assert (cat["seed"], cat["references"][0]["centre"], dog["seed"], dog["references"]) == (11, [255, 0, 0], 22, [])
+    assert cat["seed"] == 11
+    assert cat["references"][0]["centre"] == [255, 0, 0]
+    assert dog["seed"] == 22
+    assert dog["references"] == []
     assert repair["seed"] != 22
-    assert (found["b"]["verdict"], sorted(found["b"]["files"])) == (
-        "passed",
-        ["picture.png", "prompt.txt", "report.txt", "thumbnail.jpg"],
-    )
+    assert found["b"]["verdict"] == "passed"
+    assert sorted(found["b"]["files"]) == ["picture.png", "prompt.txt", "report.txt", "thumbnail.jpg"]
     assert "a dog" in Image.open(out / "results" / "b" / "picture.png").info["prompt"]
-    assert (result.exit_code, "the sampler fell over" in found["c"]["error"]) == (1, True)
+    assert result.exit_code == 1
+    assert "the sampler fell over" in found["c"]["error"]
 
 
 def test_a_killed_batch_resumes_and_redoes_nothing_that_finished(pair, batch, tmp_path):
@@ -172,6 +176,7 @@ def test_score_marks_each_picture_of_a_batch_and_a_failed_judge_is_an_error(scri
 
     assert [sheet["passed"] for sheet in run.output("Score")["scores"]] == [False, True]
     assert run.output("PreviewAny")["text"] == ["0.5", "1.0"]
-    assert (list(chat.calls[0].claims.values()), len(chat.calls[0].pictures)) == (["a cat", "3 hats {red}"], 2)
+    assert list(chat.calls[0].claims.values()) == ["a cat", "3 hats {red}"]
+    assert len(chat.calls[0].pictures) == 2
     assert "The judge is unwell" in scripted.run(graph.set("Score", checklist="a dog")).error
     assert "checklist is empty" in scripted.run(graph.set("Score", checklist=" ")).error

@@ -65,7 +65,8 @@ def test_each_fault_is_explained_and_the_prompt_queued_behind_it_works(comfy, ch
                 graph.set("SaveImage", images=[graph.id("HostedGenerate"), 0]).set("Report", state=["6", 0])
             first, second = [comfy.finish(*queued) for queued in [(g, comfy.queue(g)) for g in (bad, good)]]
         assert_explains(first.error or first.state["warnings"][0], fault)
-        assert (first.error is not None, len(second.images)) == (part in ("model", "openai"), 1)
+        assert (first.error is not None) == (part in ("model", "openai"))
+        assert len(second.images) == 1
 
 
 @pytest.mark.parametrize("path", ["/prompt", "/history", "/view"])

@@ -30,7 +30,8 @@ def test_the_routes_refuse_other_sites(scripted, chat, route):
         requests.post(url, data='{"llm": "ollama"}', headers={"Content-Type": "text/plain"}, timeout=60),
     ]
     assert [reply.status_code for reply in replies] == [403] * 4
-    assert (stored(scripted), chat.requests) == (before, [])
+    assert stored(scripted) == before
+    assert chat.requests == []
 
 
 def test_a_key_is_dropped_when_its_endpoint_changes_and_other_settings_are_kept(comfy):
@@ -41,7 +42,8 @@ def test_a_key_is_dropped_when_its_endpoint_changes_and_other_settings_are_kept(
 
     form = call(comfy, "save", {"endpoints": {"vllm": "http://127.0.0.1:2"}}).json()
     assert [service["name"] for service in form["services"] if service["has_key"]] == ["serper"]
-    assert (stored(comfy)["keys"], stored(comfy)["cache_mb"]) == ({"https://google.serper.dev": "key-two"}, 7)
+    assert stored(comfy)["keys"] == {"https://google.serper.dev": "key-two"}
+    assert stored(comfy)["cache_mb"] == 7
 
 
 @pytest.mark.parametrize(
@@ -49,7 +51,8 @@ def test_a_key_is_dropped_when_its_endpoint_changes_and_other_settings_are_kept(
 )
 def test_a_bad_change_is_refused_whole(scripted, change):
     before = stored(scripted)
-    assert (call(scripted, "save", change).status_code, stored(scripted)) == (400, before)
+    assert call(scripted, "save", change).status_code == 400
+    assert stored(scripted) == before
 
 
 def test_damaged_settings_are_reported_and_not_overwritten(comfy):
@@ -110,10 +113,8 @@ def test_every_node_has_tooltips_a_help_page_and_chinese(comfy):
         assert comfy.get(f"/extensions/ComfyUI-Mind-Brush/docs/{name}.md").text.startswith(
             f"# {node['display_name']}\n"
         )
-        assert (chinese[name]["inputs"].keys(), len(chinese[name]["outputs"])) == (
-            inputs.keys(),
-            len(node["output"]),
-        ), name
+        assert chinese[name]["inputs"].keys() == inputs.keys(), name
+        assert len(chinese[name]["outputs"]) == len(node["output"]), name
         assert not any(
             text.isascii()
             for text in (chinese[name]["display_name"], *(item["tooltip"] for item in chinese[name]["inputs"].values()))

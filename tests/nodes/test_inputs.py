@@ -15,7 +15,8 @@ def test_a_batch_is_several_pictures_of_one_request(scripted, chat, graph):
     red, blue = (graph.add("EmptyImage", width=64, height=64, batch_size=1, color=rgb) for rgb in (0xFF0000, 0xFF))
     graph.set("IntentAnalyzer", image_1=graph.add("ImageBatch", image1=red, image2=blue), role_1="reference")
     run = scripted.run(graph)
-    assert (chat.stages.count("intent"), len(run.images)) == (1, 1)
+    assert chat.stages.count("intent") == 1
+    assert len(run.images) == 1
     assert [item["centre"] for item in run.noted("sample")[0]["references"]] == [[255, 0, 0], [0, 0, 255]]
 
 
@@ -44,7 +45,8 @@ def test_a_loaded_picture_is_upright_rgb_on_white(scripted, chat, graph, name, i
     image.save(scripted.folder / "input" / name, **options)
     run = scripted.run(graph.set("IntentAnalyzer", image_1=graph.add("LoadImage", image=name), role_1="reference"))
     (seen,), (drawn_from,) = shown(chat.calls[0]), run.noted("sample")[0]["references"]
-    assert (seen.size, seen.getpixel((9, 9))) == ((96, 64), pytest.approx(centre, abs=3))
+    assert seen.size == (96, 64)
+    assert seen.getpixel((9, 9)) == pytest.approx(centre, abs=3)
     assert drawn_from["centre"] == pytest.approx(centre, abs=3)
 
 

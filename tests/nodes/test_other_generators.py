@@ -93,4 +93,5 @@ def test_the_command_line_finds_a_running_comfyui_and_draws_there(comfy, chat, h
     assert f"on ComfyUI at {comfy.url}" in done.stderr
     assert Image.open(json.loads(done.stdout)["picture"]).size == (96, 64)
     assert [("edit" in note["name"], len(note["references"])) for note in samples] == [(False, 0), (True, 1)]
-    assert (failed.returncode, "failed: the sampler fell over" in failed.stderr) == (1, True)
+    assert failed.returncode == 1
+    assert "failed: the sampler fell over" in failed.stderr

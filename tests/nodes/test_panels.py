@@ -116,7 +116,8 @@ def test_the_artist_has_the_last_word(page, server, chat):
     second = browser.run(page, server)
     assert len(second.noted("sample")[0]["references"]) == 2
     assert "glasses" not in second.noted("text")[0]["text"]
-    assert (second.cached("CognitionSearch"), chat.stages) == (True, ["review", "verify"])
+    assert second.cached("CognitionSearch")
+    assert chat.stages == ["review", "verify"]
 
     prompt = panel(page, "ConceptReview").get_by_label("Master prompt")
     prompt.fill("My own words")
@@ -163,7 +164,8 @@ def test_a_key_entered_in_the_panel_works_and_is_seen_nowhere(page, server):
 
     png = server.get("/view", **run.output("SaveImage")["images"][0]).content.decode("latin-1")
     routes = [server.get(path).text for path in ("/history", "/settings", "/object_info", "/internal/logs")]
-    assert (len(replies) >= 5, "workflow" in png) == (True, True)
+    assert len(replies) >= 5
+    assert "workflow" in png
     for place in (*replies, *routes, png, page.evaluate("JSON.stringify([app.graph.serialize(), localStorage])")):
         assert key not in place
 
@@ -184,12 +186,14 @@ def test_markup_from_pages_and_models_is_plain_text_in_the_panels_and_the_report
     for kind in ("IntentAnalyzer", "CognitionSearch", "Report"):
         expect(panel(page, kind)).to_contain_text(MARKUP)
     assert page.locator('a[href^="javascript"], img[src="x"]').count() == 0
-    assert (page.evaluate("window.hacked"), run.noted("sample")) == (None, [])
+    assert page.evaluate("window.hacked") is None
+    assert run.noted("sample") == []
 
     _, entry = run.output("SaveWithReport")["reports"]
     report = page.context.browser.new_page()
     report.set_content(server.get("/view", **entry).content.decode())
-    assert (MARKUP in report.inner_text("body"), report.locator("a, img").count()) == (True, 0)
+    assert MARKUP in report.inner_text("body")
+    assert report.locator("a, img").count() == 0
     report.close()
 
 
@@ -205,7 +209,8 @@ def test_a_saved_state_is_uploaded_and_drawn(page, server, chat, tmp_path):
     chooser.value.set_files(tmp_path / "kept.json")
     page.wait_for_function("app.graph.getNodeById(6).widgets[0].value.startsWith('kept')")
     run = browser.run(page, server)
-    assert (len(run.noted("sample")[0]["references"]), chat.stages) == (3, ["verify"])
+    assert len(run.noted("sample")[0]["references"]) == 3
+    assert chat.stages == ["verify"]
     assert json.loads((tmp_path / "kept.json").read_bytes())["brief"]["prompt"] in run.noted("text")[0]["text"]
 
 

@@ -18,7 +18,8 @@ def test_nodes_keep_their_inputs_in_order_and_their_outputs(comfy, release):
         assert is_within(old["outputs"], now[name]["outputs"]), name
         assert not any(added["required"] for added in now[name]["inputs"][len(old["inputs"]) :]), name
         for before, after in zip(old["inputs"], now[name]["inputs"][: len(old["inputs"])], strict=True):
-            assert (after["name"], after["type"]) == (before["name"], before["type"])
+            assert after["name"] == before["name"]
+            assert after["type"] == before["type"]
             assert after["required"] <= before["required"]
             assert set(before.get("options", ())) <= set(after.get("options", ()))
             assert after.get("min", 0) <= before.get("min", 0) <= before.get("max", 0) <= after.get("max", 0)
@@ -33,4 +34,5 @@ def test_a_stored_workflow_draws(scripted, release, name):
         shutil.copy(next(release.glob("runs/*/state.json")), scripted.folder / "input" / "stored.json")
         graph.set("LoadState", file="stored.json")
     run = scripted.run(graph)
-    assert (len(run.noted("sample")), run.state["chosen"]) == (1, 0)
+    assert len(run.noted("sample")) == 1
+    assert run.state["chosen"] == 0

@@ -64,8 +64,11 @@ def kept(run):
 
 def test_a_picture_that_passes_costs_one_judge_call_and_no_redraw(scripted, chat, any_graph):
     run = scripted.run(any_graph)
-    assert (chat.stages, len(run.noted("sample")), len(run.images)) == (["intent", "review", "verify"], 1, 1)
-    assert (run.state["chosen"], run.state["warnings"]) == (0, [])
+    assert chat.stages == ["intent", "review", "verify"]
+    assert len(run.noted("sample")) == 1
+    assert len(run.images) == 1
+    assert run.state["chosen"] == 0
+    assert run.state["warnings"] == []
 
 
 def test_a_wrong_composition_is_rewritten_and_ends_after_two_attempts(scripted, chat, any_graph):
@@ -81,7 +84,8 @@ def test_a_wrong_composition_is_rewritten_and_ends_after_two_attempts(scripted, 
     assert run.images[0].tobytes() == attempts[1] != attempts[0]
     assert kept(run)[0].tobytes() == attempts[0]
     first, second = run.output("PreviewAny")["text"]
-    assert ("✗ There are two cats." in first, "passed, chosen" in second) == (True, True)
+    assert "✗ There are two cats." in first
+    assert "passed, chosen" in second
 
 
 def test_a_local_flaw_is_edited_or_redrawn_where_the_graph_cannot_edit(scripted, chat, any_graph):
@@ -156,14 +160,13 @@ def test_a_failed_judge_returns_the_picture_unverified_and_is_asked_again_next_t
     graph.set("Verify", llm=graph.add("MindBrushLanguageModel", provider="vllm", model="judge-32b"))
     run = scripted.run(graph)
     assert len(run.images) == 1
-    assert ("No such judge" in run.state["warnings"][0], run.state["warnings"][1]) == (
-        True,
-        "The picture is unverified.",
-    )
+    assert "No such judge" in run.state["warnings"][0]
+    assert run.state["warnings"][1] == "The picture is unverified."
     assert [call.body["model"] for call in chat.calls] == ["big-32b", "big-32b", "judge-32b"]
 
     again = scripted.run(graph)
-    assert (again.state["warnings"], again.noted("sample")) == ([], [])
+    assert again.state["warnings"] == []
+    assert again.noted("sample") == []
 
 
 def test_the_first_picture_remains_when_the_sampler_raises_during_a_repair(scripted, chat, any_graph):

@@ -80,14 +80,16 @@ def test_the_checklist_never_gets_easier(chat, brief):
 )
 def test_the_repair_fits_the_cause_and_the_users_choices(chat, brief, claim, cause, options, repair):
     state = check(chat, brief(**options), judged(claim, cause=cause, fix="Tidewick logo"))
-    assert (state.chosen, state.brief.repair) == (None, repair)
+    assert state.chosen is None
+    assert state.brief.repair == repair
     assert state.brief.prompt == options.get("override", state.brief.prompt)
 
 
 def test_a_pinned_picture_survives_a_repair_and_a_rejected_one_never_returns(chat, brief):
     (owl,) = brief().brief.references
     pinned = check(chat, brief(pinned=[owl.id]), judged("reference", cause="reference", fix="logo"))
-    assert (pinned.brief.repair, [item.id for item in pinned.brief.references]) == ("rewrite", [owl.id])
+    assert pinned.brief.repair == "rewrite"
+    assert [item.id for item in pinned.brief.references] == [owl.id]
 
     rejected = check(chat, brief(rejected=[owl.id]), judged("waves", cause="fact", fix="Quillon?"))
     assert rejected.brief.references == ()
@@ -110,31 +112,33 @@ def test_an_edit_that_mends_nothing_gives_way_to_a_rewrite_of_the_full_prompt(ch
 
 def test_a_repair_starts_from_the_best_attempt(chat, brief):
     state = check(chat, brief(), [judged("waves", "dusk"), judged("dusk", cause="local"), judged("waves", "dusk")], 3)
-    assert (state.brief.edit_of, state.brief.references[0].picture) == (1, picture(1))
+    assert state.brief.edit_of == 1
+    assert state.brief.references[0].picture == picture(1)
 
 
 def test_a_batch_stops_at_the_first_pass_and_keeps_the_rest(chat, brief):
     state = check(chat, brief(), [judged("waves"), judged()], 3)
-    assert ([attempt.status for attempt in state.attempts], state.chosen) == (["failed", "passed", "unverified"], 1)
+    assert [attempt.status for attempt in state.attempts] == ["failed", "passed", "unverified"]
+    assert state.chosen == 1
 
 
 def test_doubt_and_silence_are_neither_a_pass_nor_a_reason_to_redraw(chat, brief):
     state = check(chat, brief(), {"verdicts": [{"claim": "k1", "result": "PASS", "cause": ""}]})
-    assert ([verdict.result for verdict in state.attempts[0].verdicts], state.chosen) == (
-        ["pass", "unsure", "unsure"],
-        0,
-    )
+    assert [verdict.result for verdict in state.attempts[0].verdicts] == ["pass", "unsure", "unsure"]
+    assert state.chosen == 0
     assert state.attempts[0].status == "unsure"
 
 
 def test_a_redraw_that_cannot_be_judged_is_returned_rather_than_the_picture_that_failed(chat, brief):
     state = check(chat, check(chat, brief(), judged("waves")), error(400, "Gone"))
-    assert ([attempt.status for attempt in state.attempts], state.chosen) == (["failed", "unverified"], 1)
+    assert [attempt.status for attempt in state.attempts] == ["failed", "unverified"]
+    assert state.chosen == 1
 
 
 def test_a_judge_with_no_verdicts_has_failed_and_is_not_remembered(chat, brief):
     state = check(chat, brief(), {"verdicts": []})
-    assert (state.attempts[0].status, state.warnings[-1]) == ("unverified", "The picture is unverified.")
+    assert state.attempts[0].status == "unverified"
+    assert state.warnings[-1] == "The picture is unverified."
     assert check(chat, brief(), judged()).attempts[0].status == "passed"
 
 

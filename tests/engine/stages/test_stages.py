@@ -51,7 +51,8 @@ def test_whatever_the_model_proposes_gaps_depend_only_on_earlier_ones(proposed):
 
 def test_a_gap_listed_before_its_dependency_keeps_it():
     first, second = _numbered([NewGap(**gap(1, "fact", "later", 2)), NewGap(**gap(2, "reasoning", "sooner"))])
-    assert (first.question, second.depends_on) == ("sooner", (first.id,))
+    assert first.question == "sooner"
+    assert second.depends_on == (first.id,)
 
 
 def test_gaps_over_the_limit_are_named(chat):
@@ -137,14 +138,17 @@ def test_there_is_one_canvas_and_the_users_choice_stands(chat):
 def test_references_are_named_as_the_target_expects(chat, target, prompt, mode):
     chat.script |= {"intent": plan(OWL), "review": writes("A teal owl [c1, C7] waves [SKETCH].", "C1", "C7")}
     brief = think(chat, "our mascot", choices={"review_options": {"target": target}}).brief
-    assert (brief.prompt, brief.mode, brief.plain_prompt) == (prompt, mode, "A teal owl waves.")
+    assert brief.prompt == prompt
+    assert brief.mode == mode
+    assert brief.plain_prompt == "A teal owl waves."
 
 
 def test_override_and_style_are_kept_word_for_word(chat):
     chat.script |= {"intent": plan(OWL), "review": writes("An owl [C1].", "C1")}
     options = {"override": "My {own} [C1] prompt", "style": "<lora:ink>  ohwx,"}
     brief = think(chat, "three owls", choices={"review_options": options}).brief
-    assert (brief.prompt, len(brief.references)) == ("My {own} [C1] prompt\n<lora:ink>  ohwx,", 1)
+    assert brief.prompt == "My {own} [C1] prompt\n<lora:ink>  ohwx,"
+    assert len(brief.references) == 1
 
 
 @pytest.mark.parametrize(

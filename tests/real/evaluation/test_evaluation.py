@@ -20,7 +20,9 @@ def test_a_small_set_is_drawn_and_judged_by_the_embedded_model(home, tiny, tmp_p
 
     report = json.loads(drawn.stdout)
     (run,) = report["runs"]
-    assert (drawn.exit_code, report["judge"], run["table"]["overall"]["scored"]) == (0, SMOLVLM, 2)
+    assert drawn.exit_code == 0
+    assert report["judge"] == SMOLVLM
+    assert run["table"]["overall"]["scored"] == 2
     (prompt,) = (tmp_path / "a").glob("*/results/3_1/prompt.txt")
     assert "teal owl" in prompt.read_text()
     assert run["items"][0]["score"] == 0  # random weights draw noise

@@ -70,7 +70,8 @@ def test_options_take_effect_and_the_same_ones_repeat(tiny):
 
 def test_words_past_512_tokens_count_and_a_real_cut_is_a_warning(tiny):
     first, second = (draw(tiny, "fox " * 520 + ending * 450) for ending in ("red ", "blue "))
-    assert (differ(first[0], second[0]), first[1]) == (True, [])
+    assert differ(first[0], second[0])
+    assert first[1] == []
     assert "only the first 1024" in draw(tiny, "fox " * 1100)[1][0]
 
 
@@ -94,7 +95,8 @@ def test_an_edit_follows_the_canvas_not_the_last_reference_and_one_pipeline_is_r
 def test_another_pipeline_draws_from_words_at_its_own_size(tiny):
     pixels, warnings = draw(tiny, "fox " * 100, [("user", emblem("white", "red"))], "sd", width=0, height=0, steps=0)
     assert pixels.shape == (32, 32, 3)
-    assert ("takes no pictures" in warnings[0], "only the first 77" in warnings[1]) == (True, True)
+    assert "takes no pictures" in warnings[0]
+    assert "only the first 77" in warnings[1]
 
 
 def test_progress_and_cancel_go_by_step(tiny):
@@ -166,7 +168,8 @@ def test_the_small_default_is_announced_with_its_size_downloaded_once_and_draws(
     assert first.returncode == 0, first.stderr
     site.requests.clear()
     assert "download" not in by_default(home, chat, site, tmp_path).stderr
-    assert (len(list(tmp_path.glob("out/*/picture.png"))), site.requests) == (2, [])
+    assert len(list(tmp_path.glob("out/*/picture.png"))) == 2
+    assert site.requests == []
 
 
 def test_where_nothing_can_draw_the_research_is_still_written(home, chat, site, tmp_path):

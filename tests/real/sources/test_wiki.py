@@ -18,7 +18,8 @@ def test_a_table_is_read_with_its_column_names(wiki):
         wiki, lambda finder: find_excerpts(finder, "What is Suthwold known for?", "Suthwold", SearchOptions())
     )
     assert excerpts[0].text == "Province: Suthwold; Seat: Orrin; Known for: saffron"
-    assert (excerpts[0].citation.title, excerpts[0].heading) == ("Veldoria", "Provinces")
+    assert excerpts[0].citation.title == "Veldoria"
+    assert excerpts[0].heading == "Provinces"
 
 
 @pytest.mark.parametrize("query", ["Fennick", "Ombrelle"])
@@ -35,7 +36,9 @@ def test_no_hits_is_no_failure_and_a_wrong_address_is_one(wiki):
         return find_excerpts(finder, "?", "zzzyx", SearchOptions())
 
     excerpts, journal = search(wiki.removesuffix("api.php"), work)
-    assert (excerpts, journal.warnings, journal.incomplete) == ([], [], False)
+    assert excerpts == []
+    assert journal.warnings == []
+    assert not journal.incomplete
     _, journal = search(wiki.replace("api.php", "nothing.php"), work)
     assert "api.php" in journal.warnings[0]
     assert journal.incomplete
