@@ -23,7 +23,8 @@ from .state import Choices, LayoutChoice, ReviewOptions, State, Switch, UserPict
 __all__ = ["Host", "MindBrushError", "NotDrawnError", "Result", "State", "run", "think"]
 
 T = TypeVar("T")
-Images = Iterable[str | os.PathLike[str] | Image.Image]
+ImageInput = str | os.PathLike[str] | Image.Image
+Images = Iterable[ImageInput]
 
 
 def think(
@@ -36,7 +37,8 @@ def think(
     host: Host | None = None,
 ) -> State:
     """Research a request. The master prompt and the references are in the state's `brief`."""
-    return _wait(think_job(_start(request, images, search, reasoning, layout), Settings.load(), host))
+    state = _start(request, images, search, reasoning, layout)
+    return _wait(think_job(state, Settings.load(), host))
 
 
 def run(
@@ -57,12 +59,19 @@ def run(
     if options.get("seed") is None:
         options["seed"] = random_seed()
     recipe = Recipe.from_user(repairs, **options)
-    state, settings = _start(request, images, search, reasoning, layout), Settings.load()
+    state = _start(request, images, search, reasoning, layout)
+    settings = _with_generator(Settings.load(), generator)
+    folder = Path(out).expanduser()
+    return _wait(run_job(state, settings, host or Host(), folder, recipe, fallback=fallback))
+
+
+def _with_generator(settings: Settings, generator: str) -> Settings:
     name, model = split_generator(generator)
-    settings = settings.replace(
-        generator=name or settings.generator, image_models=settings.image_models | ({name: model} if model else {})
-    )
-    return _wait(run_job(state, settings, host or Host(), Path(out).expanduser(), recipe, fallback=fallback))
+    if name:
+        settings = settings.replace(generator=name)
+    if model:
+        settings = settings.replace(image_models={**settings.image_models, name: model})
+    return settings
 
 
 def _start(request: str, images: Images, search: Switch, reasoning: Switch, layout: LayoutChoice) -> State:
@@ -70,23 +79,30 @@ def _start(request: str, images: Images, search: Switch, reasoning: Switch, layo
         raise InputError(f"layout must be one of: {', '.join(get_args(LayoutChoice))}.")
     if not {search, reasoning} <= set(get_args(Switch)):
         raise InputError('search and reasoning must each be "auto", "on" or "off".')
-    pictures = [
-        Picture.from_image(ImageOps.exif_transpose(image))
-        if isinstance(image, Image.Image)
-        else Picture.from_file(Path(image))
-        for image in ([images] if isinstance(images, str | os.PathLike | Image.Image) else images)
-    ]
+    if isinstance(images, str | os.PathLike | Image.Image):
+        images = [images]
+    pictures = [UserPicture(picture=_to_picture(image)) for image in images]
     choices = Choices(search=search, reasoning=reasoning, review_options=ReviewOptions(layout=layout))
-    return State.start(request, [UserPicture(picture=picture) for picture in pictures], choices)
+    return State.start(request, pictures, choices)
+
+
+def _to_picture(image: ImageInput) -> Picture:
+    if isinstance(image, Image.Image):
+        return Picture.from_image(ImageOps.exif_transpose(image))
+    return Picture.from_file(Path(image))
 
 
 def _wait(work: Coroutine[Any, Any, T]) -> T:
-    """Also from a notebook, whose own event loop is already running."""
+    """Run the work to its end. In a notebook, whose own event loop is already running, that takes another thread."""
+    if not _is_loop_running():
+        return asyncio.run(work)
+    with concurrent.futures.ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, work).result()
+
+
+def _is_loop_running() -> bool:
     try:
         asyncio.get_running_loop()
     except RuntimeError:
-        pass
-    else:
-        with concurrent.futures.ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, work).result()
-    return asyncio.run(work)
+        return False
+    return True

@@ -18,25 +18,29 @@ class Host:
         log.debug(text)
 
     def announce(self, text: str) -> None:
-        """Progress that should stay in sight, such as the size of a download."""
+        """Show progress that should stay visible, such as the size of a download."""
         log.info(text)
         self.progress(text)
 
     def steps(self, done: int, total: int) -> None:
-        """A generator's progress."""
+        """Show a generator's progress."""
 
     def device(self) -> str:
-        """The torch device for an embedded model."""
+        """Return the torch device for an embedded model."""
         import torch
 
-        return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        if torch.cuda.is_available():
+            return "cuda"
+        if torch.backends.mps.is_available():
+            return "mps"
+        return "cpu"
 
     def make_room(self, size: int, device: str) -> None:
         """Free `size` bytes on the device, if this host holds models there."""
 
 
 class AnnouncementsOnly(Host):
-    """Of several rows at once, only what should stay in sight is shown. The bar counts rows."""
+    """The host of concurrent rows. It shows only announcements, since the progress bar counts rows."""
 
     def __init__(self, host: Host) -> None:
         self._host = host

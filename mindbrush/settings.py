@@ -1,8 +1,9 @@
-"""The user's settings: a JSON file that ComfyUI does not serve, under the environment."""
+"""The user's settings: a JSON file that ComfyUI does not serve. Environment variables override it."""
 
 import hashlib
 import json
 import os
+import re
 from pathlib import Path
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
@@ -26,9 +27,9 @@ class Settings(Frozen):
     """Ask one short question at a time. None decides by the model's name."""
     model_timeout: float = Field(default=300, gt=0)
     generator: str = ""
-    """For `mindbrush run`. Empty means the first that can serve."""
+    """For `mindbrush run`. Empty means the first that is available."""
     image_models: dict[str, str] = Field(default_factory=dict)
-    """The model of each generator, and under "diffusers-edit" or "comfyui-edit" the one for pictures."""
+    """The model of each generator. A model that takes pictures is under "diffusers-edit" or "comfyui-edit"."""
     image_timeout: float = Field(default=1800, gt=0)
     web_timeout: float = Field(default=20, gt=0)
     sources: tuple[str, ...] = ("library", "wikipedia", "ddgs", "weather")
@@ -42,7 +43,7 @@ class Settings(Frozen):
     contact: str = Field(default="", pattern=r"^[ -~]*$")
     """An email address or URL for the User-Agent. Wikimedia allows more requests from clients that give one."""
     endpoints: dict[str, str] = Field(default_factory=dict)
-    """The address of each service that is not at its usual one."""
+    """The address of each service that does not use its default."""
     verbose: bool = False
     """Log tracebacks, and each model call with its reply."""
     keys: dict[str, SecretStr] = Field(default_factory=dict, repr=False)
@@ -55,6 +56,7 @@ class Settings(Frozen):
 
     @classmethod
     def load(cls) -> "Settings":
+        """Read the file, and let the environment override it."""
         settings = read_stored()
         if llm := _variable("MINDBRUSH_LLM"):
             settings = settings.replace(llm=llm)
@@ -63,40 +65,51 @@ class Settings(Frozen):
             settings = settings.replace(models={**settings.models, settings.llm: model})
         if generator := _variable("MINDBRUSH_GENERATOR"):
             settings = settings.replace(generator=generator.lower())
-        for variable, ending in (("MINDBRUSH_IMAGE_MODEL", ""), ("MINDBRUSH_EDIT_MODEL", "-edit")):
-            if model := _variable(variable):
-                key = (settings.generator or "diffusers") + ending
-                settings = settings.replace(
-                    image_models={**settings.image_models, key: model}, generator=key.removesuffix("-edit")
-                )
+        if image_model := _variable("MINDBRUSH_IMAGE_MODEL"):
+            settings = settings._with_image_model(image_model)
+        if edit_model := _variable("MINDBRUSH_EDIT_MODEL"):
+            settings = settings._with_image_model(edit_model, suffix="-edit")
         if offline := _variable("MINDBRUSH_OFFLINE"):
             settings = settings.replace(offline=_is_on(offline))
         if verbose := _variable("MINDBRUSH_VERBOSE"):
             settings = settings.replace(verbose=_is_on(verbose))
         if library := _variable("MINDBRUSH_LIBRARY"):
-            settings = settings.replace(library=tuple(Path(part) for part in library.split(os.pathsep) if part))
-        return settings.replace(sources=split_names(_variable("MINDBRUSH_SOURCES") or ",".join(settings.sources)))
+            folders = [Path(part) for part in library.split(os.pathsep) if part]
+            settings = settings.replace(library=tuple(folders))
+        sources = _variable("MINDBRUSH_SOURCES") or ",".join(settings.sources)
+        return settings.replace(sources=split_names(sources))
+
+    def _with_image_model(self, model: str, suffix: str = "") -> "Settings":
+        """Give the chosen generator this model. If none is chosen, diffusers is."""
+        name = (self.generator or "diffusers") + suffix
+        return self.replace(generator=name.removesuffix("-edit"), image_models={**self.image_models, name: model})
 
     def endpoint(self, vendor: Vendor) -> Endpoint:
-        """Where a service is. A key of the environment goes only to the environment's address or the usual one."""
-        url_variable = f"MINDBRUSH_{vendor.name.upper().replace('.', '').replace('-', '_')}_URL"
-        from_environment = _variable(url_variable) or _variable(vendor.url_variable)
-        url = from_environment or self.endpoints.get(vendor.name) or vendor.url
+        """Return the address of a service, and the key for that address."""
+        url_variable = _url_variable(vendor)
+        environment_url = _variable(url_variable) or _variable(vendor.url_variable)
+        url = environment_url or self.endpoints.get(vendor.name) or vendor.url
         if not url:
             raise SettingsError(
                 f"{vendor.label} has no address. Set {vendor.url_variable or url_variable}, "
                 f'or "{vendor.name}" under "endpoints" in {settings_path()}.'
             )
         url = checked_url(url, vendor)
-        usual = bool(vendor.url) and origin(url) == origin(vendor.url)
-        key_variable = vendor.key_variable if from_environment or usual else ""
-        key = _variable(key_variable)
-        for address, stored in self.keys.items():
-            if not key and origin(address) == origin(url):
-                key = stored.get_secret_value().strip()
+
+        # A key from the environment goes only to the environment's address or to the default one.
+        is_default = bool(vendor.url) and origin(url) == origin(vendor.url)
+        key_variable = vendor.key_variable if environment_url or is_default else ""
+        key = _variable(key_variable) or self._stored_key(url)
         if not (key.isascii() and key.isprintable()):
             raise SettingsError(f"The key for {vendor.label} holds characters that no key has. Copy it again.")
         return Endpoint(vendor, url, key, key_variable)
+
+    def _stored_key(self, url: str) -> str:
+        for address, secret in self.keys.items():
+            key = secret.get_secret_value().strip()
+            if key and origin(address) == origin(url):
+                return key
+        return ""
 
     def known_keys(self) -> list[str]:
         """Return every key of the file and of the environment, so that the log can leave them out."""
@@ -105,21 +118,29 @@ class Settings(Frozen):
         return stored + from_environment
 
     def digest(self) -> str:
-        """Changes whenever a setting that shapes a result does. Keys have no part in it: it is saved in PNGs."""
-        addresses = sorted(
-            (name, value)
-            for name, value in os.environ.items()
-            if name.startswith(("MINDBRUSH_", "OPENAI_", "OLLAMA_", "SEARXNG_")) and name.endswith(("_URL", "_HOST"))
-            if name != "MINDBRUSH_COMFYUI_URL"  # so that the workers of a batch share their research
-        )
-        return hashlib.sha256(f"{self.model_dump_json(exclude={'keys', 'verbose'})}{addresses}".encode()).hexdigest()[
-            :16
-        ]
+        """Return a hash of the settings that shape a result. It is saved in PNGs, so keys have no part in it."""
+        values = self.model_dump_json(exclude={"keys", "verbose"})
+        addresses = sorted((name, value) for name, value in os.environ.items() if _is_digested_address(name))
+        return hashlib.sha256(f"{values}{addresses}".encode()).hexdigest()[:16]
 
 
 def split_names(text: str) -> tuple[str, ...]:
-    """The names in a comma list, as people type them."""
-    return tuple(dict.fromkeys(fold(text).translate(str.maketrans(",;、", "   ")).split()))
+    """Return the names in a list such as "Wikipedia, library", in lower case and without repeats."""
+    names = re.sub("[,;、]", " ", fold(text)).split()
+    return tuple(dict.fromkeys(names))
+
+
+def _url_variable(vendor: Vendor) -> str:
+    """For "vllm-omni", this is MINDBRUSH_VLLM_OMNI_URL."""
+    name = vendor.name.upper().replace(".", "").replace("-", "_")
+    return f"MINDBRUSH_{name}_URL"
+
+
+def _is_digested_address(variable: str) -> bool:
+    if variable == "MINDBRUSH_COMFYUI_URL":  # It is left out so that the workers of a batch share their research.
+        return False
+    is_ours = variable.startswith(("MINDBRUSH_", "OPENAI_", "OLLAMA_", "SEARXNG_"))
+    return is_ours and variable.endswith(("_URL", "_HOST"))
 
 
 def _is_on(text: str) -> bool:
@@ -127,12 +148,14 @@ def _is_on(text: str) -> bool:
 
 
 def _variable(name: str) -> str:
+    if not name:
+        return ""
     # cmd.exe keeps the quotes of `set NAME="value"`.
-    return os.environ.get(name, "").strip().strip('"') if name else ""
+    return os.environ.get(name, "").strip().strip('"')
 
 
 def read_stored() -> Settings:
-    """The file alone, without the environment."""
+    """Read the file alone, without the environment."""
     path = settings_path()
     try:
         raw = path.read_bytes()
@@ -151,4 +174,6 @@ def read_stored() -> Settings:
         raise SettingsError(f"{path} cannot be read as JSON. Save it as UTF-8.") from None
     if settings.version != FORMAT_VERSION:
         raise SettingsError(f"{path} has format version {settings.version}, not {FORMAT_VERSION}. Update Mind-Brush.")
-    return settings.replace(library=tuple(path.parent / folder.expanduser() for folder in settings.library))
+    # A relative folder is taken from where the file is.
+    folders = [path.parent / folder.expanduser() for folder in settings.library]
+    return settings.replace(library=tuple(folders))

@@ -5,60 +5,91 @@ import datetime
 import re
 from typing import Any
 
-from .equations import SCAN, solve, unknowns_of
-from .expressions import ExactError, evaluate, parse, show
+from .equations import SCAN_LIMIT, solve, unknowns_of
+from .errors import ExactError
+from .expressions import evaluate, parse
+from .formatting import show
 
 _MARK = re.compile(r"<<\s*(\w+)\s*>>")
+_LARGEST_ORDINARY_NUMBER = 1e15
 
 
 class Calculator:
     def __init__(self, today: datetime.date) -> None:
         self.values: dict[str, Any] = {"today": today}
-        self._shown: dict[str, str] = {}
-        self._solved: set[str] = set()
+        self._solution_texts: dict[str, str] = {}
+        self._solved_unknowns: set[str] = set()
 
     def define(self, name: str, expression: str) -> str:
         """Compute, and return the working as a line. An unknown x with several solutions is kept as x1, x2, …"""
-        match tree := parse(expression):
+        tree = parse(expression)
+        match tree:
             case ast.Call(func=ast.Name(id="solve"), args=equations):
                 return f"{expression}: {self._solve(name, equations)}"
         self.values[name] = evaluate(tree, self.values)
         return f"{expression} = {show(self.values[name])}"
 
     def _solve(self, name: str, equations: list[ast.expr]) -> str:
-        # A letter that was solved for before is the unknown again, unless the equation has another.
-        again = set() if unknowns_of(equations, self.values) else self._solved
-        solutions, complete = solve(equations, {key: value for key, value in self.values.items() if key not in again})
-        self._solved.update(solutions)
+        solutions, is_complete = solve(equations, self._known_values(equations))
+        self._store(name, solutions)
+        text = _describe(solutions)
+        self._solution_texts[name] = text
+        if is_complete:
+            return text
+        return f"{text} (searched from -{SCAN_LIMIT} to {SCAN_LIMIT})"
+
+    def _known_values(self, equations: list[ast.expr]) -> dict[str, Any]:
+        """A letter that was solved for before is the unknown again, unless the equations have another."""
+        if unknowns_of(equations, self.values):
+            return self.values
+        return {name: value for name, value in self.values.items() if name not in self._solved_unknowns}
+
+    def _store(self, name: str, solutions: dict[str, list[Any]]) -> None:
         for unknown, values in solutions.items():
+            self._solved_unknowns.add(unknown)
             self.values.pop(unknown, None)
-            self.values |= {f"{unknown}{number}": value for number, value in enumerate(values, 1)}
+            for number, value in enumerate(values, 1):
+                self.values[f"{unknown}{number}"] = value
             if len(values) == 1:
-                self.values |= dict.fromkeys([unknown, name] if len(solutions) == 1 else [unknown], values[0])
-        each = (" or ".join(f"{unknown} = {show(value)}" for value in values) for unknown, values in solutions.items())
-        self._shown[name] = ", ".join(each) or "no real solution"
-        return self._shown[name] + ("" if complete else f" (searched from -{SCAN} to {SCAN})")
+                self.values[unknown] = values[0]
+                if len(solutions) == 1:
+                    self.values[name] = values[0]
 
     def fill(self, text: str) -> str:
-        def result(mark: re.Match[str]) -> str:
-            if mark[1] not in self.values and mark[1] not in self._shown:
-                raise ExactError(f"{mark[0]} has no result")
-            return show(self.values[mark[1]]) if mark[1] in self.values else self._shown[mark[1]]
+        """Replace each <<name>> mark with its result."""
+        return _MARK.sub(self._result_text, text)
 
-        return _MARK.sub(result, text)
+    def _result_text(self, mark: re.Match[str]) -> str:
+        name = mark[1]
+        if name in self.values:
+            return show(self.values[name])
+        if name in self._solution_texts:
+            return self._solution_texts[name]
+        raise ExactError(f"{mark[0]} has no result")
 
     def numbers(self, text: str, count: int) -> list[float]:
-        """Expressions between commas, such as the point "3, sqrt(2)"."""
+        """Compute expressions between commas, such as the point "3, sqrt(2)"."""
         tree = self.parse(text)
-        values = [
-            evaluate(item, self.values) for item in (tree.elts if isinstance(tree, ast.Tuple | ast.List) else [tree])
-        ]
-        if len(values) != count or any(
-            isinstance(value, datetime.date | datetime.timedelta) or abs(value) > 1e15 for value in values
-        ):
+        items = tree.elts if isinstance(tree, ast.Tuple | ast.List) else [tree]
+        values = [evaluate(item, self.values) for item in items]
+        if len(values) != count or not all(_is_ordinary_number(value) for value in values):
             raise ExactError(f'"{text}" must be {count} number(s) of ordinary size')
-        return list(map(float, values))
+        return [float(value) for value in values]
 
     def parse(self, text: str) -> ast.expr:
         """Inside an expression, a mark is just the name."""
         return parse(_MARK.sub(r"(\1)", text))
+
+
+def _describe(solutions: dict[str, list[Any]]) -> str:
+    """Return a text such as "x = 2 or x = 3" or "h = 23, r = 12"."""
+    parts = []
+    for unknown, values in solutions.items():
+        parts.append(" or ".join(f"{unknown} = {show(value)}" for value in values))
+    return ", ".join(parts) or "no real solution"
+
+
+def _is_ordinary_number(value: Any) -> bool:
+    if isinstance(value, datetime.date | datetime.timedelta):
+        return False
+    return bool(abs(value) <= _LARGEST_ORDINARY_NUMBER)

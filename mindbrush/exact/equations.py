@@ -1,7 +1,6 @@
 """Solving equations numerically, with a fixed amount of work."""
 
 import ast
-import contextlib
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -11,116 +10,181 @@ from typing import Any
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from .expressions import CONSTANTS, FUNCTIONS, ExactError, evaluate
+from .errors import ExactError
+from .expressions import evaluate
+from .functions import CONSTANTS, FUNCTIONS
 
-SCAN = 100
-"""An equation that is no polynomial is searched from minus this to plus this."""
+SCAN_LIMIT = 100
+"""An equation that is not a polynomial is searched from minus this to plus this."""
+_SAMPLES_PER_UNIT = 20
+_BISECTION_STEPS = 60
 _MOST_SOLUTIONS = 10
 _MOST_UNKNOWNS = 6
+_LARGEST_SIMPLE_DENOMINATOR = 999
+_WORST_CONDITION_NUMBER = 1e12
+
+# Each of these tolerances is relative to the size of the numbers that are compared.
+_ZERO_TOLERANCE = 1e-13
+_FRACTION_TOLERANCE = 1e-11
+_IMAGINARY_TOLERANCE = 1e-9
+_CROSSING_TOLERANCE = 1e-6
 
 
 def solve(equations: Sequence[ast.expr], names: Mapping[str, Any]) -> tuple[dict[str, list[Any]], bool]:
-    """The real values of each unknown, and whether they are known to be all there are."""
-    sides = []
-    for equation in equations:
-        match equation:
-            case ast.Compare(left=left, ops=[ast.Eq()], comparators=[right]):
-                sides.append(ast.BinOp(left, ast.Sub(), right))
-            case ast.Name():  # solve(..., x)
-                pass
-            case _:
-                raise ExactError("solve takes equations, as in solve(2x + 1 = 7)")
-    unknowns = unknowns_of(sides, names)
-    if not 0 < len(unknowns) == len(sides) <= _MOST_UNKNOWNS:
+    """Return the real values of each unknown, and whether they are known to be all there are."""
+    differences = _differences(equations)
+    unknowns = unknowns_of(differences, names)
+    if len(unknowns) != len(differences) or not 1 <= len(unknowns) <= _MOST_UNKNOWNS:
         raise ExactError(
             f"solve needs as many equations as unknowns, at most {_MOST_UNKNOWNS}; it has the unknowns {unknowns}"
         )
     if len(unknowns) > 1:
-        return _linear_system(sides, unknowns, names), True
-    (side,), (unknown,) = sides, unknowns
-    with contextlib.suppress(ExactError), np.errstate(all="ignore"):
-        polynomial = evaluate(side, {**names, unknown: Polynomial([0.0, 1.0])})
-        if isinstance(polynomial, Polynomial) and np.isfinite(polynomial.coef).all() and polynomial.coef.any():
-            return {unknown: _roots(polynomial.trim())}, True
-    return {unknown: _scan(lambda x: evaluate(side, {**names, unknown: x}))}, False
+        return _solve_linear_system(differences, unknowns, names), True
+    unknown = unknowns[0]
+
+    def difference(x: Any) -> Any:
+        return evaluate(differences[0], {**names, unknown: x})
+
+    roots = _solve_as_polynomial(difference)
+    if roots is not None:
+        return {unknown: roots}, True
+    return {unknown: _scan(difference)}, False
 
 
 def unknowns_of(trees: Sequence[ast.expr], names: Mapping[str, Any]) -> list[str]:
-    used = {node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    used: set[str] = set()
+    for tree in trees:
+        used.update(node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
     return sorted(used - names.keys() - CONSTANTS.keys() - FUNCTIONS.keys())
 
 
-def _tidy(value: float) -> Fraction | float:
-    """The simple fraction that the value is but for rounding, if there is one."""
-    near = Fraction(value).limit_denominator(999)
-    return near if abs(near - value) <= 1e-11 * abs(value) else value
+def _differences(equations: Sequence[ast.expr]) -> list[ast.expr]:
+    """Turn each `left = right` into `left - right`, which is zero at a solution."""
+    differences: list[ast.expr] = []
+    for equation in equations:
+        match equation:
+            case ast.Compare(left=left, ops=[ast.Eq()], comparators=[right]):
+                differences.append(ast.BinOp(left, ast.Sub(), right))
+            case ast.Name():  # Models often name the unknown too, as in solve(2x = 6, x).
+                pass
+            case _:
+                raise ExactError("solve takes equations, as in solve(2x + 1 = 7)")
+    return differences
 
 
-def _roots(polynomial: Polynomial) -> list[Any]:
-    """A repeated root comes out as a small ring of complex ones, whose centre is the root."""
+def _simplify(value: float) -> Fraction | float:
+    """Return the simple fraction that differs from the value only by rounding, or else the value."""
+    fraction = Fraction(value).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
+    if abs(fraction - value) <= _FRACTION_TOLERANCE * abs(value):
+        return fraction
+    return value
+
+
+def _solve_as_polynomial(function: Callable[[Any], Any]) -> list[Any] | None:
+    """Return the real roots, or None if the function is not a usable polynomial."""
+    x = Polynomial([0.0, 1.0])
+    with np.errstate(all="ignore"):
+        try:
+            result = function(x)
+        except ExactError:
+            return None
+        if isinstance(result, Polynomial) and np.isfinite(result.coef).all() and result.coef.any():
+            return _real_roots(result.trim())
+    return None
+
+
+def _real_roots(polynomial: Polynomial) -> list[Any]:
     if polynomial.coef[0] == 0:
-        return sorted({Fraction(0), *_roots(Polynomial(polynomial.coef[1:]))})
-    size = Polynomial(np.abs(polynomial.coef))
+        divided_by_x = Polynomial(polynomial.coef[1:])
+        return sorted({Fraction(0), *_real_roots(divided_by_x)})
+    centres = [complex(np.mean(cluster)) for cluster in _root_clusters(polynomial)]
+    real_roots = [centre.real for centre in centres if abs(centre.imag) <= _IMAGINARY_TOLERANCE * abs(centre)]
+    return sorted(_simplify(root) for root in real_roots)
 
-    def is_root(x: complex) -> bool:
-        return bool(abs(polynomial(x)) <= 1e-13 * size(abs(x)))
 
-    rings: list[list[complex]] = []
+def _root_clusters(polynomial: Polynomial) -> list[list[complex]]:
+    """A repeated root is computed as a small cluster of complex ones, whose centre is the root."""
+    clusters: list[list[complex]] = []
     for root in np.asarray(polynomial.roots(), complex).tolist():
-        ring = next(
-            (ring for ring in rings if all(is_root(root + (ring[0] - root) * t) for t in (0.3, 0.5, 0.7))), None
-        )
-        if ring is None:
-            rings.append([root])
+        for cluster in clusters:
+            if _is_zero_between(polynomial, root, cluster[0]):
+                cluster.append(root)
+                break
         else:
-            ring.append(root)
-    centres = (complex(np.mean(ring)) for ring in rings)
-    return sorted(_tidy(centre.real) for centre in centres if abs(centre.imag) <= 1e-9 * abs(centre))
+            clusters.append([root])
+    return clusters
+
+
+def _is_zero_between(polynomial: Polynomial, start: complex, end: complex) -> bool:
+    size = Polynomial(np.abs(polynomial.coef))
+    points = [start + (end - start) * share for share in (0.3, 0.5, 0.7)]
+    return all(abs(polynomial(x)) <= _ZERO_TOLERANCE * size(abs(x)) for x in points)
 
 
 def _scan(function: Callable[[float], Any]) -> list[Any]:
-    def at(x: float) -> float:
+    """Find roots by sampling the function and looking for changes of sign."""
+
+    def value_at(x: float) -> float:
         try:
             return float(function(x))
         except (ExactError, TypeError):
             return math.nan
 
-    samples = [(x, at(x)) for x in (step / 20 for step in range(-20 * SCAN, 20 * SCAN + 1))]
+    last_step = SCAN_LIMIT * _SAMPLES_PER_UNIT
+    positions = [step / _SAMPLES_PER_UNIT for step in range(-last_step, last_step + 1)]
+    samples = [(x, value_at(x)) for x in positions]
     if all(math.isnan(y) for _, y in samples):
-        function(1.0)  # raises the reason
-    found: list[Any] = []
+        function(1.0)  # This raises the error that tells why.
+    roots: list[Any] = []
     for (low, y_low), (high, y_high) in itertools.pairwise(samples):
         if y_low == 0:
-            found.append(_tidy(low))
+            roots.append(_simplify(low))
         elif y_low * y_high < 0:
-            for _ in range(60):
-                middle = (low + high) / 2
-                low, high = (middle, high) if at(middle) * y_low > 0 else (low, middle)
-            if abs(at(low)) < 1e-6 * max(abs(y_low), abs(y_high)):  # not a pole
-                found.append(_tidy(low))
-        if len(found) > _MOST_SOLUTIONS:
+            crossing = _bisect(value_at, low, high)
+            # The sign also changes at a pole, as that of 1/x does at 0.
+            is_root = abs(value_at(crossing)) < _CROSSING_TOLERANCE * max(abs(y_low), abs(y_high))
+            if is_root:
+                roots.append(_simplify(crossing))
+        if len(roots) > _MOST_SOLUTIONS:
             raise ExactError("it has too many solutions; use asin, acos or atan for one of them")
-    if not found:
-        raise ExactError(f"no solution was found between -{SCAN} and {SCAN}; rearrange it")
-    return found
+    if not roots:
+        raise ExactError(f"no solution was found between -{SCAN_LIMIT} and {SCAN_LIMIT}; rearrange it")
+    return roots
 
 
-def _linear_system(
-    sides: Sequence[ast.expr], unknowns: Sequence[str], names: Mapping[str, Any]
+def _bisect(function: Callable[[float], float], low: float, high: float) -> float:
+    """Return the place between low and high where the function changes its sign."""
+    y_low = function(low)
+    for _ in range(_BISECTION_STEPS):
+        middle = (low + high) / 2
+        if function(middle) * y_low > 0:
+            low = middle
+        else:
+            high = middle
+    return low
+
+
+def _solve_linear_system(
+    differences: Sequence[ast.expr], unknowns: Sequence[str], names: Mapping[str, Any]
 ) -> dict[str, list[Any]]:
-    def at(point: Any) -> Any:
-        given = {**names, **dict(zip(unknowns, map(float, point), strict=True))}
-        return np.array([float(evaluate(side, given)) for side in sides])
+    def values_at(point: Any) -> Any:
+        given = dict(names)
+        given.update(zip(unknowns, map(float, point), strict=True))
+        return np.array([float(evaluate(difference, given)) for difference in differences])
 
+    count = len(unknowns)
     try:
-        constant = at(np.zeros(len(unknowns)))
-        matrix = np.array([at(unit) - constant for unit in np.eye(len(unknowns))]).T
-        solution = np.linalg.solve(matrix, -constant)
-        probes = (solution, np.linspace(1.7, 4.3, len(unknowns)), np.linspace(-2.9, -7.1, len(unknowns)))
-        linear = all(np.allclose(at(probe), matrix @ probe + constant, atol=1e-6) for probe in probes)
+        constants = values_at(np.zeros(count))
+        columns = [values_at(unit_vector) - constants for unit_vector in np.eye(count)]
+        matrix = np.array(columns).T
+        solution = np.linalg.solve(matrix, -constants)
+        # If the equations are linear, the matrix predicts them at the solution and at two arbitrary points.
+        probes = (solution, np.linspace(1.7, 4.3, count), np.linspace(-2.9, -7.1, count))
+        is_linear = all(np.allclose(values_at(probe), matrix @ probe + constants, atol=1e-6) for probe in probes)
     except (ValueError, TypeError):
-        linear = False
-    if not linear or np.linalg.cond(matrix) > 1e12:
+        is_linear = False
+    if not is_linear or np.linalg.cond(matrix) > _WORST_CONDITION_NUMBER:
         raise ExactError("several equations must be linear and have one solution; substitute to get one equation")
-    solution[abs(solution) < 1e-13 * abs(solution).max()] = 0
-    return {name: [_tidy(float(value))] for name, value in zip(unknowns, solution, strict=True)}
+    is_rounding_error = abs(solution) < _ZERO_TOLERANCE * abs(solution).max()
+    solution[is_rounding_error] = 0
+    return {name: [_simplify(float(value))] for name, value in zip(unknowns, solution, strict=True)}

@@ -26,21 +26,16 @@ class Check(Frozen):
     part: str
     ok: bool
     detail: str
-    """What was found, or what is wrong and how to mend it."""
+    """What was found, or what is wrong and how to fix it."""
 
 
 async def check_all(host: Host, *, in_comfyui: bool = False) -> list[Check]:
     """Inside ComfyUI the graph chooses the generator, and a running prompt may need the GPU."""
     try:
-        settings = Settings.load().replace(cache_mb=0)  # a cached answer would hide a fault
+        settings = Settings.load().replace(cache_mb=0)  # A cached answer would hide a fault.
     except MindBrushError as error:
         return [Check(part="settings", ok=False, detail=str(error))]
-    path = settings_path()
-    checks = [
-        Check(
-            part="settings", ok=True, detail=str(path) if path.exists() else f"the defaults; {path} would change them"
-        )
-    ]
+    checks = [Check(part="settings", ok=True, detail=_describe_settings())]
 
     async def add(part: str, probe: Awaitable[str]) -> None:
         host.progress(f"Checking: {part}")
@@ -51,47 +46,66 @@ async def check_all(host: Host, *, in_comfyui: bool = False) -> list[Check]:
             checks.append(Check(part=part, ok=False, detail=str(error)))
 
     async with Services(settings, host=host) as services:
-        await add("language model", _model(services, in_comfyui))
+        await add("language model", _check_model(services, in_comfyui))
         for name in settings.sources:
-            await add(f"source {name}", _source(services, name))
+            await add(f"source {name}", _check_source(services, name))
         if not in_comfyui:
             await release_models()
-            await add("generator", _generator(services))
+            await add("generator", _check_generator(services))
     return checks
 
 
-async def _model(services: Services, in_comfyui: bool) -> str:
+def _describe_settings() -> str:
+    path = settings_path()
+    if path.exists():
+        return str(path)
+    return f"the defaults; {path} would change them"
+
+
+async def _check_model(services: Services, in_comfyui: bool) -> str:
     llm = services.language_model(ModelChoice(), Journal())
-    backend = llm.backend
-    if isinstance(backend, EmbeddedModel) and (download := await in_thread(backend.pending_download)):
-        return f"{download} will be downloaded on first use, so it was not tried"
-    if isinstance(backend, EmbeddedModel) and in_comfyui:
-        await llm.prepare()
-        return f"{llm.name} is on disk"
+    if isinstance(llm.backend, EmbeddedModel):
+        download = await in_thread(llm.backend.pending_download)
+        if download:
+            return f"{download} will be downloaded on first use, so it was not tried"
+        if in_comfyui:
+            await llm.prepare()
+            return f"{llm.name} is on disk"
     await llm.ask(Prompt("small_answer", {"question": "What colour is a ripe lemon?"}), Answer)
-    return f"{llm.name} answers{'; it is very small and misses gaps' if await llm.is_small() else ''}"
+    if await llm.is_small():
+        return f"{llm.name} answers; it is very small and misses gaps"
+    return f"{llm.name} answers"
 
 
-async def _source(services: Services, name: str) -> str:
+async def _check_source(services: Services, name: str) -> str:
     journal = Journal()
     finder = Finder(services, journal, [name])
     if not finder.sources:
         return "not used while offline"
-    if finder.searchers:
-        found = len(await finder.pages(Query(text="moon", count=1)))
-    else:
-        found = len(
-            await finder.look_up(Gap(id="", kind="weather", question="", place="Paris, France"), datetime.date.today())
-        )
+    result_count = await _count_trial_results(finder)
     if journal.warnings:
         raise SourceError(" ".join(journal.warnings))
     if finder.sources[0].local:
-        files = sum(1 for _ in library_index.scan(services.settings.library))
-        return f"{files:,} files" if services.settings.library else 'no folder is set; name yours under "library"'
-    return f"answers; results for a trial question: {found}"
+        return _describe_library(services.settings)
+    return f"answers; results for a trial question: {result_count}"
 
 
-async def _generator(services: Services) -> str:
+async def _count_trial_results(finder: Finder) -> int:
+    if finder.searchers:
+        return len(await finder.pages(Query(text="moon", count=1)))
+    gap = Gap(id="", kind="weather", question="", place="Paris, France")
+    return len(await finder.look_up(gap, datetime.date.today()))
+
+
+def _describe_library(settings: Settings) -> str:
+    if not settings.library:
+        return 'no folder is set; name yours under "library"'
+    file_count = sum(1 for _ in library_index.scan(settings.library))
+    return f"{file_count:,} files"
+
+
+async def _check_generator(services: Services) -> str:
     if services.settings.generator:
         return await open_generator(services.settings.generator, services).check()
-    return (await first_available(services)).description
+    available = await first_available(services)
+    return available.description

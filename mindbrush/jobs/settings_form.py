@@ -18,7 +18,7 @@ from ..support.endpoints import Vendor, origin
 from ..support.frozen import Frozen, describe
 from ..support.paths import settings_path
 
-_VARIABLES = (
+_OVERRIDING_VARIABLES = (
     "MINDBRUSH_LLM",
     "MINDBRUSH_LLM_MODEL",
     "MINDBRUSH_SOURCES",
@@ -26,6 +26,7 @@ _VARIABLES = (
     "MINDBRUSH_OFFLINE",
     "MINDBRUSH_VERBOSE",
 )
+_SHOWN_AS_STORED = {"llm", "models", "sources", "library", "safe_search", "offline", "verbose"}
 
 
 class Change(Frozen):
@@ -40,82 +41,101 @@ class Change(Frozen):
     models: dict[str, str] = Field(default_factory=dict)
     endpoints: dict[str, str] = Field(default_factory=dict)
     keys: dict[str, str] = Field(default_factory=dict, repr=False)
-    """By the service's name. An empty one removes the key."""
-
-
-def services() -> dict[str, Vendor]:
-    found = [provider.vendor for provider in PROVIDERS.values()]
-    found += [source.vendors[0] for source in SOURCES.values() if source.searches and source.vendors]
-    found += [generator.vendor for generator in GENERATORS.values() if issubclass(generator, Hosted)]
-    return {vendor.name: vendor for vendor in found}
+    """The new keys, by the service's name. An empty one removes the key."""
 
 
 def form() -> dict[str, Any]:
-    stored, in_force = read_stored(), Settings.load()
-
-    def has_key(vendor: Vendor) -> bool:
-        try:
-            return bool(in_force.endpoint(vendor).key)
-        except SettingsError:
-            return False
-
+    """Return what the form shows."""
+    stored = read_stored()
+    effective = Settings.load()
+    service_rows = [
+        {
+            "name": name,
+            "label": vendor.label,
+            "usual": vendor.url,
+            "url": stored.endpoints.get(name, ""),
+            "has_key": _has_key(effective, vendor),
+        }
+        for name, vendor in _vendors().items()
+    ]
     return {
-        **stored.model_dump(
-            mode="json", include={"llm", "models", "sources", "library", "safe_search", "offline", "verbose"}
-        ),
+        **stored.model_dump(mode="json", include=_SHOWN_AS_STORED),
         "providers": PROVIDER_NAMES[1:],
         "source_names": list(SOURCES),
-        "services": [
-            {
-                "name": name,
-                "label": vendor.label,
-                "usual": vendor.url,
-                "url": stored.endpoints.get(name, ""),
-                "has_key": has_key(vendor),
-            }
-            for name, vendor in services().items()
-        ],
-        "overridden": [name for name in _VARIABLES if os.environ.get(name)],
+        "services": service_rows,
+        "overridden": [name for name in _OVERRIDING_VARIABLES if os.environ.get(name)],
         "path": str(settings_path()),
     }
 
 
 def apply(data: object) -> None:
-    """Damaged settings raise here, and so are never overwritten."""
+    """Write the form's changes to the file. A damaged file raises an error, and so is never overwritten."""
     try:
         change = Change.model_validate(data)
     except ValidationError as error:
         raise InputError(f"These settings cannot be used. {describe(error)}") from None
-    known, before = services(), read_stored()
-    unknown = {*change.endpoints, *change.keys} - known.keys() | {*(change.sources or ())} - SOURCES.keys()
-    if unknown or change.llm not in (None, *PROVIDER_NAMES):
-        raise InputError(f"There is no such provider, service or source: {', '.join(sorted(unknown)) or change.llm}.")
-
-    endpoints = {name: url.strip() for name, url in {**before.endpoints, **change.endpoints}.items() if url.strip()}
-    after = before.replace(endpoints=endpoints, keys={})
-    keys = {origin(address): key.get_secret_value() for address, key in before.keys.items()}
-    for name in change.endpoints:
-        old = _address(before, known[name])
-        if name in endpoints:
-            after.endpoint(known[name])  # raises if the address is malformed
-        if all(_address(after, vendor) != old for vendor in known.values()):
-            keys.pop(old, None)
-    for name, key in change.keys.items():
-        if not (key.isascii() and key.strip().isprintable()):
-            raise InputError(f"The key for {known[name].label} holds characters that no key has. Copy it again.")
-        keys[origin(after.endpoint(known[name]).url)] = key.strip()
+    before = read_stored()
+    _check_names(change)
+    endpoints = _without_blanks(before.endpoints | change.endpoints)
 
     stored = before.model_dump(mode="json", exclude_defaults=True)
     stored |= change.model_dump(exclude_none=True, exclude={"keys"})
-    stored |= {
-        "version": before.version,
-        "models": {name: model.strip() for name, model in {**before.models, **change.models}.items() if model.strip()},
-        "endpoints": endpoints,
-        "keys": {address: key for address, key in keys.items() if key},
-    }
-    if change.library is not None:  # Windows copies a path with quotes
+    stored["version"] = before.version
+    stored["models"] = _without_blanks(before.models | change.models)
+    stored["endpoints"] = endpoints
+    stored["keys"] = _updated_keys(before, change, endpoints)
+    if change.library is not None:  # Windows copies a path with quotes around it.
         stored["library"] = [folder.strip().strip('"') for folder in change.library if folder.strip()]
     write_atomic(settings_path(), json.dumps(stored, ensure_ascii=False, indent=2).encode(), private=True)
+
+
+def _vendors() -> dict[str, Vendor]:
+    """Return the services whose address and key the form can set, by name."""
+    vendors = [provider.vendor for provider in PROVIDERS.values()]
+    vendors += [source.vendors[0] for source in SOURCES.values() if source.searches and source.vendors]
+    vendors += [generator.vendor for generator in GENERATORS.values() if issubclass(generator, Hosted)]
+    return {vendor.name: vendor for vendor in vendors}
+
+
+def _check_names(change: Change) -> None:
+    unknown_vendors = {*change.endpoints, *change.keys} - _vendors().keys()
+    unknown_sources = set(change.sources or ()) - SOURCES.keys()
+    unknown = sorted(unknown_vendors | unknown_sources)
+    if unknown or change.llm not in (None, *PROVIDER_NAMES):
+        names = ", ".join(unknown) or change.llm
+        raise InputError(f"There is no such provider, service or source: {names}.")
+
+
+def _without_blanks(values: dict[str, str]) -> dict[str, str]:
+    return {name: value.strip() for name, value in values.items() if value.strip()}
+
+
+def _updated_keys(before: Settings, change: Change, endpoints: dict[str, str]) -> dict[str, str]:
+    """Return the keys to store, by address. A key is dropped when the last service moves away from its address."""
+    vendors = _vendors()
+    after = before.replace(endpoints=endpoints, keys={})
+    keys = {origin(address): key.get_secret_value() for address, key in before.keys.items()}
+    addresses_in_use = {_address(after, vendor) for vendor in vendors.values()}
+    for name in change.endpoints:
+        if name in endpoints:
+            after.endpoint(vendors[name])  # This raises if the new address is malformed.
+        old_address = _address(before, vendors[name])
+        if old_address not in addresses_in_use:
+            keys.pop(old_address, None)
+    for name, key in change.keys.items():
+        vendor = vendors[name]
+        if not (key.isascii() and key.strip().isprintable()):
+            raise InputError(f"The key for {vendor.label} holds characters that no key has. Copy it again.")
+        address = origin(after.endpoint(vendor).url)
+        keys[address] = key.strip()
+    return {address: key for address, key in keys.items() if key}
+
+
+def _has_key(settings: Settings, vendor: Vendor) -> bool:
+    try:
+        return bool(settings.endpoint(vendor).key)
+    except SettingsError:
+        return False
 
 
 def _address(settings: Settings, vendor: Vendor) -> str:

@@ -32,10 +32,10 @@ def preload(*modules: str) -> None:
 
     def work() -> None:
         for module in modules:
-            with contextlib.suppress(ImportError):  # reported where the library is used
+            with contextlib.suppress(ImportError):  # It is reported where the library is used.
                 importlib.import_module(module)
 
-    if not sys.modules.keys() >= set(modules):
+    if any(module not in sys.modules for module in modules):
         threading.Thread(target=work, name="mindbrush", daemon=True).start()
 
 

@@ -1,13 +1,12 @@
 """Days as people and search engines write them. Models miscount weekdays, so this is done here."""
 
-import contextlib
 import datetime
 import re
 
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-# Longer phrases first: they contain the shorter.
-_NEAR = {
+# Longer phrases come first, because they contain the shorter.
+_DAYS_FROM_TODAY = {
     "day before yesterday": -2,
     "day after tomorrow": 2,
     "yesterday": -1,
@@ -27,60 +26,101 @@ _NEAR = {
     "明天": 1,
     "后天": 2,
 }
-_COUNTS = {"a": 1, "an": 1} | {
-    word: n for n, word in enumerate("one two three four five six seven eight nine ten".split(), 1)
-}
-_TIME = re.compile(r"(?<![\d:])([01]?\d|2[0-3])(?=:[0-5]\d| ?[ap]\.?m\b)(?::\d\d)*(?: ?([ap])\.?m\b\.?)?")
-_DAYS_IN = {"min": 0, "hour": 0, "day": 1, "week": 7, "month": 30, "year": 365}
-_SPAN = rf"(\d{{1,4}}) ({'|'.join(_DAYS_IN)})\w*"
-_MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
+_NUMBER_WORDS = "one two three four five six seven eight nine ten".split()
+_COUNTS = {"a": 1, "an": 1} | {word: count for count, word in enumerate(_NUMBER_WORDS, 1)}
+_DAYS_PER_UNIT = {"min": 0, "hour": 0, "day": 1, "week": 7, "month": 30, "year": 365}
+_LONGEST_PUBLISHED_TEXT = 100
+
+# A time is an hour with minutes, am or pm after it: "14:30", "2 pm", "2:30 p.m.".
+_TIME = re.compile(
+    r"(?<![\d:])(?P<hour>[01]?\d|2[0-3])(?=:[0-5]\d| ?[ap]\.?m\b)(?::\d\d)*(?: ?(?P<am_or_pm>[ap])\.?m\b\.?)?"
+)
+
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_YEAR_FIRST = re.compile(r"(?P<year>\d{4})[-/年](?P<month>\d{1,2})[-/月](?P<day>\d{1,2})")  # "2026-03-05"
+_MONTH_FIRST = re.compile(rf"{_MONTH} (?P<day>\d{{1,2}})\w*,? (?P<year>\d{{4}})")  # "march 5th, 2026"
+_DAY_FIRST = re.compile(rf"(?P<day>\d{{1,2}})\w* {_MONTH},? (?P<year>\d{{4}})")  # "5 mar. 2026"
+
+_COUNT_WORD = re.compile(rf"\b({'|'.join(_COUNTS)})\b")
+_SPAN = rf"(?P<count>\d{{1,4}}) (?P<unit>{'|'.join(_DAYS_PER_UNIT)})\w*"
+_SPAN_AGO = re.compile(rf"\b{_SPAN} ago")  # "3 days ago"
+_IN_SPAN = re.compile(rf"\bin {_SPAN}")  # "in 2 weeks"
+# This matches "friday", "last friday" and "friday of next week".
+_WEEKDAY = re.compile(
+    rf"(?:(?P<direction>last|past|next) )?(?P<weekday>{'|'.join(_WEEKDAYS)}),?"
+    r"(?: (?:of )?(?P<week>last|this|next) week)?"
+)
+_NEAR_DAY = re.compile(rf"(?<![a-z])({'|'.join(_DAYS_FROM_TODAY)})(?![a-z])")  # "tomorrow"
+_MOVES_THE_DAY = re.compile(r"\d|before|after|ago|last|next|week|month|year")
 
 
 def resolve_day(text: str, today: datetime.date) -> datetime.date | None:
-    """The day that the text names, if it names one."""
+    """Return the day that the text names, if it names one."""
     text = " ".join(text.lower().split())
-    with contextlib.suppress(ValueError, OverflowError):
-        return _absolute(text) or _relative(text, today)
-    return None
+    try:
+        return _absolute_day(text) or _relative_day(text, today)
+    except (ValueError, OverflowError):
+        return None
 
 
 def resolve_hour(text: str) -> int | None:
+    """Return the hour that the text names, from 0 to 23, if it names one."""
     time = _TIME.search(text.lower())
     if not time:
         return None
-    return int(time[1]) % 12 + 12 * (time[2] == "p") if time[2] else int(time[1])
+    hour = int(time["hour"])
+    if time["am_or_pm"] == "a":
+        return hour % 12
+    if time["am_or_pm"] == "p":
+        return hour % 12 + 12
+    return hour
 
 
 def published(text: object) -> str:
-    """A search result's date in ISO form, or nothing."""
-    day = resolve_day(text[:100], datetime.date.today()) if isinstance(text, str) else None
+    """Return a search result's date in ISO form, or an empty string."""
+    if not isinstance(text, str):
+        return ""
+    day = resolve_day(text[:_LONGEST_PUBLISHED_TEXT], datetime.date.today())
     return day.isoformat() if day else ""
 
 
-def _absolute(text: str) -> datetime.date | None:
-    if found := re.search(r"(\d{4})[-/年](\d{1,2})[-/月](\d{1,2})", text):
-        return datetime.date(*map(int, found.groups()))
-    if found := re.search(rf"{_MONTH} (\d{{1,2}})\w*,? (\d{{4}})", text):
-        return datetime.date(int(found[3]), _MONTHS.index(found[1]) + 1, int(found[2]))
-    if found := re.search(rf"(\d{{1,2}})\w* {_MONTH},? (\d{{4}})", text):
-        return datetime.date(int(found[3]), _MONTHS.index(found[2]) + 1, int(found[1]))
-    return None
+def _absolute_day(text: str) -> datetime.date | None:
+    if found := _YEAR_FIRST.search(text):
+        return datetime.date(int(found["year"]), int(found["month"]), int(found["day"]))
+    found = _MONTH_FIRST.search(text) or _DAY_FIRST.search(text)
+    if not found:
+        return None
+    month = _MONTHS.index(found["month"]) + 1
+    return datetime.date(int(found["year"]), month, int(found["day"]))
 
 
-def _relative(text: str, today: datetime.date) -> datetime.date | None:
-    text = re.sub(rf"\b({'|'.join(_COUNTS)})\b", lambda word: str(_COUNTS[word[0]]), _TIME.sub("", text))
-    if found := re.search(rf"\b{_SPAN} ago", text) or re.search(rf"\bin {_SPAN}", text):
-        days = int(found[1]) * _DAYS_IN[found[2]] * (-1 if found[0].endswith("ago") else 1)
-    elif found := re.search(rf"(last |past |next )?({'|'.join(_WEEKDAYS)}),?(?: (?:of )?(last|this|next) week)?", text):
-        ahead = _WEEKDAYS.index(found[2]) - today.weekday()
-        by_week = {"last": ahead - 7, "this": ahead, "next": ahead + 7}
-        by_day = {"last ": ahead % 7 - 7, "past ": ahead % 7 - 7, "next ": ahead % 7 or 7}
-        days = by_week[found[3]] if found[3] else by_day.get(found[1], ahead % 7)
-    elif found := re.search(rf"(?<![a-z])({'|'.join(_NEAR)})(?![a-z])", text):
-        days = _NEAR[found[0]]
+def _relative_day(text: str, today: datetime.date) -> datetime.date | None:
+    text = _TIME.sub("", text)
+    text = _COUNT_WORD.sub(lambda word: str(_COUNTS[word[0]]), text)
+    if found := _SPAN_AGO.search(text) or _IN_SPAN.search(text):
+        days = int(found["count"]) * _DAYS_PER_UNIT[found["unit"]]
+        if found[0].endswith("ago"):
+            days = -days
+    elif found := _WEEKDAY.search(text):
+        days = _days_to_weekday(found, today)
+    elif found := _NEAR_DAY.search(text):
+        days = _DAYS_FROM_TODAY[found[0]]
     else:
         return None
-    # Words that would move the day, and that were not understood.
-    if re.search(r"\d|before|after|ago|last|next|week|month|year", text.replace(found[0], "")):
+    not_understood = text.replace(found[0], "")
+    if _MOVES_THE_DAY.search(not_understood):
         return None
     return today + datetime.timedelta(days)
+
+
+def _days_to_weekday(found: re.Match[str], today: datetime.date) -> int:
+    days_in_this_week = _WEEKDAYS.index(found["weekday"]) - today.weekday()
+    if found["week"]:
+        week_shift = {"last": -7, "this": 0, "next": 7}[found["week"]]
+        return days_in_this_week + week_shift
+    days_ahead = days_in_this_week % 7
+    if found["direction"] in ("last", "past"):
+        return days_ahead - 7
+    if found["direction"] == "next" and days_ahead == 0:
+        return 7
+    return days_ahead

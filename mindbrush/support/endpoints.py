@@ -9,6 +9,13 @@ from urllib.parse import urlsplit
 from ..errors import SettingsError
 from .paths import settings_path
 
+_SHORTEST_SECRET = 8
+_OLLAMA_PORT = 11434
+# People paste the address of one operation, such as https://api.openai.com/v1/chat/completions.
+_OPERATION_PATH = re.compile(r"(/chat/completions|/completions|/models|/images/generations)$")
+# These hosts mean "every interface" to a server: 0.0.0.0, [::], :: and the empty one in ":11434".
+_WILDCARD_HOST = re.compile(r"^(0\.0\.0\.0|\[::\]|::$|(?=:\d+$))")
+
 
 @dataclass(frozen=True)
 class Vendor:
@@ -29,7 +36,7 @@ class Endpoint:
     url: str
     key: str = field(default="", repr=False)
     key_variable: str = ""
-    """The service's, if a key in it would be sent to this address."""
+    """The service's key variable, or empty if a key in it would not be sent to this address."""
 
     @property
     def label(self) -> str:
@@ -38,28 +45,34 @@ class Endpoint:
     @property
     def key_advice(self) -> str:
         stored = f'"{origin(self.url)}" under "keys" in {settings_path()}'
-        return f"Set {self.key_variable}, or {stored}." if self.key_variable else f"Set {stored}."
+        if self.key_variable:
+            return f"Set {self.key_variable}, or {stored}."
+        return f"Set {stored}."
 
     def base(self) -> "Endpoint":
-        """For an OpenAI-style vendor: its base address, from the forms that people paste."""
-        url = re.sub(r"(/chat/completions|/completions|/models|/images/generations)$", "", self.url)
-        path = "" if urlsplit(url).path else urlsplit(self.vendor.url).path or "/v1"
-        return dataclasses.replace(self, url=url + path)
+        """Return the base address of an OpenAI-style service, whichever form of it was pasted."""
+        url = _OPERATION_PATH.sub("", self.url)
+        if not urlsplit(url).path:
+            url += urlsplit(self.vendor.url).path or "/v1"
+        return dataclasses.replace(self, url=url)
 
     def redact(self, text: str) -> str:
-        """Text from the vendor, without the key that it may have echoed."""
+        """Remove the key from a text of the service, which may have echoed it."""
         # Local servers are often given a word such as "none", which is no secret and occurs in answers.
-        return text.replace(self.key, "[key]") if len(self.key) >= 8 else text
+        if len(self.key) < _SHORTEST_SECRET:
+            return text
+        return text.replace(self.key, "[key]")
 
 
 def origin(url: str) -> str:
-    """Scheme, host and port."""
+    """Return the scheme, the host and any port but the default one."""
     try:
         parts = urlsplit(url)
     except ValueError:
         return ""
     host = parts.netloc.rpartition("@")[2].lower()
-    return f"{parts.scheme}://{host.removesuffix(':443' if parts.scheme == 'https' else ':80')}"
+    default_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{host.removesuffix(default_port)}"
 
 
 def is_loopback(url: str) -> bool:
@@ -71,14 +84,14 @@ def is_loopback(url: str) -> bool:
 
 
 def checked_url(text: str, vendor: Vendor) -> str:
+    """Complete an address as it was typed, or raise an error if it cannot be used."""
     url = text.strip().rstrip("/")
     try:
-        url = _from_ollama_host(url) if vendor.name == "ollama" else url
-        if "://" not in url:  # a hosted service's key must not go out in the clear
-            nearby = is_loopback(f"//{url}") or urlsplit(f"//{url}").port not in (None, 443)
-            url = f"{'https' if vendor.url.startswith('https') and not nearby else 'http'}://{url}"
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and not parts.username
+        if vendor.name == "ollama":
+            url = _from_ollama_host(url)
+        if "://" not in url:
+            url = f"{_guess_scheme(url, vendor)}://{url}"
+        usable = _is_usable(url)
     except ValueError:
         usable = False
     if not usable:
@@ -86,10 +99,31 @@ def checked_url(text: str, vendor: Vendor) -> str:
     return url
 
 
+def _guess_scheme(address: str, vendor: Vendor) -> str:
+    """A hosted service gets https, so that its key is not sent unencrypted, unless the address looks self-hosted."""
+    url = f"//{address}"
+    looks_self_hosted = is_loopback(url) or urlsplit(url).port not in (None, 443)
+    if vendor.url.startswith("https") and not looks_self_hosted:
+        return "https"
+    return "http"
+
+
+def _is_usable(url: str) -> bool:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        return False
+    return parts.port != 0 and not parts.username
+
+
 def _from_ollama_host(text: str) -> str:
     """OLLAMA_HOST is the address that Ollama listens on, such as 0.0.0.0 or :11434."""
-    scheme, _, rest = text.rpartition("://")
-    rest = re.sub(r"^(0\.0\.0\.0|\[::\]|::$|(?=:\d+$))", "localhost", rest)
-    url = f"{scheme or ('https' if rest.partition('/')[0] == 'ollama.com' else 'http')}://{rest}"
+    scheme, _, address = text.rpartition("://")
+    address = _WILDCARD_HOST.sub("localhost", address)
+    if not scheme:
+        host = address.partition("/")[0]
+        scheme = "https" if host == "ollama.com" else "http"
+    url = f"{scheme}://{address}"
     parts = urlsplit(url)
-    return url if parts.port or parts.path or parts.scheme == "https" else f"{url}:11434"
+    if parts.port or parts.path or parts.scheme == "https":
+        return url
+    return f"{url}:{_OLLAMA_PORT}"

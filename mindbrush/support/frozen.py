@@ -5,6 +5,8 @@ from typing import Any, Literal, get_origin
 from pydantic import BaseModel, ConfigDict, ValidationError
 from typing_extensions import Self
 
+_MOST_FAULTS_SHOWN = 4
+
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
@@ -14,7 +16,7 @@ class Frozen(BaseModel):
 
 
 def forgive(model: type[BaseModel], data: Any) -> Any:
-    """What a language model wrote for this model, without its nulls, and with choices that are empty or in capitals."""
+    """Tidy a language model's reply: drop nulls, put choices in lower case, and give empty ones their default."""
     if not isinstance(data, dict):
         return data
     tidy = {name: value for name, value in data.items() if value is not None}
@@ -25,6 +27,9 @@ def forgive(model: type[BaseModel], data: Any) -> Any:
 
 
 def describe(error: ValidationError) -> str:
-    """The first few faults in words. It leaves out the values, which may be keys."""
-    faults = (f"{'.'.join(map(str, fault['loc'])) or 'top level'}: {fault['msg']}" for fault in error.errors()[:4])
+    """Put the first few faults in words. It leaves out the values, which may be keys."""
+    faults = []
+    for fault in error.errors()[:_MOST_FAULTS_SHOWN]:
+        location = ".".join(map(str, fault["loc"])) or "top level"
+        faults.append(f"{location}: {fault['msg']}")
     return "; ".join(faults) + "."

@@ -13,4 +13,6 @@ def settings_path() -> Path:
 
 def cache_folder() -> Path:
     home = os.environ.get("MINDBRUSH_HOME")
-    return Path(home).expanduser() / "cache" if home else platformdirs.user_cache_path("mindbrush", appauthor=False)
+    if home:
+        return Path(home).expanduser() / "cache"
+    return platformdirs.user_cache_path("mindbrush", appauthor=False)

@@ -3,11 +3,21 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .text import fold
 
-_ANGLE = r"([-−]?\d{1,3}(?:\.\d+)?)\s*°?\s*(?:(\d{1,2}(?:\.\d+)?)\s*['′]\s*)?(?:(\d{1,2}(?:\.\d+)?)\s*[\"″]\s*)?"
-_PAIR = re.compile(rf"(?<![\w.]){_ANGLE}([NS])?\s*[,，/ ]\s*{_ANGLE}([EW]\b)?")
+_DEGREES = r"([-−]?\d{1,3}(?:\.\d+)?)\s*°?\s*"  # "-33.85" or "33°"
+_MINUTES = r"(?:(\d{1,2}(?:\.\d+)?)\s*['′]\s*)?"  # "51′"
+_SECONDS = r"(?:(\d{1,2}(?:\.\d+)?)\s*[\"″]\s*)?"  # "30″"
+_ANGLE = _DEGREES + _MINUTES + _SECONDS
+# A latitude and a longitude have four groups each: degrees, minutes, seconds and a compass letter.
+_COORDINATES = re.compile(rf"(?<![\w.]){_ANGLE}([NS])?\s*[,，/ ]\s*{_ANGLE}([EW]\b)?")
+_TWO_DECIMALS = re.compile(r"\.\d\d")
+_MINUS_SIGNS = "-−"
+_SEARCHED_CHARS = 1000
+_SHORTEST_PARTIAL_NAME = 4
+"""It is counted in UTF-8 bytes, so that two Chinese characters are enough."""
 _SHORT_NAMES = (
     "USA=US, United States of America=US, America=US, UK=GB, Great Britain=GB, UAE=AE, DC=District of Columbia, "
     "AL=Alabama, AK=Alaska, AZ=Arizona, AR=Arkansas, CA=California, CO=Colorado, CT=Connecticut, "
@@ -28,26 +38,53 @@ class Point:
     written: str
 
 
+class _WrittenAngle(NamedTuple):
+    degrees: str
+    minutes: str
+    seconds: str
+    compass: str
+
+    def value(self) -> float:
+        size = float(self.degrees.lstrip(_MINUS_SIGNS))
+        size += float(self.minutes or 0) / 60
+        size += float(self.seconds or 0) / 3600
+        is_negative = self.degrees[0] in _MINUS_SIGNS or self.compass in ("S", "W")
+        return -size if is_negative else size
+
+
 def find_point(text: str) -> Point | None:
-    """Such as "48.8606, 2.3376" or 33°51′S 151°13′E. Without compass letters, both need two decimals or more."""
-    for pair in _PAIR.finditer(text[:1000]):
-        parts = pair.groups("")
-        latitude, longitude = _degrees(*parts[:4]), _degrees(*parts[4:])
-        certain = (parts[3] and parts[7]) or all(re.search(r"\.\d\d", parts[index]) for index in (0, 4))
-        if certain and abs(latitude) <= 90 and abs(longitude) <= 180:
-            return Point(round(latitude, 5), round(longitude, 5), pair[0].strip())
+    """Find coordinates such as "48.8606, 2.3376" or "33°51′S 151°13′E"."""
+    for match in _COORDINATES.finditer(text[:_SEARCHED_CHARS]):
+        groups = match.groups("")
+        latitude = _WrittenAngle(*groups[:4])
+        longitude = _WrittenAngle(*groups[4:])
+        # Any two numbers match, so they count only with compass letters, or with two decimals or more.
+        has_compass = latitude.compass and longitude.compass
+        has_decimals = _TWO_DECIMALS.search(latitude.degrees) and _TWO_DECIMALS.search(longitude.degrees)
+        is_in_range = abs(latitude.value()) <= 90 and abs(longitude.value()) <= 180
+        if (has_compass or has_decimals) and is_in_range:
+            return Point(round(latitude.value(), 5), round(longitude.value(), 5), match[0].strip())
     return None
 
 
-def _degrees(whole: str, minutes: str, seconds: str, compass: str) -> float:
-    size = float(whole.lstrip("-−")) + float(minutes or 0) / 60 + float(seconds or 0) / 3600
-    return -size if whole[0] in "-−" or compass in ("S", "W") else size
-
-
 def names_one_of(written: str, regions: Iterable[str]) -> bool:
-    """So "TX" names Texas and "Netherlands" names The Netherlands, but "US" does not name Russia."""
-    part, *known = (fold(name).replace(".", "") for name in (written, *regions))
-    pairs = (pair.split("=") for pair in _SHORT_NAMES.lower().split(", "))
-    meant = {part, *(name for short, name in pairs if short == part)}
-    long_enough = len(part.encode()) > 3
-    return any(meant.intersection(region.split(", ")) or (long_enough and part in region) for region in known)
+    """For example, "TX" names Texas and "Netherlands" names The Netherlands, but "US" does not name Russia."""
+    name = _normalize(written)
+    meanings = {name, *_expansions(name)}
+    may_be_partial = len(name.encode()) >= _SHORTEST_PARTIAL_NAME
+    for region in map(_normalize, regions):
+        if meanings.intersection(region.split(", ")):
+            return True
+        if may_be_partial and name in region:
+            return True
+    return False
+
+
+def _normalize(name: str) -> str:
+    return fold(name).replace(".", "")
+
+
+def _expansions(name: str) -> list[str]:
+    """Return what a short name may mean: "wa" is both Washington and Western Australia."""
+    pairs = [pair.split("=") for pair in _SHORT_NAMES.lower().split(", ")]
+    return [meaning for short_name, meaning in pairs if short_name == name]

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import itertools
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -13,33 +14,44 @@ T = TypeVar("T")
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 """Thai, kana, Han and Hangul, as a range for a regular expression. Their words are matched by character pairs."""
 
+# A token is a run of unspaced characters (the first group) or a word of another script (the second).
 _TOKEN = re.compile(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
-_SENTENCE_END = re.compile(
-    r"(?:(?<=[.!?])|(?<=[.!?][\"'”’)\]]))(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs)\.)\s+(?![a-z\s])"
-    r"|(?:(?<=[。！？])(?![”」』）])|(?<=[。！？][”」』）]))\s*"
+_SPACED_SENTENCE_END = (
+    r"(?:(?<=[.!?])|(?<=[.!?][\"'”’)\]]))"  # It follows an end mark, and any closing quote or bracket.
+    r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|No|vs)\.)"  # It does not follow an initial or an abbreviation.
+    r"\s+(?![a-z\s])"  # The next sentence does not begin in lower case.
 )
+# Chinese and Japanese need no space. A closing quote or bracket stays with its sentence.
+_UNSPACED_SENTENCE_END = r"(?:(?<=[。！？])(?![”」』）])|(?<=[。！？][”」』）]))\s*"
+_SENTENCE_END = re.compile(f"{_SPACED_SENTENCE_END}|{_UNSPACED_SENTENCE_END}")
 _STOPWORDS = frozenset(
     "a an the and or but of in on at to for from by with as is are was were be been being it its this that these "
     "those what which who whom whose when where why how do does did has have had there their they he she his her "
     "i me my we our you your s t look looks like".split()
 )
+# Without this ending, "city" and "cities" are both "cit". At least three letters stay.
 _SUFFIX = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_WHOLE_WORD = re.compile(r"\w[\w'’.-]*\w|\w")  # "O'Neill" and "X-15" are one word each.
+_MINUS_SIGN = re.compile(r"(?<![^\s(])[-−](?=\d)")  # This matches in "-5" and "(-5)", but not in "3-5".
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def fold(text: str) -> str:
-    """Without case, width or Latin accents."""
+    """Remove differences of case, width and Latin accents."""
     if text.isascii():
         return text.lower()
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-    return unicodedata.normalize("NFC", bare)
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    return unicodedata.normalize("NFC", _ACCENT.sub("", decomposed))
 
 
 def terms(text: str) -> list[str]:
-    """What a text is searched by: word stems without stopwords, and characters with their pairs."""
+    """Return what a text is searched by: word stems without stopwords, and characters with their pairs."""
     found: list[str] = []
     for run, word in _TOKEN.findall(fold(text)):
         if run:
-            found += [*run, *(run[i : i + 2] for i in range(len(run) - 1))]
+            found += list(run)
+            found += [first + second for first, second in itertools.pairwise(run)]
         elif word not in _STOPWORDS:
             found.append(_stem(word))
     return found
@@ -51,28 +63,33 @@ def _stem(word: str) -> str:
 
 
 def keywords(text: str, most: int | None = None) -> str:
-    """The words without stopwords. If there are more than `most`, names come first and then long words."""
-    words = [word for word in re.findall(r"\w[\w'’.-]*\w|\w", text) if word.casefold() not in _STOPWORDS]
+    """Return the words without stopwords. If there are more than `most`, names come first and then long words."""
+    words = [word for word in _WHOLE_WORD.findall(text) if word.casefold() not in _STOPWORDS]
     best = sorted(words, key=lambda word: (word[0].isupper(), len(word)), reverse=True)[:most]
     return " ".join(word for word in words if word in best) or text
 
 
 def coverage(phrase: str, text: str) -> float:
-    """The share of the phrase's terms that stand in the text."""
+    """Return the share of the phrase's terms that are in the text."""
     wanted = set(terms(phrase))
-    return len(wanted.intersection(terms(text))) / len(wanted) if wanted else 1.0
+    if not wanted:
+        return 1.0
+    return len(wanted.intersection(terms(text))) / len(wanted)
 
 
-def _skeleton(text: str) -> str:
-    """The words alone, each between spaces. A number keeps its sign."""
-    text = re.sub(r"(?<![^\s(])[-−](?=\d)", "minus", text)
-    return f" {' '.join(' '.join(run) if run else word for run, word in _TOKEN.findall(fold(text)))} "
+def _bare_words(text: str) -> str:
+    """Return the words alone, each between spaces. A number keeps its sign, and an unspaced character is a word."""
+    text = _MINUS_SIGN.sub("minus", text)
+    words: list[str] = []
+    for run, word in _TOKEN.findall(fold(text)):
+        words += list(run) if run else [word]
+    return f" {' '.join(words)} "
 
 
 def contains(text: str, phrase: str) -> bool:
-    """Whether the phrase stands in the text word for word, whatever the case, spacing and punctuation."""
-    wanted = _skeleton(phrase)
-    return not wanted.isspace() and wanted in _skeleton(text)
+    """Tell whether the phrase is in the text word for word, whatever the case, spacing and punctuation."""
+    wanted = _bare_words(phrase)
+    return not wanted.isspace() and wanted in _bare_words(text)
 
 
 def sentences(paragraph: str) -> list[str]:
@@ -81,7 +98,10 @@ def sentences(paragraph: str) -> list[str]:
 
 def count_words(text: str) -> int:
     """Two characters of an unspaced script count as a word."""
-    return sum((len(run) + 1) // 2 if run else 1 for run, _ in _TOKEN.findall(text))
+    count = 0
+    for run, _ in _TOKEN.findall(text):
+        count += math.ceil(len(run) / 2) if run else 1
+    return count
 
 
 def digest(*parts: str) -> str:
@@ -90,14 +110,19 @@ def digest(*parts: str) -> str:
 
 def shorten(text: str, length: int) -> str:
     text = " ".join(text.split())
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+    if len(text) <= length:
+        return text
+    return text[: length - 1].rstrip() + "…"
 
 
 def interleave(groups: Iterable[Sequence[T]]) -> list[T]:
-    """Every group's first item, then every group's second, and so on."""
-    return [item for row in itertools.zip_longest(*groups) for item in row if item is not None]
+    """Return every group's first item, then every group's second, and so on."""
+    items: list[T] = []
+    for row in itertools.zip_longest(*groups):
+        items += [item for item in row if item is not None]
+    return items
 
 
 def without_control_characters(text: str) -> str:
     """Remove the characters by which a page could steer a terminal. Tabs and line breaks stay."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+    return _CONTROL_CHARACTER.sub("", text)

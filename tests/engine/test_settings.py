@@ -18,17 +18,18 @@ OPENAI = PROVIDERS["openai"].vendor
 def test_the_environment_wins_over_the_file(home, monkeypatch, encoding):
     stored = {"llm": "ollama", "models": {"vllm": "a"}, "library": "笔记", "sources": "Wikipedia, library"}
     (home / "settings.json").write_text(json.dumps(stored, ensure_ascii=False), encoding=encoding)
-    assert (Settings.load().library, Settings.load().sources) == ((home / "笔记",), ("wikipedia", "library"))
+    assert Settings.load().library == (home / "笔记",)
+    assert Settings.load().sources == ("wikipedia", "library")
 
-    for name, value in {"LLM": "vLLM", "LLM_MODEL": '"b"', "SOURCES": "library", "LIBRARY": f"x{os.pathsep}y"}.items():
-        monkeypatch.setenv(f"MINDBRUSH_{name}", value)
+    monkeypatch.setenv("MINDBRUSH_LLM", "vLLM")
+    monkeypatch.setenv("MINDBRUSH_LLM_MODEL", '"b"')
+    monkeypatch.setenv("MINDBRUSH_SOURCES", "library")
+    monkeypatch.setenv("MINDBRUSH_LIBRARY", f"x{os.pathsep}y")
     settings = Settings.load()
-    assert (settings.llm, settings.models["vllm"], settings.sources, len(settings.library)) == (
-        "vllm",
-        "b",
-        ("library",),
-        2,
-    )
+    assert settings.llm == "vllm"
+    assert settings.models["vllm"] == "b"
+    assert settings.sources == ("library",)
+    assert len(settings.library) == 2
 
 
 @pytest.mark.parametrize(
@@ -66,13 +67,15 @@ def test_a_key_goes_only_to_the_endpoint_that_it_was_stored_for(monkeypatch):
 def test_a_key_is_not_printed_and_has_no_part_in_the_digest():
     settings = Settings(keys={"https://api.openai.com": "sk-secret"})
     assert "sk-secret" not in f"{settings!r} {settings.endpoint(OPENAI)!r} {settings.model_dump_json()}"
-    assert settings.digest() == Settings().digest() != Settings(llm="ollama").digest()
+    assert settings.digest() == Settings().digest()
+    assert Settings().digest() != Settings(llm="ollama").digest()
 
 
 def test_requirements_match_the_project_and_leave_comfyuis_packages_alone():
     lines = (ROOT / "requirements.txt").read_text().splitlines()
     required = {line for line in lines if not line.startswith("#")}
-    listed = re.search(r"The same as requirements.txt.\n(.*?)\n\]", (ROOT / "pyproject.toml").read_text(), re.DOTALL)
+    project = (ROOT / "pyproject.toml").read_text()
+    listed = re.search(r"The same as requirements.txt.\n(.*?)\n\]", project, re.DOTALL)
     assert required == set(re.findall(r'"(.+)"', listed[1]))
     assert not any(re.match("torch|transformers|numpy|pillow|pydantic|aiohttp", line) for line in required)
 

@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -33,6 +34,12 @@ def some(values):
     return st.lists(values, max_size=3).map(tuple)
 
 
+def with_candidates_for_its_gaps(state):
+    """A valid state has no candidate for a gap that it lacks."""
+    pairs = itertools.product(state.candidates, state.gaps)
+    return state.replace(candidates=tuple(candidate.replace(gap=gap.id) for candidate, gap in pairs))
+
+
 states = st.builds(
     State,
     request=texts,
@@ -53,7 +60,7 @@ states = st.builds(
         references=some(st.builds(Reference, id=texts, origin=st.just("found"), picture=pictures, subject=texts)),
     ),
     warnings=some(texts),
-).map(lambda state: state.replace(candidates=tuple(c.replace(gap=g.id) for c in state.candidates for g in state.gaps)))
+).map(with_candidates_for_its_gaps)
 json_values = st.recursive(
     st.none() | st.integers() | texts, lambda inner: st.lists(inner) | st.dictionaries(texts, inner), max_leaves=5
 )
@@ -98,7 +105,8 @@ def test_too_many_pictures_and_two_canvases_are_refused():
 @pytest.mark.parametrize("damage", ["chosen", "verdict", "loop"])
 def test_a_state_that_refers_to_what_it_lacks_is_refused(damage):
     brief = Brief(prompt="a", plain_prompt="a", mode="generate", edit_of=0 if damage == "loop" else None)
-    verdicts = (Verdict(claim="K9", result="pass", reason=""),) * (damage == "verdict")
+    verdicts = (Verdict(claim="K9", result="pass", reason=""),) if damage == "verdict" else ()
     attempt = Attempt(picture=Picture.from_image(Image.new("RGB", (1, 1))), brief=brief, verdicts=verdicts)
+    state = State.start("a").replace(attempts=(attempt,), chosen=1 if damage == "chosen" else 0)
     with pytest.raises(InputError, match="damaged"):
-        State.from_json(State.start("a").replace(attempts=(attempt,), chosen=int(damage == "chosen")).to_json())
+        State.from_json(state.to_json())

@@ -53,7 +53,8 @@ def test_a_batch_and_an_evaluation_resume_at_no_cost(release, chat, image_server
     scores = json.loads((release / "eval" / "eval.json").read_bytes())
     assert "2 of 2 done (2 from an earlier run)" in invoke(*batch_line(release)).stdout
     assert is_within(scores, json.loads(invoke(*eval_line(release), "--json").stdout))
-    assert (chat.calls, image_server.jobs) == ([], [])
+    assert chat.calls == []
+    assert image_server.jobs == []
 
 
 def test_every_command_keeps_its_arguments_and_flags(release):

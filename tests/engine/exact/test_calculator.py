@@ -14,6 +14,7 @@ from testbed.engine import think
 
 
 def result(*expressions):
+    """Define the expressions as a, b and c, and return the last result as text."""
     calculator = Calculator(datetime.date(2026, 12, 25))
     for name, expression in zip("abc", expressions, strict=False):
         calculator.define(name, expression)
@@ -103,16 +104,18 @@ def test_what_is_code_or_unbounded_or_unsolvable_is_refused(expression):
 @given(st.lists(st.integers(-20, 20), min_size=1, max_size=4), st.integers(1, 9))
 def test_the_roots_of_any_product_are_found(roots, lead):
     calculator = Calculator(datetime.date.min)
-    calculator.define("a", f"solve({lead}{''.join(f'(x - ({root}))' for root in roots)} = 0)")
-    found = [float(value) for name, value in calculator.values.items() if name[0] == "x" and name[1:]]
+    factors = "".join(f"(x - ({root}))" for root in roots)
+    calculator.define("a", f"solve({lead}{factors} = 0)")
+    found = [float(value) for name, value in calculator.values.items() if name.startswith("x") and name != "x"]
     assert found == pytest.approx(sorted(set(roots)), abs=1e-6)
 
 
 @given(st.lists(st.fractions(-99, 99, max_denominator=9), min_size=1, max_size=5))
 def test_fractions_stay_exact(numbers):
-    assert Fraction(
-        result(" * ".join(f"({number})" for number in numbers) + f" * {math.prod(n.denominator for n in numbers)}")
-    ) == math.prod(n.numerator for n in numbers)
+    product = " * ".join(f"({number})" for number in numbers)
+    denominator = math.prod(number.denominator for number in numbers)
+    numerator = math.prod(number.numerator for number in numbers)
+    assert Fraction(result(f"{product} * {denominator}")) == numerator
 
 
 tokens = st.sampled_from(
@@ -159,5 +162,6 @@ def test_a_model_that_must_see_a_result_is_shown_it(chat, reason):
 def test_a_calculation_that_keeps_failing_leaves_the_gap_open_rather_than_guessed(chat, reason):
     state = reason(reasoning("1/0"))
     assert chat.stages.count("reason") == 2
-    assert (state.conclusions, len(state.open_gaps())) == ((), 1)
+    assert state.conclusions == ()
+    assert len(state.open_gaps()) == 1
     assert "divides by zero" in state.warnings[0]

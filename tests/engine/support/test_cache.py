@@ -12,7 +12,8 @@ TEXT = TypeAdapter(str)
 WRITER = """
 from pydantic import TypeAdapter
 from mindbrush.support.cache import Cache
-cache, text = Cache(1000), TypeAdapter(str)
+cache = Cache(1000)
+text = TypeAdapter(str)
 for turn in range(150):
     key = turn % 10
     cache.put(key, text, str(key) * 50_000, 60)
@@ -24,9 +25,11 @@ def test_the_cache_keeps_to_its_size():
     cache = Cache(2)
     for number in range(100):
         cache.put(number, TEXT, "x" * 100_000, DAY)
-    assert (cache.get(0, TEXT), len(cache.get(99, TEXT))) == (None, 100_000)
+    assert cache.get(0, TEXT) is None
+    assert len(cache.get(99, TEXT)) == 100_000
     cache.close()
-    assert sum(file.stat().st_size for file in cache.folder.rglob("*") if file.is_file()) < 2_300_000
+    files = [path for path in cache.folder.rglob("*") if path.is_file()]
+    assert sum(file.stat().st_size for file in files) < 2_300_000
 
 
 def test_several_processes_share_it():
