@@ -6,9 +6,10 @@ import json
 import re
 import uuid
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
 import aiohttp
+from pydantic import BaseModel, Field, ValidationError
 from yarl import URL
 
 from .. import limits
@@ -26,9 +27,69 @@ COMFYUI = Vendor("comfyui", "ComfyUI", "http://127.0.0.1:8188")
 ApiWorkflow = dict[str, dict[str, Any]]
 """A workflow in API form: for each node id, its class_type and inputs."""
 
+Schema = TypeVar("Schema", bound=BaseModel)
 
 _POLL_SECONDS = 0.25
-_MISSED_POLLS = 3  # it answers nobody while it loads a model
+_MOST_MISSED_POLLS = 3  # ComfyUI does not answer while it loads a model.
+_PROXY_STATUSES = (502, 503, 504)  # A proxy sends these when the ComfyUI behind it is down.
+_LOGIN_REMEDY = "It wants a login, which is not supported. Reach it through a tunnel."
+_REMEDIES = {
+    400: "Check that it has these model files and nodes.",
+    401: _LOGIN_REMEDY,
+    403: _LOGIN_REMEDY,
+    404: "Check its address.",
+}
+# The value in '"details": "vae_name: x not in []"', with any escapes in it.
+_DETAILS = re.compile(r'"details": "((?:[^"\\]|\\.)+)"')
+_MOST_DETAIL_CHARS = 300
+
+_QueueItem = Annotated[list[Any], Field(min_length=2)]
+"""It begins with the prompt's number and its id."""
+
+
+class _UploadReply(BaseModel, defer_build=True):
+    name: str
+
+
+class _PromptReply(BaseModel, defer_build=True):
+    prompt_id: str
+    node_errors: Any = None
+
+
+class _QueueReply(BaseModel, defer_build=True):
+    queue_running: list[_QueueItem]
+    queue_pending: list[_QueueItem]
+
+    def prompt_ids(self) -> list[str]:
+        return [item[1] for item in self.queue_running + self.queue_pending]
+
+
+class _HistoryEvent(BaseModel, defer_build=True):
+    exception_message: str | None = None
+
+
+class _HistoryStatus(BaseModel, defer_build=True):
+    status_str: str | None
+    messages: list[tuple[str, _HistoryEvent]] | None = None
+
+    def cause_of_failure(self) -> str:
+        for _, event in self.messages or []:
+            if event.exception_message:
+                return event.exception_message.strip()
+        return "it was cancelled there."
+
+
+class _HistoryEntry(BaseModel, defer_build=True):
+    status: _HistoryStatus
+    outputs: dict[str, Any] | None = None
+
+
+class _ObjectInputs(BaseModel, defer_build=True):
+    required: dict[str, list[Any]]
+
+
+class _ObjectInfo(BaseModel, defer_build=True):
+    input: _ObjectInputs
 
 
 class ComfyClient:
@@ -38,18 +99,32 @@ class ComfyClient:
         self.label = self.endpoint.label
 
     async def check(self) -> None:
-        if "MindBrushReport" not in await self.call("/object_info/MindBrushReport"):
+        if "MindBrushReport" not in await self._get("/object_info/MindBrushReport"):
             raise GeneratorError(f"{self.label} does not have the Mind-Brush nodes. Install the pack there.")
 
+    async def input_choices(self, class_type: str, input_name: str) -> list[str]:
+        """Return the values that an input of a node offers, such as the files of a loader."""
+        data = await self._get(f"/object_info/{class_type}")
+        if class_type in data:
+            info = self._validated(data[class_type], _ObjectInfo)
+            match info.input.required.get(input_name):
+                case [list(choices), *_]:  # Older nodes write [["a", "b"], {...}].
+                    return choices
+                case [_, {"options": list(choices)}, *_]:  # Newer ones write ["COMBO", {"options": ["a", "b"]}].
+                    return choices
+        raise self._not_comfyui_error(json.dumps(data))
+
     async def upload(self, picture: Picture) -> dict[str, Any]:
-        """A Load Image node for the picture. It lies in ComfyUI's temporary folder, which a restart empties."""
-        form = Request("POST", "/upload/image").with_form({"type": "temp"}, [("image", picture)])
-        name = self._data(await self._send(form), "name")["name"]
-        return {"class_type": "LoadImage", "inputs": {"image": f"{name} [temp]"}}
+        """Return a Load Image node for the picture. It goes to ComfyUI's temporary folder, which a restart empties."""
+        request = Request("POST", "/upload/image").with_form({"type": "temp"}, [("image", picture)])
+        uploaded = self._validated(self._json(await self._send(request)), _UploadReply)
+        return {"class_type": "LoadImage", "inputs": {"image": f"{uploaded.name} [temp]"}}
 
     async def view(self, entry: Mapping[str, str]) -> bytes:
-        """A file that a node's output names."""
-        return (await self._send(Request("GET", str(URL("/view").with_query(entry))))).body
+        """Download a file that a node's output names."""
+        url = URL("/view").with_query(entry)
+        response = await self._send(Request("GET", str(url)))
+        return response.body
 
     async def opened(self, data: bytes) -> Picture:
         try:
@@ -57,96 +132,115 @@ class ComfyClient:
         except InputError as error:
             raise GeneratorError(f"{self.label} sent a picture that cannot be used. {error} Run again.") from None
 
+    async def unload_models(self) -> None:
+        """Free ComfyUI's GPU memory. The models stay in its RAM."""
+        await self._post("/free", {"unload_models": True})
+
     async def run(self, graph: ApiWorkflow) -> dict[str, Any]:
-        """The outputs of the nodes. A prompt that is given up is taken out of the queue."""
-        client, seconds = uuid.uuid4().hex, self.services.settings.image_timeout
-        progress = asyncio.ensure_future(self._show_progress(client))
-        prompt_id = None
+        """Return the outputs by node id. After a timeout, a cancel or an error, the prompt is taken off the queue."""
+        client_id = uuid.uuid4().hex
+        seconds = self.services.settings.image_timeout
+        progress = asyncio.ensure_future(self._show_progress(client_id))
+        unfinished_id = None
         try:
-            queued = await self.call("/prompt", {"prompt": graph, "client_id": client}, "prompt_id")
-            prompt_id = queued["prompt_id"]
-            if queued.get("node_errors"):  # it would run the outputs that are valid, and report a success
-                raise GeneratorError(f"{self.label} refused part of the workflow: {_details(json.dumps(queued))}.")
-            entry = await asyncio.wait_for(self._history(prompt_id), seconds)
-            prompt_id = None
+            data = self._json(await self._post("/prompt", {"prompt": graph, "client_id": client_id}))
+            queued = self._validated(data, _PromptReply)
+            unfinished_id = queued.prompt_id
+            if queued.node_errors:  # ComfyUI would run the outputs that are valid, and report a success.
+                raise GeneratorError(f"{self.label} refused part of the workflow: {_details(json.dumps(data))}.")
+            finished = await asyncio.wait_for(self._wait_until_finished(queued.prompt_id), seconds)
+            unfinished_id = None
         except asyncio.TimeoutError:
             raise GeneratorError(f'{self.label} did not finish in {seconds:g} s. Raise "image_timeout".') from None
         finally:
             progress.cancel()
-            if prompt_id:
-                with contextlib.suppress(GeneratorError):
-                    await self.call("/queue", {"delete": [prompt_id]})
-                    await self.call("/interrupt", {"prompt_id": prompt_id})
-        if entry["status"]["status_str"] != "success":
-            messages = (data.get("exception_message") for _, data in entry["status"]["messages"])
-            cause = next(filter(None, messages), "it was cancelled there.")
-            raise GeneratorError(f"{self.label} failed: {cause.strip()}")
-        return dict(entry["outputs"])
+            if unfinished_id:
+                await self._cancel(unfinished_id)
+        if finished.status.status_str != "success":
+            raise GeneratorError(f"{self.label} failed: {finished.status.cause_of_failure()}")
+        return finished.outputs or {}
 
-    async def call(self, path: str, body: object = None, *expected: str) -> dict[str, Any]:
-        """A JSON reply, with the `expected` fields."""
-        response = await self._send(Request("POST", path).with_json(body) if body else Request("GET", path))
-        return {} if body and not expected else self._data(response, *expected)
+    async def _cancel(self, prompt_id: str) -> None:
+        with contextlib.suppress(GeneratorError):
+            await self._post("/queue", {"delete": [prompt_id]})
+            await self._post("/interrupt", {"prompt_id": prompt_id})
 
-    async def _history(self, prompt_id: str) -> Any:
-        missed = 0
+    async def _wait_until_finished(self, prompt_id: str) -> _HistoryEntry:
+        missed_polls = 0
         while True:
             try:
-                # The queue first: a prompt leaves it and enters the history at once.
-                queue = await self.call("/queue", None, "queue_running", "queue_pending")
-                history = await self.call(f"/history/{prompt_id}")
+                # The queue is read first. In the other order, a prompt that ends in between would seem lost.
+                queue = self._validated(await self._get("/queue"), _QueueReply)
+                history = await self._get(f"/history/{prompt_id}")
             except UnreachableError:
-                missed += 1
-                if missed > _MISSED_POLLS:
+                missed_polls += 1
+                if missed_polls > _MOST_MISSED_POLLS:
                     raise
             else:
-                missed = 0
+                missed_polls = 0
                 if prompt_id in history:
-                    return history[prompt_id]
-                if all(item[1] != prompt_id for item in (*queue["queue_running"], *queue["queue_pending"])):
+                    return self._validated(history[prompt_id], _HistoryEntry)
+                if prompt_id not in queue.prompt_ids():
                     raise UnreachableError(
                         f"{self.label} lost the job: it was restarted, or its queue was cleared. Run again."
                     )
             await asyncio.sleep(_POLL_SECONDS)
 
-    async def _show_progress(self, client: str) -> None:
-        """Drawing goes on without a bar if the socket cannot be had."""
-        url = f"{self.endpoint.url}/ws?clientId={client}"
+    async def _show_progress(self, client_id: str) -> None:
+        """Drawing goes on without a progress bar if the websocket fails."""
+        url = f"{self.endpoint.url}/ws?clientId={client_id}"
         with contextlib.suppress(aiohttp.ClientError, OSError, ValueError, LookupError):
             async with aiohttp.ClientSession() as session, session.ws_connect(url, ssl=tls_context()) as socket:
                 async for message in socket:
-                    if message.type == aiohttp.WSMsgType.TEXT and (event := message.json())["type"] == "progress":
+                    if message.type != aiohttp.WSMsgType.TEXT:
+                        continue
+                    event = message.json()
+                    if event["type"] == "progress":
                         self.services.host.steps(event["data"]["value"], event["data"]["max"])
 
-    def _data(self, response: Response, *expected: str) -> dict[str, Any]:
-        data = response.json()
-        if not is_answer(data) or not all(name in data for name in expected):
-            raise GeneratorError(
-                f"{self.label} sent a reply that is not ComfyUI's ({error_text(response.text)}). Check its address."
-            )
-        return data
+    async def _get(self, path: str) -> dict[str, Any]:
+        return self._json(await self._send(Request("GET", path)))
+
+    async def _post(self, path: str, body: object) -> Response:
+        return await self._send(Request("POST", path).with_json(body))
 
     async def _send(self, request: Request) -> Response:
         request = request._replace(url=self.endpoint.url + request.url, limit=limits.STATE_BYTES)
+        if request.body:  # After any other status it may have taken effect, so it is not sent again.
+            request = request._replace(retry=(429,))
         try:
-            response = await self.services.web.send(
-                self.endpoint, request._replace(retry=(429,)) if request.body else request
-            )
+            response = await self.services.web.send(self.endpoint, request)
         except SourceError as error:
             raise UnreachableError(
                 f"Cannot reach {self.label}: {error}. Start it, or set MINDBRUSH_COMFYUI_URL."
             ) from None
         if response.status == 200:
             return response
-        remedy = {
-            400: "Check that it has these model files and nodes.",
-            **dict.fromkeys((401, 403), "It wants a login, which is not supported. Reach it through a tunnel."),
-            404: "Check its address.",
-        }.get(response.status, "Look at its log, or run again later.")
-        kind = UnreachableError if response.status in (502, 503, 504) else GeneratorError  # from a proxy before it
-        raise kind(f"{self.label} answered {response.status} ({_details(response.text)}). {remedy}")
+        remedy = _REMEDIES.get(response.status, "Look at its log, or run again later.")
+        message = f"{self.label} answered {response.status} ({_details(response.text)}). {remedy}"
+        if response.status in _PROXY_STATUSES:
+            raise UnreachableError(message)
+        raise GeneratorError(message)
+
+    def _json(self, response: Response) -> dict[str, Any]:
+        data = response.json()
+        if not is_answer(data):
+            raise self._not_comfyui_error(response.text)
+        return data
+
+    def _validated(self, data: object, schema: type[Schema]) -> Schema:
+        try:
+            return schema.model_validate(data)
+        except ValidationError:
+            raise self._not_comfyui_error(json.dumps(data)) from None
+
+    def _not_comfyui_error(self, body: str) -> GeneratorError:
+        return GeneratorError(
+            f"{self.label} sent a reply that is not ComfyUI's ({error_text(body)}). Check its address."
+        )
 
 
-def _details(text: str) -> str:
-    """Of a refused workflow, what is wrong with each input."""
-    return "; ".join(re.findall(r'"details": "((?:[^"\\]|\\.)+)"', text))[:300] or error_text(text)
+def _details(body: str) -> str:
+    """Return what is wrong with each input of a refused workflow, or else the body's own message."""
+    details = "; ".join(_DETAILS.findall(body))
+    return details[:_MOST_DETAIL_CHARS] or error_text(body)

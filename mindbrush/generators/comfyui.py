@@ -4,7 +4,8 @@ import contextlib
 import dataclasses
 import functools
 import re
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from ..errors import GeneratorError
 from ..profiles.base import Profile
@@ -14,12 +15,19 @@ from ..support.endpoints import is_loopback
 from .base import Generator, Painted, PaintJob
 from .comfy_client import ApiWorkflow, ComfyClient
 
-# For each part: its loader, the loader's input, and the file names that fit, best first.
-_PARTS = {
-    "generate": ("UNETLoader", "unet_name", ("qwen.image.2512", "qwen.image.(fp8|bf16)")),
-    "edit": ("UNETLoader", "unet_name", ("qwen.image.edit.2511", "qwen.image.edit.2509")),
-    "text encoder": ("CLIPLoader", "clip_name", (r"qwen.2\.5.vl.7b",)),
-    "VAE": ("VAELoader", "vae_name", ("qwen.image.vae",)),
+
+class _ModelLoader(NamedTuple):
+    class_type: str
+    file_input: str
+    patterns: tuple[str, ...]
+    """The file names that fit, best first. A dot matches any separator, as in "qwen_image_vae.safetensors"."""
+
+
+_LOADERS = {
+    "generate": _ModelLoader("UNETLoader", "unet_name", ("qwen.image.2512", "qwen.image.(fp8|bf16)")),
+    "edit": _ModelLoader("UNETLoader", "unet_name", ("qwen.image.edit.2511", "qwen.image.edit.2509")),
+    "text encoder": _ModelLoader("CLIPLoader", "clip_name", (r"qwen.2\.5.vl.7b",)),
+    "VAE": _ModelLoader("VAELoader", "vae_name", ("qwen.image.vae",)),
 }
 
 
@@ -37,11 +45,12 @@ class ComfyServer(Generator):
 
     async def check(self) -> str:
         files = await self._find_files()
-        return f"{' and '.join(files[part] for part in ('generate', 'edit') if part in files)} on {self.client.label}"
+        models = [files[part] for part in ("generate", "edit") if part in files]
+        return f"{' and '.join(models)} on {self.client.label}"
 
     async def release_gpu(self) -> None:
         with contextlib.suppress(GeneratorError):
-            await self.client.call("/free", {"unload_models": True})  # they stay in its RAM
+            await self.client.unload_models()
 
     async def profile(self) -> Profile:
         if "edit" in await self._find_files():
@@ -57,52 +66,87 @@ class ComfyServer(Generator):
         return Painted(pictures, graph["model"]["inputs"]["unet_name"], warnings)
 
     async def _find_files(self) -> dict[str, str]:
+        """Return the file of each part that the server has."""
         if self._files is not None:
             return self._files
         await self.client.check()
-        files, label = {}, self.client.label
-        chosen = {"generate": self.model, "edit": self.settings.image_models.get("comfyui-edit")}
-        for part, (loader, field, patterns) in _PARTS.items():
-            schema = (await self.client.call(f"/object_info/{loader}", None, loader))[loader]
-            choices = schema["input"]["required"][field]
-            names = choices[0] if isinstance(choices[0], list) else choices[1]["options"]
-            named = chosen.get(part)
-            if named and named not in names:
+        label = self.client.label
+        named_by_user = {"generate": self.model, "edit": self.settings.image_models.get("comfyui-edit")}
+        files = {}
+        for part, loader in _LOADERS.items():
+            available = await self.client.input_choices(loader.class_type, loader.file_input)
+            named = named_by_user.get(part)
+            if named and named not in available:
                 raise GeneratorError(f'{label} has no diffusion model "{named}". Check its name.')
-            fitting = [name for pattern in patterns for name in names if re.search(pattern, name, re.IGNORECASE)]
-            if named or fitting:
-                files[part] = named or fitting[0]
-        lacking = [part for part in ("text encoder", "VAE") if part not in files]
-        lacking += [] if files.keys() & {"generate", "edit"} else ["diffusion model"]
-        if lacking:
+            file = named or _best_match(loader.patterns, available)
+            if file:
+                files[part] = file
+
+        missing = [part for part in ("text encoder", "VAE") if part not in files]
+        if "generate" not in files and "edit" not in files:
+            missing.append("diffusion model")
+        if missing:
             raise GeneratorError(
-                f"{label} lacks Qwen-Image's {', '.join(lacking)}. Open the template mind_brush there to download them."
+                f"{label} lacks Qwen-Image's {', '.join(missing)}. Open the template mind_brush there to download them."
             )
-        self._files, self.model = files, files.get("generate") or files["edit"]
+        self._files = files
+        self.model = files.get("generate") or files["edit"]
         return files
 
     async def _graph(self, job: PaintJob) -> ApiWorkflow:
-        files, options = await self._find_files(), job.options
-        editing = bool(job.pictures) or "generate" not in files
-        model = files["edit" if editing else "generate"]
+        files = await self._find_files()
+        options = job.options
+        uses_edit_model = bool(job.pictures) or "generate" not in files
+        model = files["edit"] if uses_edit_model else files["generate"]
+
+        # Each of these nodes has the name of the draw node's input that it feeds.
         graph = {
             "model": _node("UNETLoader", unet_name=model, weight_dtype="default"),
             "clip": _node("CLIPLoader", clip_name=files["text encoder"], type="qwen_image"),
             "vae": _node("VAELoader", vae_name=files["VAE"]),
         }
-        for slot, picture in enumerate(job.pictures, 0 if job.edits else 1):
-            graph[f"reference_{slot}" if slot else "canvas"] = await self.client.upload(picture)
-        inputs: dict[str, Any] = {name: [name, 0] for name in graph}
+        references = list(job.pictures)
+        if job.edits and references:
+            graph["canvas"] = await self.client.upload(references.pop(0))
+        for number, reference in enumerate(references, 1):
+            graph[f"reference_{number}"] = await self.client.upload(reference)
+        links = {name: [name, 0] for name in graph}
+
         if options.lora:
-            lora = {"lora_name": str(options.lora), "strength_model": options.lora_strength}
-            graph["lora"], inputs["model"] = _node("LoraLoaderModelOnly", model=["model", 0], **lora), ["lora", 0]
-        inputs |= {"prompt": job.prompt, "width": job.width, "height": job.height, "batch_size": options.count}
-        inputs |= {"preset": "quality", "sampler_name": "euler", "scheduler": "simple", "denoise": 1.0}
-        inputs |= options.model_dump(include={"seed", "steps", "cfg", "negative_prompt"})
-        graph["draw"] = _node(f"MindBrushQwenImage{'Edit' if editing else 'Generate'}", **inputs)
+            graph["lora"] = _node(
+                "LoraLoaderModelOnly",
+                model=["model", 0],
+                lora_name=str(options.lora),
+                strength_model=options.lora_strength,
+            )
+            links["model"] = ["lora", 0]
+        graph["draw"] = _node(
+            "MindBrushQwenImageEdit" if uses_edit_model else "MindBrushQwenImageGenerate",
+            **links,
+            prompt=job.prompt,
+            width=job.width,
+            height=job.height,
+            batch_size=options.count,
+            preset="quality",
+            sampler_name="euler",
+            scheduler="simple",
+            denoise=1.0,
+            seed=options.seed,
+            steps=options.steps,
+            cfg=options.cfg,
+            negative_prompt=options.negative_prompt,
+        )
         graph["show"] = _node("PreviewImage", images=["draw", 0])
         return graph
 
 
-def _node(kind: str, /, **inputs: Any) -> dict[str, Any]:
-    return {"class_type": kind, "inputs": inputs}
+def _best_match(patterns: Sequence[str], names: Sequence[str]) -> str | None:
+    for pattern in patterns:
+        for name in names:
+            if re.search(pattern, name, re.IGNORECASE):
+                return name
+    return None
+
+
+def _node(class_type: str, /, **inputs: Any) -> dict[str, Any]:
+    return {"class_type": class_type, "inputs": inputs}

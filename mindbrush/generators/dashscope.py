@@ -1,6 +1,9 @@
 """Qwen-Image on DashScope."""
 
 import dataclasses
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
 
 from .. import limits
 from ..errors import GeneratorError, SourceError
@@ -11,9 +14,32 @@ from ..profiles.qwen import QWEN
 from ..support.concurrency import gather_or_cancel, in_thread
 from ..support.endpoints import origin
 from .base import PaintJob
-from .hosted import Hosted
+from .hosted import LONGEST_INPUT_SIDE, Hosted
 
 _PATH = "/api/v1/services/aigc/multimodal-generation/generation"
+# An input picture may have 10 MB after base64 has added a third.
+_MOST_INPUT_BYTES = 7_000_000
+
+
+class _DashScopePart(BaseModel, defer_build=True):
+    image: str | None = None
+    """The address of a picture. A part that holds text has none."""
+
+
+class _DashScopeMessage(BaseModel, defer_build=True):
+    content: list[_DashScopePart]
+
+
+class _DashScopeChoice(BaseModel, defer_build=True):
+    message: _DashScopeMessage
+
+
+class _DashScopeOutput(BaseModel, defer_build=True):
+    choices: list[_DashScopeChoice]
+
+
+class _DashScopeReply(BaseModel, defer_build=True):
+    output: _DashScopeOutput
 
 
 class DashScope(Hosted):
@@ -27,36 +53,48 @@ class DashScope(Hosted):
     most_pictures = 6
 
     async def request_pictures(self, job: PaintJob) -> list[Picture]:
-        endpoint, options = self.endpoint(), job.options
+        endpoint = self.endpoint()
         images = [{"image": await in_thread(_data_url, picture)} for picture in job.pictures]
-        parameters = {
-            "size": f"{job.width}*{job.height}",
-            "n": options.count,
-            "seed": options.seed % 2**31,
-            "prompt_extend": False,  # it would rewrite the master prompt
-            "watermark": False,
-            **({"negative_prompt": options.negative_prompt} if options.negative_prompt else {}),
-        }
         message = {"role": "user", "content": [*images, {"text": job.prompt}]}
-        body = {"model": self.model, "input": {"messages": [message]}, "parameters": parameters}
+        body = {"model": self.model, "input": {"messages": [message]}, "parameters": _parameters(job)}
         data = await self.post(endpoint, origin(endpoint.url) + _PATH, job, body)
-        try:
-            parts = [part for choice in data["output"]["choices"] for part in choice["message"]["content"]]
-            urls = [str(part["image"]) for part in parts if "image" in part]
-        except (LookupError, TypeError):
-            urls = []
+        urls = _picture_urls(data)
         try:
             responses = await gather_or_cancel(self.services.web.fetch(url, limits.PICTURE_BYTES) for url in urls)
         except SourceError as error:
             raise GeneratorError(
                 f"DashScope drew, but the download failed: {error}. Fetch it soon from: {' '.join(urls)}"
             ) from None
-        return await self.opened(endpoint, [response.body for response in responses])
+        return await self.open_pictures(endpoint, [response.body for response in responses])
+
+
+def _parameters(job: PaintJob) -> dict[str, Any]:
+    parameters = {
+        "size": f"{job.width}*{job.height}",
+        "n": job.options.count,
+        "seed": job.options.seed % 2**31,
+        "prompt_extend": False,  # It would rewrite the master prompt.
+        "watermark": False,
+    }
+    if job.options.negative_prompt:
+        parameters["negative_prompt"] = job.options.negative_prompt
+    return parameters
 
 
 def _data_url(picture: Picture) -> str:
-    """Within its limit of 10 MB, base64 included."""
-    picture = picture.within(2048)
-    return (
-        picture if len(picture.data) < 7_000_000 else Picture.from_image(picture.image(), lossless=False)
-    ).data_url()
+    picture = picture.within(LONGEST_INPUT_SIDE)
+    if len(picture.data) >= _MOST_INPUT_BYTES:
+        picture = Picture.from_image(picture.image(), lossless=False)
+    return picture.data_url()
+
+
+def _picture_urls(data: dict[str, Any]) -> list[str]:
+    """A reply that does not fit the schema has no pictures."""
+    try:
+        reply = _DashScopeReply.model_validate(data)
+    except ValidationError:
+        return []
+    urls = []
+    for choice in reply.output.choices:
+        urls += [part.image for part in choice.message.content if part.image]
+    return urls

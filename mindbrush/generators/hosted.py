@@ -6,6 +6,8 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
+from pydantic import BaseModel
+
 from .. import limits
 from ..errors import GeneratorError, InputError, NotSentError, SourceError, UnreachableError
 from ..net.messages import Request, Response
@@ -17,8 +19,23 @@ from ..support.endpoints import Endpoint, Vendor, is_loopback, origin
 from ..weights.defaults import DEFAULT_MODELS
 from .base import Generator, Painted, PaintJob
 
+LONGEST_INPUT_SIDE = 2048
+
 _MODERATION = re.compile("moderation|DataInspectionFailed|content_policy|safety system", re.IGNORECASE)
-_UNSURE = "It may have been drawn and charged, so it was not sent again. Check the account before you run again."
+# The list in '"categories": ["violence"]'.
+_CATEGORIES = re.compile(r'"categories":\s*(\[[^]]*\])')
+_MOST_ERROR_CHARS = 20_000
+_MAYBE_CHARGED = "It may have been drawn and charged, so it was not sent again. Check the account before you run again."
+
+
+class _Base64Image(BaseModel, defer_build=True):
+    b64_json: str
+
+
+class _ImagesReply(BaseModel, defer_build=True):
+    """The reply of OpenAI's Images API, which other services copy."""
+
+    data: list[_Base64Image]
 
 
 class Hosted(Generator):
@@ -32,25 +49,25 @@ class Hosted(Generator):
         endpoint = self.settings.endpoint(vendor)
         if self.settings.offline and not is_loopback(endpoint.url):
             raise GeneratorError(f"The offline switch forbids {endpoint.label}.")
-        if not endpoint.key and vendor.url.startswith("https") and origin(endpoint.url) == origin(vendor.url):
+        needs_key = vendor.url.startswith("https") and origin(endpoint.url) == origin(vendor.url)
+        if needs_key and not endpoint.key:
             raise GeneratorError(f"{vendor.label} needs a key. {endpoint.key_advice}")
         self.model = self.model or DEFAULT_MODELS.get(f"{self.name} images", "")
         return endpoint.base()
 
     @property
     def is_local(self) -> bool:
-        return False  # or a server that keeps its memory whatever we do
+        return False  # Even a server on this machine keeps its GPU memory, whatever we do.
 
     async def check(self) -> str:
         endpoint = self.endpoint()
+        request = Request("GET", f"{endpoint.url}/models", _bearer(endpoint))
         try:
-            response = await self.services.web.send(
-                endpoint, Request("GET", f"{endpoint.url}/models", _bearer(endpoint))
-            )
+            response = await self.services.web.send(endpoint, request)
         except SourceError as error:
             raise UnreachableError(f"Cannot reach {endpoint.label}: {error}. Check its address.") from None
-        if response.status == 401:  # any other answer may only mean that the server or the key lists no models
-            raise _refusal(endpoint, response)
+        if response.status == 401:  # Any other error may only mean that the models cannot be listed.
+            raise _explain_refusal(endpoint, response)
         return f"{self.model or 'the model'} on {endpoint.label}"
 
     async def profile(self) -> Profile:
@@ -66,8 +83,11 @@ class Hosted(Generator):
 
     async def post(
         self, endpoint: Endpoint, url: str, job: PaintJob, fields: Mapping[str, Any], file_field: str = ""
-    ) -> Any:
-        """As JSON, or with the job's pictures as a form. Sent again only after a 429, which has drawn nothing."""
+    ) -> dict[str, Any]:
+        """Send the fields as JSON or, if `file_field` is given, as a form with the job's pictures under that name.
+
+        The request is sent again only after a 429, which has drawn nothing.
+        """
         if job.options.count > self.most_pictures:
             raise InputError(f"{endpoint.vendor.label} draws at most {self.most_pictures} pictures at once.")
         self.services.host.progress(f"Drawing on {endpoint.label}")
@@ -80,7 +100,7 @@ class Hosted(Generator):
             seconds=self.settings.image_timeout,
         )
         if file_field:
-            files = [(file_field, await in_thread(picture.within, 2048)) for picture in job.pictures]
+            files = [(file_field, await in_thread(picture.within, LONGEST_INPUT_SIDE)) for picture in job.pictures]
             request = request.with_form(fields, files)
         else:
             request = request.with_json(fields)
@@ -89,47 +109,57 @@ class Hosted(Generator):
         except NotSentError as error:
             raise UnreachableError(f"Cannot reach {endpoint.label}: {error}. Check its address.") from None
         except SourceError as error:
-            raise GeneratorError(f"{endpoint.label} failed: {error}. {_UNSURE}") from None
+            raise GeneratorError(f"{endpoint.label} failed: {error}. {_MAYBE_CHARGED}") from None
         data = response.json()
         if response.status != 200 or not is_answer(data):
-            raise _refusal(endpoint, response)
+            raise _explain_refusal(endpoint, response)
         return data
 
-    async def from_base64(self, endpoint: Endpoint, data: Any) -> list[Picture]:
+    async def post_openai_style(
+        self, endpoint: Endpoint, job: PaintJob, fields: Mapping[str, Any], file_field: str
+    ) -> list[Picture]:
+        """Draw through an API like OpenAI's Images. The job's pictures, if any, are sent as `file_field`."""
+        if job.pictures:
+            data = await self.post(endpoint, f"{endpoint.url}/images/edits", job, fields, file_field)
+        else:
+            data = await self.post(endpoint, f"{endpoint.url}/images/generations", job, fields)
         try:
-            files = [base64.b64decode(item["b64_json"]) for item in data["data"]]
-        except (LookupError, TypeError, ValueError):
+            reply = _ImagesReply.model_validate(data)
+            files = [base64.b64decode(image.b64_json) for image in reply.data]
+        except ValueError:  # The reply does not fit the schema, or its base64 is broken.
             files = []
-        return await self.opened(endpoint, files)
+        return await self.open_pictures(endpoint, files)
 
-    async def opened(self, endpoint: Endpoint, files: Sequence[bytes]) -> list[Picture]:
+    async def open_pictures(self, endpoint: Endpoint, files: Sequence[bytes]) -> list[Picture]:
         if not files:
-            raise GeneratorError(f"{endpoint.label} sent no picture. {_UNSURE}")
+            raise GeneratorError(f"{endpoint.label} sent no picture. {_MAYBE_CHARGED}")
         try:
             return await in_thread(lambda: [Picture.from_image(decode(file, "It")) for file in files])
         except InputError as error:
-            raise GeneratorError(f"{endpoint.label} sent a picture that cannot be used. {error} {_UNSURE}") from None
+            raise GeneratorError(
+                f"{endpoint.label} sent a picture that cannot be used. {error} {_MAYBE_CHARGED}"
+            ) from None
 
 
 def _bearer(endpoint: Endpoint) -> dict[str, str]:
     return {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
 
 
-def _refusal(endpoint: Endpoint, response: Response) -> GeneratorError:
-    body, status = endpoint.redact(response.text[:20_000]), response.status
+def _explain_refusal(endpoint: Endpoint, response: Response) -> GeneratorError:
+    body = endpoint.redact(response.text[:_MOST_ERROR_CHARS])
     detail = error_text(body)
     if _MODERATION.search(body):
-        categories = re.search(r'"categories":\s*(\[[^]]*\])', body)
-        named = f"; categories {categories[1]}" if categories else ""
-        return GeneratorError(
-            f"{endpoint.label} refused the picture on moderation ({detail}{named}). Reword the request."
-        )
-    remedy = {
+        categories = _CATEGORIES.search(body)
+        if categories:
+            detail += f"; categories {categories[1]}"
+        return GeneratorError(f"{endpoint.label} refused the picture on moderation ({detail}). Reword the request.")
+    remedies = {
         400: "Check the model's name and the options.",
         401: endpoint.key_advice,
         403: "Check that the account is verified and may use this model.",
         404: "Check the address and the model's name.",
         422: "Check the options, and that the server's model can do this.",
         429: "It is throttling requests or the quota is spent. Wait and run again.",
-    }.get(status, _UNSURE)
-    return GeneratorError(f"{endpoint.label} answered {status} ({detail}). {remedy}")
+    }
+    remedy = remedies.get(response.status, _MAYBE_CHARGED)
+    return GeneratorError(f"{endpoint.label} answered {response.status} ({detail}). {remedy}")

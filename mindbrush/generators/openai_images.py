@@ -18,14 +18,11 @@ class OpenAIImages(Hosted):
         return QWEN.name
 
     async def request_pictures(self, job: PaintJob) -> list[Picture]:
-        endpoint, avoid = self.endpoint(), job.options.negative_prompt.strip()
-        fields = {
-            "model": self.model,
-            "prompt": f"{job.prompt}\nAvoid: {avoid}" if avoid else job.prompt,  # it has no negative prompt, nor a seed
-            "size": f"{job.width}x{job.height}",
-            "n": job.options.count,
-        }
-        path, file_field = ("edits", "image[]") if job.pictures else ("generations", "")
-        return await self.from_base64(
-            endpoint, await self.post(endpoint, f"{endpoint.url}/images/{path}", job, fields, file_field)
-        )
+        endpoint = self.endpoint()
+        # The API takes no negative prompt and no seed.
+        prompt = job.prompt
+        negative_prompt = job.options.negative_prompt.strip()
+        if negative_prompt:
+            prompt += f"\nAvoid: {negative_prompt}"
+        fields = {"model": self.model, "prompt": prompt, "size": f"{job.width}x{job.height}", "n": job.options.count}
+        return await self.post_openai_style(endpoint, job, fields, file_field="image[]")

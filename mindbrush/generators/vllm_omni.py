@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import SettingsError
 from ..pictures import Picture
 from ..profiles.qwen import QWEN
-from ..support.endpoints import Vendor
+from ..support.endpoints import Endpoint, Vendor
 from .base import PaintJob
 from .hosted import Hosted
 
@@ -19,21 +19,23 @@ class VllmOmni(Hosted):
     family = dataclasses.replace(QWEN, usual_side=1024)  # The server may hold a smaller model.
 
     async def request_pictures(self, job: PaintJob) -> list[Picture]:
-        try:
-            endpoint = self.endpoint(EDITOR if job.pictures else None)
-        except SettingsError:  # no second server
-            endpoint = self.endpoint()
+        endpoint = self._edit_endpoint() if job.pictures else self.endpoint()
         options = job.options
         fields: dict[str, Any] = {
             "prompt": job.prompt,
             "size": f"{job.width}x{job.height}",
             "n": options.count,
             "seed": options.seed % 2**32,
-            "negative_prompt": options.negative_prompt or " ",  # without one, there is no guidance
-            **({"num_inference_steps": options.steps} if options.steps else {}),
-            **({"true_cfg_scale": options.cfg} if options.cfg else {}),
+            "negative_prompt": options.negative_prompt or " ",  # Without one, there is no guidance.
         }
-        path, file_field = ("edits", "image") if job.pictures else ("generations", "")
-        return await self.from_base64(
-            endpoint, await self.post(endpoint, f"{endpoint.url}/images/{path}", job, fields, file_field)
-        )
+        if options.steps:
+            fields["num_inference_steps"] = options.steps
+        if options.cfg:
+            fields["true_cfg_scale"] = options.cfg
+        return await self.post_openai_style(endpoint, job, fields, file_field="image")
+
+    def _edit_endpoint(self) -> Endpoint:
+        try:
+            return self.endpoint(EDITOR)
+        except SettingsError:  # No second server is set up.
+            return self.endpoint()

@@ -17,65 +17,79 @@ import transformers
 from ..errors import ModelError
 from .base import Call, Completion
 
+_TOKENS_BETWEEN_UPDATES = 20
+_DEFAULT_MAX_LENGTH = 400
+# This is the compute capability of Ampere, the first NVIDIA generation with bfloat16.
+_BFLOAT16_CAPABILITY = 8
+
 
 class Decoder:
     def __init__(self, folder: Path, device: str) -> None:
         self.processor: Any = transformers.AutoProcessor.from_pretrained(folder, trust_remote_code=False)
         if hasattr(self.processor.image_processor, "do_image_splitting"):
-            self.processor.image_processor.do_image_splitting = False  # 64 tokens a picture, not 1,100
+            self.processor.image_processor.do_image_splitting = False  # A picture then takes 64 tokens, not 1,100.
         model: Any = transformers.AutoModelForImageTextToText.from_pretrained(
             folder, dtype=_dtype(device), use_safetensors=True, trust_remote_code=False, attn_implementation="sdpa"
         )
         self.model = model.to(device).eval()
+
         tokenizer = self.processor.tokenizer
-        size = self.model.get_output_embeddings().out_features
-        self.vocabulary = llguidance.hf.from_tokenizer(tokenizer, n_vocab=size)
-        special = [str(token) for token in tokenizer.added_tokens_decoder.values() if token.special]
-        self.special_tokens = re.compile("|".join(map(re.escape, special)))
+        vocabulary_size = self.model.get_output_embeddings().out_features
+        self.vocabulary = llguidance.hf.from_tokenizer(tokenizer, n_vocab=vocabulary_size)
+        special_tokens = [str(token) for token in tokenizer.added_tokens_decoder.values() if token.special]
+        self.special_token_pattern = re.compile("|".join(map(re.escape, special_tokens)))
 
     def run(self, call: Call, cancelled: threading.Event, seconds: float, show: Callable[[int], None]) -> Completion:
+        """Answer the call. This blocks, and calls `show` now and then with the number of tokens written so far."""
         deadline = time.monotonic() + seconds
 
-        def check(*_: object) -> None:
+        def stop_if_due(*_: object) -> None:
             if cancelled.is_set() or time.monotonic() > deadline:
                 raise ModelError(f'did not finish in {seconds:g} s. Raise "model_timeout", or choose a smaller model.')
 
         inputs = self._encode(call)
-        length = inputs["input_ids"].shape[1]
+        prompt_length = inputs["input_ids"].shape[1]
         grammar, to_json = _grammar(call.schema)
         matcher = llguidance.LLMatcher(self.vocabulary, grammar, log_level=0)
 
-        def constrain(tokens: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-            written = tokens.shape[1] - length
+        def mask_forbidden_tokens(tokens: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            written = tokens.shape[1] - prompt_length
             if written:
                 matcher.consume_token(int(tokens[0, -1]))
-            if written % 20 == 0:
+            if written % _TOKENS_BETWEEN_UPDATES == 0:
                 show(written)
             allowed = np.frombuffer(matcher.compute_logit_bias(), np.uint8) != 0
             if matcher.is_error():
                 raise ModelError(f"cannot follow the schema: {matcher.get_error()}")
-            return scores.masked_fill(~torch.from_numpy(allowed).to(scores.device), float("-inf"))
+            forbidden = ~torch.from_numpy(allowed).to(scores.device)
+            return scores.masked_fill(forbidden, float("-inf"))
 
-        # Checked before each layer, since reading a long prompt is one step of many seconds.
-        layers = [
-            layer for module in self.model.modules() if isinstance(module, torch.nn.ModuleList) for layer in module
-        ]
-        hooks = [layer.register_forward_pre_hook(check) for layer in layers]
+        end_token = self.vocabulary.eos_token
+        # The check runs before each layer, since reading a long prompt is one step of many seconds.
+        hooks = [layer.register_forward_pre_hook(stop_if_due) for layer in self._layers()]
         try:
             with torch.inference_mode():
-                tokens = self.model.generate(
+                sequences = self.model.generate(
                     **inputs,
                     max_new_tokens=call.max_tokens,
                     do_sample=False,
-                    logits_processor=transformers.LogitsProcessorList([constrain]),
-                    eos_token_id=self.vocabulary.eos_token,
-                    pad_token_id=self.vocabulary.eos_token,
-                )[0, length:].tolist()
+                    logits_processor=transformers.LogitsProcessorList([mask_forbidden_tokens]),
+                    eos_token_id=end_token,
+                    pad_token_id=end_token,
+                )
+                reply = sequences[0, prompt_length:].tolist()
         finally:
             for hook in hooks:
                 hook.remove()
-        text = self.processor.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        return Completion(to_json(text), length, len(tokens), cut_off=tokens[-1] != self.vocabulary.eos_token)
+        text = self.processor.tokenizer.decode(reply, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        return Completion(to_json(text), tokens_in=prompt_length, tokens_out=len(reply), cut_off=reply[-1] != end_token)
+
+    def _layers(self) -> list[torch.nn.Module]:
+        layers: list[torch.nn.Module] = []
+        for module in self.model.modules():
+            if isinstance(module, torch.nn.ModuleList):
+                layers.extend(module)
+        return layers
 
     def _encode(self, call: Call) -> Any:
         content: list[dict[str, str]] = []
@@ -83,8 +97,8 @@ class Decoder:
             if attachment.label:
                 content.append({"type": "text", "text": f"{attachment.label}:"})
             content.append({"type": "image"})
-        # A page must not be able to end the turn or claim a picture.
-        text = self.special_tokens.sub(lambda token: f"{token[0][0]} {token[0][1:]}", call.text)
+        # Text from a web page must not be able to end the turn or claim a picture.
+        text = self.special_token_pattern.sub(_as_plain_text, call.text)
         content.append({"type": "text", "text": text})
         chat = self.processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
         images = [attachment.picture.image() for attachment in call.attachments]
@@ -92,24 +106,42 @@ class Decoder:
         return inputs.to(self.model.device, dtype=self.model.dtype)
 
 
-def _grammar(schema: dict[str, Any]) -> tuple[str, Callable[[str], str]]:
-    """The grammar to decode by, and what turns the decoded text into JSON.
+def _as_plain_text(match: re.Match[str]) -> str:
+    """Break a special token with a space: "<image>" becomes "< image>"."""
+    token = match[0]
+    return f"{token[0]} {token[1:]}"
 
-    Of a schema with one text field only the value is decoded: small models answer plain questions far better
+
+def _grammar(schema: dict[str, Any]) -> tuple[str, Callable[[str], str]]:
+    """Return the grammar to decode by, and a function that turns the decoded text into JSON.
+
+    If the schema has only one text field, just its value is decoded: small models answer plain questions far better
     than they write JSON.
     """
-    (name, field), *others = schema["properties"].items()
-    if others or field.get("type") != "string":
+    fields = list(schema["properties"].items())
+    name, field = fields[0]
+    if len(fields) > 1 or field.get("type") != "string":
         spacing: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
         return llguidance.LLMatcher.grammar_from_json_schema(schema, defaults=spacing), str
+
+    def choice_to_json(text: str) -> str:
+        return json.dumps({name: text.strip().lower()})
+
+    def line_to_json(text: str) -> str:
+        return json.dumps({name: text})
+
     if "enum" in field:
-        pattern = f" ?(?i:{'|'.join(field['enum'])})"
-        return llguidance.LLMatcher.grammar_from_regex(pattern), lambda text: json.dumps({name: text.strip().lower()})
-    pattern = f"[^\\n]{{1,{field.get('maxLength', 400)}}}"
-    return llguidance.LLMatcher.grammar_from_regex(pattern), lambda text: json.dumps({name: text})
+        choices = "|".join(field["enum"])
+        one_choice = f" ?(?i:{choices})"  # It may follow a space and have any case, such as " Yes".
+        return llguidance.LLMatcher.grammar_from_regex(one_choice), choice_to_json
+    max_length = field.get("maxLength", _DEFAULT_MAX_LENGTH)
+    one_line = rf"[^\n]{{1,{max_length}}}"
+    return llguidance.LLMatcher.grammar_from_regex(one_line), line_to_json
 
 
 def _dtype(device: str) -> torch.dtype:
-    if device.startswith("cuda"):
-        return torch.bfloat16 if torch.cuda.get_device_capability(device)[0] >= 8 else torch.float16
-    return torch.float32 if device == "cpu" else torch.float16
+    if device == "cpu":
+        return torch.float32
+    if device.startswith("cuda") and torch.cuda.get_device_capability(device)[0] >= _BFLOAT16_CAPABILITY:
+        return torch.bfloat16
+    return torch.float16

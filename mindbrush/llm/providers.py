@@ -1,4 +1,4 @@
-"""The OpenAI-compatible providers, and how they differ. A new one is one more row."""
+"""The OpenAI-compatible providers, and how they differ. A new one is one more entry below."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,16 +11,17 @@ from ..support.endpoints import Vendor
 class Provider:
     vendor: Vendor
     context: int = 128_000
-    """Assumed size. Most servers refuse an overflow, and the evidence is then cut further."""
+    """The assumed size, in tokens. Most servers refuse an overflow, and the evidence is then cut further."""
     needs_key: bool = False
     formats: tuple[Literal["json_schema", "json_object"], ...] = ("json_schema", "json_object")
-    """Tried in this order; after the last, the prompt alone asks for JSON."""
+    """They are tried in this order. After the last, the prompt alone asks for JSON."""
     token_field: str = "max_tokens"
+    """The field of the request that limits the length of the reply."""
     options: Mapping[str, Any] = field(default_factory=lambda: {"temperature": 0.2})
     """Extra fields of the request. One that the server refuses by name is left out."""
 
 
-_ROWS = (
+_ALL_PROVIDERS = (
     Provider(
         Vendor("openai", "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"),
         needs_key=True,
@@ -29,7 +30,7 @@ _ROWS = (
     ),
     Provider(
         Vendor("ollama", "Ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY", "OLLAMA_HOST"),
-        context=4096,  # its default on most GPUs, and it drops the overflow without a word
+        context=4096,  # This is its default on most GPUs, and it silently drops what does not fit.
         options={"temperature": 0.2, "reasoning_effort": "none"},
     ),
     Provider(
@@ -59,8 +60,8 @@ _ROWS = (
     Provider(
         Vendor("dashscope", "DashScope", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY"),
         needs_key=True,
-        formats=("json_object",),  # few of its models take a schema
+        formats=("json_object",),  # Few of its models take a schema.
     ),
 )
 
-PROVIDERS = {row.vendor.name: row for row in _ROWS}
+PROVIDERS = {provider.vendor.name: provider for provider in _ALL_PROVIDERS}

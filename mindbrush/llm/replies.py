@@ -8,9 +8,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from ..support.frozen import describe, forgive
 
+# A model's thoughts are between <think> and </think>, or <thinking> and </thinking>. Either tag may be missing.
+_END_OF_THOUGHTS = re.compile(r"</think(?:ing)?>")
+_UNFINISHED_THOUGHTS = re.compile(r"<think(?:ing)?>.*", re.DOTALL)
+# A string in double quotes, with any escapes in it, such as "a \"b\"".
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+
 
 class Reply(BaseModel):
-    """Base of reply schemas. Fields with a default are asked for too, but forgiven when missing or null."""
+    """The base of reply schemas. Fields with a default are asked for too, but may be missing or null."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True, defer_build=True)
 
@@ -28,23 +34,24 @@ class InvalidReplyError(ValueError):
 
 
 def chars(most: int, default: Any = ...) -> Any:
-    """A text field. The bound steers constrained decoding; a longer reply is still accepted."""
+    """Declare a text field. The limit steers constrained decoding, but a longer reply is still accepted."""
     return Field(default, json_schema_extra={"maxLength": most})
 
 
 def items(most: int, default: Any = ...) -> Any:
-    """A list field, bounded in the same way."""
+    """Declare a list field. The limit steers constrained decoding, but a longer reply is still accepted."""
     return Field(default, json_schema_extra={"maxItems": most})
 
 
 def strict_schema(reply: type[BaseModel]) -> dict[str, Any]:
-    """The JSON schema in OpenAI's strict form: every property required, no others, no references."""
+    """Return the JSON schema in OpenAI's strict form: every property is required, and there are no references."""
     schema = reply.model_json_schema()
     definitions = schema.pop("$defs", {})
 
     def convert(node: dict[str, Any]) -> dict[str, Any]:
         if "$ref" in node:
-            return convert(definitions[node["$ref"].rpartition("/")[2]])
+            definition_name = node["$ref"].removeprefix("#/$defs/")
+            return convert(definitions[definition_name])
         node = {key: value for key, value in node.items() if key not in ("title", "default", "description")}
         if "const" in node:
             node["enum"] = [node.pop("const")]
@@ -54,27 +61,31 @@ def strict_schema(reply: type[BaseModel]) -> dict[str, Any]:
             node["anyOf"] = [convert(option) for option in node["anyOf"]]
         if "properties" in node:
             node["properties"] = {name: convert(value) for name, value in node["properties"].items()}
-            node |= {"required": list(node["properties"]), "additionalProperties": False}
+            node["required"] = list(node["properties"])
+            node["additionalProperties"] = False
         return node
 
     return convert(schema)
 
 
 def outline(schema: dict[str, Any]) -> str:
-    """A schema as a short example, for servers that ignore schemas and contexts that are tight."""
+    """Write a schema as a short example, for servers that ignore schemas and contexts that are tight."""
     if "anyOf" in schema:
         return " | ".join(outline(option) for option in schema["anyOf"])
     if "enum" in schema:
         return " | ".join(json.dumps(option) for option in schema["enum"])
     if "properties" in schema:
-        return "{" + ", ".join(f'"{name}": {outline(value)}' for name, value in schema["properties"].items()) + "}"
-    return f"[{outline(schema['items'])}, ...]" if "items" in schema else str(schema["type"])
+        fields = [f'"{name}": {outline(value)}' for name, value in schema["properties"].items()]
+        return "{" + ", ".join(fields) + "}"
+    if "items" in schema:
+        return f"[{outline(schema['items'])}, ...]"
+    return str(schema["type"])
 
 
 def parse_reply(text: str, reply: type[R]) -> R:
-    """The last JSON object in the text that fits the schema, mended if need be. Thoughts are ignored."""
+    """Return the last JSON object in the text that fits the schema. Sloppy JSON is fixed, and thoughts are ignored."""
     fault = "It holds no JSON object."
-    for data in _objects(text):
+    for data in reversed(_json_objects(text)):
         try:
             return reply.model_validate(data)
         except ValidationError as error:
@@ -82,18 +93,31 @@ def parse_reply(text: str, reply: type[R]) -> R:
     raise InvalidReplyError(fault)
 
 
-def _objects(text: str) -> list[Any]:
+def _json_objects(text: str) -> list[dict[str, Any]]:
     try:
-        found = json.loads(text)
+        parsed = json.loads(text)
     except (ValueError, RecursionError):
-        import json_repair
+        parsed = _parse_sloppy_json(_without_thoughts(text))
+    values = parsed if isinstance(parsed, list) else [parsed]
+    return [value for value in values if isinstance(value, dict)]
 
-        answer = re.sub(r"<think(ing)?>.*", "", re.split(r"</think(?:ing)?>", text)[-1], flags=re.DOTALL)
-        bare = re.sub(r'"(?:[^"\\]|\\.)*"', "", answer[answer.find("{") :])
-        if not 0 < bare.count("{") <= bare.count("}"):  # cut off: mending would pass half an answer for a whole one
-            return []
-        try:
-            found = json_repair.loads(answer[answer.find("{") :])
-        except (ValueError, RecursionError):
-            return []
-    return [item for item in reversed(found if isinstance(found, list) else [found]) if isinstance(item, dict)]
+
+def _without_thoughts(text: str) -> str:
+    after_thoughts = _END_OF_THOUGHTS.split(text)[-1]
+    return _UNFINISHED_THOUGHTS.sub("", after_thoughts)
+
+
+def _parse_sloppy_json(text: str) -> Any:
+    """Return what can be read from the first brace on, or None."""
+    import json_repair
+
+    if "{" not in text:
+        return None
+    text = text[text.index("{") :]
+    outside_strings = _JSON_STRING.sub("", text)
+    if outside_strings.count("{") > outside_strings.count("}"):
+        return None  # It was cut off, and a repair would make half an answer look complete.
+    try:
+        return json_repair.loads(text)
+    except (ValueError, RecursionError):
+        return None

@@ -7,7 +7,7 @@ DEFAULT_MODELS = {
     "openrouter": "qwen/qwen3-vl-235b-a22b-instruct",
     "gemini": "gemini-flash-latest",
     "dashscope": "qwen3-vl-plus",
-    # The embedded ones. Their sizes are in llm/language_models.py.
+    # The embedded ones. Their sizes are in language_models.py.
     "embedded large": "Qwen/Qwen3-VL-8B-Instruct",
     "embedded medium": "Qwen/Qwen3-VL-4B-Instruct",
     "embedded small": "Qwen/Qwen3-VL-2B-Instruct",

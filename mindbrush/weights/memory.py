@@ -7,21 +7,27 @@ GB = 10**9
 
 
 def total_memory(device: str) -> tuple[float, float]:
-    """GB of the device's memory and of RAM."""
+    """Return the device's memory and the RAM, both in GB."""
     import psutil
     import torch
 
-    ram, kind = psutil.virtual_memory().total / GB, device.partition(":")[0]
-    if kind in ("cuda", "xpu"):
-        return getattr(torch, kind).get_device_properties(device).total_memory / GB, ram
-    return (ram / 2 if kind == "mps" else 0), ram  # Apple's GPU shares the RAM
+    ram_gb = psutil.virtual_memory().total / GB
+    device_type = device.partition(":")[0]
+    if device_type in ("cuda", "xpu"):
+        properties = getattr(torch, device_type).get_device_properties(device)
+        return properties.total_memory / GB, ram_gb
+    if device_type == "mps":  # Apple's GPU shares the RAM.
+        return ram_gb / 2, ram_gb
+    return 0, ram_gb
 
 
 def free_unused_memory() -> None:
-    """After a model's last reference is dropped. It does not import torch."""
+    """Call this after a model's last reference is dropped. It does not import torch."""
     gc.collect()
     torch = sys.modules.get("torch")
-    if torch and torch.cuda.is_initialized():
+    if torch is None:
+        return
+    if torch.cuda.is_initialized():
         torch.cuda.empty_cache()
-    elif torch and torch.backends.mps.is_available():
+    elif torch.backends.mps.is_available():
         torch.mps.empty_cache()

@@ -24,10 +24,12 @@ def draw(server, prompt="一只猫", pictures=(), settings=None, **options):
         Reference(id="", origin=origin, picture=Picture.from_image(image), subject="") for origin, image in pictures
     ]
     brief = Brief(prompt=prompt, plain_prompt=prompt, mode="generate", references=references)
-    return with_services(
-        lambda services: open_generator(server.service, services).draw(brief, DrawOptions(**options)),
-        **{**server.settings, **(settings or {})},
-    ).pictures
+
+    def work(services):
+        return open_generator(server.service, services).draw(brief, DrawOptions(**options))
+
+    all_settings = server.settings | (settings or {})
+    return with_services(work, **all_settings).pictures
 
 
 def test_it_generates_with_every_option(server):
@@ -55,16 +57,23 @@ def test_it_edits_with_separate_references_and_keeps_the_canvas_size(server):
 @given(st.sampled_from(list(PATHS)), st.integers(1, 8192), st.integers(1, 8192))
 def test_any_size_maps_to_one_that_is_accepted(service, width, height):
     sizes = GENERATORS[service].family.size_limits
-    w, h = sizes.nearest(width, height)
-    assert (w % 16, h % 16, sizes.least_area <= w * h <= sizes.most_area) == (0, 0, True)
-    assert max(w, h) <= min(sizes.most_side, sizes.most_ratio * min(w, h))
-    assert sizes.nearest(w, h) == (w, h)
+    nearest = sizes.nearest(width, height)
+    short_side, long_side = sorted(nearest)
+    assert short_side % 16 == 0
+    assert long_side % 16 == 0
+    assert sizes.least_area <= short_side * long_side <= sizes.most_area
+    assert long_side <= sizes.most_side
+    assert long_side <= sizes.most_ratio * short_side
+    assert sizes.nearest(*nearest) == nearest
 
 
 def test_a_refusal_shows_its_reason(server):
     with pytest.raises(GeneratorError, match=r"refused the picture on moderation \(Rejected by moderation") as raised:
         draw(server, "forbidden")
-    assert ("violence" in str(raised.value)) == (server.service == "openai")
+    if server.service == "openai":
+        assert "violence" in str(raised.value)
+    else:
+        assert "violence" not in str(raised.value)
 
 
 def test_a_wrong_key_is_named_and_not_shown(server):
@@ -79,11 +88,12 @@ def test_a_wrong_key_is_named_and_not_shown(server):
         Response("Bad gateway", 502, {"Retry-After": 0}),
         Response({"error": {"message": "Upstream lost"}}),
         Response({"data": [], "output": {}}),
+        Response({"data": [{"b64_json": None}], "output": {"choices": [{"message": None}]}}),
         Response({"data": [{"b64_json": "AAAA"}]}),
         Response({"data": "x" * 100}, fault="cut"),
         Response(fault="stall"),
     ],
-    ids=["502", "error body", "empty", "no picture", "cut", "stall"],
+    ids=["502", "error body", "empty", "nulls", "no picture", "cut", "stall"],
 )
 def test_a_request_that_may_have_been_charged_is_not_sent_again(server, fault):
     server.faults = [fault]
@@ -94,7 +104,8 @@ def test_a_request_that_may_have_been_charged_is_not_sent_again(server, fault):
 
 def test_a_throttled_request_is_sent_again_and_an_unsent_one_says_so(server):
     server.faults = [Response({"code": "Throttling"}, 429, {"Retry-After": 0})]
-    assert len(draw(server, width=800, height=832)) == len(server.jobs) == 1
+    assert len(draw(server, width=800, height=832)) == 1
+    assert len(server.jobs) == 1
     with pytest.raises(GeneratorError, match="Cannot reach") as raised:
         draw(server, settings={"endpoints": {server.service: f"http://127.0.0.1:{free_port()}"}})
     assert "charged" not in str(raised.value)
@@ -102,9 +113,8 @@ def test_a_throttled_request_is_sent_again_and_an_unsent_one_says_so(server):
 
 def test_a_paid_picture_that_cannot_be_downloaded_is_pointed_to():
     with ImageServer("dashscope") as server:
-        server.faults = [
-            Response({"output": {"choices": [{"message": {"content": [{"image": f"{server.url}/gone.png"}]}}]}})
-        ]
+        message = {"content": [{"image": f"{server.url}/gone.png"}]}
+        server.faults = [Response({"output": {"choices": [{"message": message}]}})]
         with pytest.raises(GeneratorError, match=r"Fetch it soon from: .*/gone\.png"):
             draw(server)
 
@@ -116,4 +126,5 @@ def test_vllm_omni_edits_on_its_second_server():
             "keys": {first.url: KEY, second.url: KEY},
         }
         draw(first, pictures=[("user", emblem("white", "red"))], settings=both)
-    assert (len(first.jobs), len(second.jobs)) == (0, 1)
+    assert len(first.jobs) == 0
+    assert len(second.jobs) == 1

@@ -50,13 +50,13 @@ def test_a_run_repairs_its_picture_and_writes_everything(server, chat, tmp_path)
     assert sorted(file.name for file in result.folder.iterdir()) == names.split()
 
     report = (result.folder / "report.html").read_text(encoding="utf-8")
-    assert all(
-        words in report
-        for words in ("Quillon?", "characters/quillon.md", "Raise a wing.", "✗", "seed 6", "&lt;script&gt;")
-    )
+    for words in ("Quillon?", "characters/quillon.md", "Raise a wing.", "✗", "seed 6", "&lt;script&gt;"):
+        assert words in report
     assert "<script" not in report
-    assert all(address.startswith("data:image/") for address in re.findall(r'(?:src|href)="([^"]*)', report))
-    assert all(KEY.encode() not in file.read_bytes() for file in result.folder.iterdir())
+    for address in re.findall(r'(?:src|href)="([^"]*)', report):
+        assert address.startswith("data:image/")
+    for file in result.folder.iterdir():
+        assert KEY.encode() not in file.read_bytes()
 
 
 def test_an_earlier_result_is_never_overwritten_and_a_request_cannot_steer_the_path(server, tmp_path):
@@ -66,7 +66,8 @@ def test_an_earlier_result_is_never_overwritten_and_a_request_cannot_steer_the_p
 
 
 def test_a_repair_that_cannot_be_drawn_leaves_the_first_picture(server, chat, tmp_path):
-    chat.script["verify"], server.faults = judged("waves"), [None, Response("Down", 500)]
+    chat.script["verify"] = judged("waves")
+    server.faults = [None, Response("Down", 500)]
     result = run(tmp_path)
     assert result.picture.exists()
     assert "The repair could not be drawn" in result.state.warnings[0]
@@ -90,14 +91,17 @@ def test_bad_options_and_folders_cost_no_research(server, chat, tmp_path):
     ):
         with pytest.raises(InputError, match=message):
             run(tmp_path, **options)
-    assert (chat.calls, list(tmp_path.glob("my 图/*"))) == ([], [])
+    assert chat.calls == []
+    assert list(tmp_path.glob("my 图/*")) == []
 
 
 def test_think_takes_pillow_images_and_works_inside_an_event_loop(server):
     async def notebook():
         return mindbrush.think("Quillon", [Image.new("RGBA", (8, 8))])
 
-    assert asyncio.run(notebook()).brief.references[0].picture.image().getpixel((0, 0)) == (255, 255, 255)
+    state = asyncio.run(notebook())
+    image = state.brief.references[0].picture.image()
+    assert image.getpixel((0, 0)) == (255, 255, 255)
 
 
 @pytest.mark.slow
@@ -108,15 +112,17 @@ def test_the_command_says_which_generator_and_prints_one_document(server, home, 
 
 
 @pytest.mark.slow
-def test_the_doctor_passes_what_works_and_says_how_to_mend_the_rest(server, home, chat):
+def test_the_doctor_passes_what_works_and_says_how_to_fix_the_rest(server, home, chat):
     chat.script["answer"] = {"answer": "Yellow."}
     good = command(home, "doctor", settings=server.all_settings)
-    assert (good.returncode, "FAIL" in good.stdout, server.jobs) == (0, False, [])
+    assert good.returncode == 0
+    assert "FAIL" not in good.stdout
+    assert server.jobs == []
 
-    bad = command(
-        home, "doctor", "--json", settings={**server.all_settings, "llm": "gemini", "keys": {}, "library": ["gone"]}
-    )
-    remedies = {check["part"]: check["detail"] for check in json.loads(bad.stdout)["checks"] if not check["ok"]}
+    bad_settings = {**server.all_settings, "llm": "gemini", "keys": {}, "library": ["gone"]}
+    bad = command(home, "doctor", "--json", settings=bad_settings)
+    checks = json.loads(bad.stdout)["checks"]
+    remedies = {check["part"]: check["detail"] for check in checks if not check["ok"]}
     assert bad.returncode == 1
     assert "GEMINI_API_KEY" in remedies["language model"]
     assert "MINDBRUSH_LIBRARY" in remedies["source library"]
@@ -124,7 +130,9 @@ def test_the_doctor_passes_what_works_and_says_how_to_mend_the_rest(server, home
 
 
 def test_qwen_is_the_default_only_on_a_gpu_that_holds_it():
-    assert [choose_models("", "", size) for size in (0, 25, 51)] == [(SMALL, ""), (SMALL, ""), (QWEN, QWEN_EDIT)]
+    assert choose_models("", "", 0) == (SMALL, "")
+    assert choose_models("", "", 25) == (SMALL, "")
+    assert choose_models("", "", 51) == (QWEN, QWEN_EDIT)
     assert choose_models("my/model", "", 80) == ("my/model", "")
 
 
@@ -139,4 +147,5 @@ def test_a_download_takes_each_weight_once_and_no_code_or_pickle():
         "unet/m.non_ema.safetensors",
         "te/code.py",
     ]
-    assert list(pipeline_files.wanted(dict.fromkeys(wanted + others, 1))) == wanted
+    sizes = dict.fromkeys(wanted + others, 1)
+    assert list(pipeline_files.wanted(sizes)) == wanted

@@ -31,7 +31,7 @@ def test_any_text_is_a_reply_or_an_invalid_reply(text):
 
 
 @pytest.mark.parametrize("text", ["{'answer': '7',}", '{answer: "7"}', '{"answer": 7}', '[{"answer": "7"}]'])
-def test_sloppy_json_is_mended(text):
+def test_sloppy_json_is_fixed(text):
     assert parse_reply(text, Answer).answer == "7"
 
 
@@ -47,11 +47,16 @@ def test_sloppy_json_is_mended(text):
     ],
     ids=range(6),
 )
-def test_what_is_no_whole_answer_is_invalid(text):
+def test_an_incomplete_answer_is_invalid(text):
     with pytest.raises(InvalidReplyError):
         parse_reply(text, Intent)
 
 
-def test_a_small_model_is_known_by_its_name():
-    assert all(map(looks_small, ["HuggingFaceTB/SmolVLM-500M-Instruct", "gemma3:1b", "C:\\7b\\qwen3-0.6B.gguf"]))
-    assert not any(map(looks_small, ["gpt-5.5", "Qwen3-VL-2B", "qwen3-vl-30b-a3b", "qwen-turbo-1M", "llama3.1:8b"]))
+@pytest.mark.parametrize("name", ["HuggingFaceTB/SmolVLM-500M-Instruct", "gemma3:1b", "C:\\7b\\qwen3-0.6B.gguf"])
+def test_a_small_model_is_known_by_its_name(name):
+    assert looks_small(name)
+
+
+@pytest.mark.parametrize("name", ["gpt-5.5", "Qwen3-VL-2B", "qwen3-vl-30b-a3b", "qwen-turbo-1M", "llama3.1:8b"])
+def test_other_models_do_not_look_small(name):
+    assert not looks_small(name)

@@ -22,7 +22,8 @@ GOOD = {"answer": "seven"}
 
 def ask(chat, evidence=(), **settings):
     prompt = Prompt("small_answer", {"question": "How many?"}, evidence=evidence)
-    return with_model(lambda llm: llm.ask(prompt, Answer), chat, **settings)[0].answer
+    reply, _ = with_model(lambda llm: llm.ask(prompt, Answer), chat, **settings)
+    return reply.answer
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
@@ -33,7 +34,8 @@ def test_each_preset_is_accepted_by_its_server_at_the_first_try(provider):
         state = think(chat, "a cat", [UserPicture(picture=Picture.from_image(Image.new("RGB", (2000, 1000))))])
 
     assert chat.stages == ["intent", "search", "reason", "review"]
-    assert sum(request.path.endswith("completions") for request in chat.requests) == 4
+    completions = [request for request in chat.requests if request.path.endswith("completions")]
+    assert len(completions) == 4
     assert len(chat.calls[0].pictures) == 1
     assert [(step.tokens_in, step.tokens_out) for step in state.trace if step.kind == "model"] == [(100, 20)] * 4
 
@@ -43,7 +45,8 @@ def test_ollama_is_told_to_release_its_model_even_after_a_failure():
         chat.script["review"] = error(400, "boom")
         with pytest.raises(ModelError):
             think(chat, "a cat")
-    assert (chat.requests[-1].path, chat.requests[-1].json) == ("/api/generate", {"model": "big-32b", "keep_alive": 0})
+    assert chat.requests[-1].path == "/api/generate"
+    assert chat.requests[-1].json == {"model": "big-32b", "keep_alive": 0}
 
 
 @pytest.mark.parametrize("ending", ["", "/", "/v1/", "/v1/chat/completions"])
@@ -56,7 +59,8 @@ def test_the_address_may_be_pasted_in_any_form(chat, ending):
 def test_ollamas_own_variable_is_understood(host, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", host)
     endpoint = Settings(keys={"http://localhost:11434": "its key"}).endpoint(PROVIDERS["ollama"].vendor).base()
-    assert (endpoint.url, endpoint.key) == ("http://localhost:11434/v1", "its key")
+    assert endpoint.url == "http://localhost:11434/v1"
+    assert endpoint.key == "its key"
 
 
 def test_without_a_model_name_the_servers_first_chat_model_is_used(chat, monkeypatch):
@@ -89,6 +93,32 @@ def test_a_thinking_model_yields_its_answer_alone(chat, reply):
 
 
 @pytest.mark.parametrize(
+    "reply",
+    [
+        completion([{"type": "thinking"}, {"type": "text", "text": json.dumps(GOOD)}]),
+        completion(json.dumps(GOOD), None, refusal=None, reasoning={"effort": "low"}, unknown=1),
+        completion(json.dumps(GOOD) + " \ud83d"),
+        Response({"choices": [{"message": {"content": json.dumps(GOOD)}}], "usage": None}),
+        Response({"choices": [{"message": {"content": json.dumps(GOOD)}}], "usage": {"prompt_tokens": None}}),
+    ],
+    ids=["parts", "nulls and unknown fields", "half an emoji", "no usage", "no count"],
+)
+def test_harmless_differences_between_replies_are_tolerated(chat, reply):
+    chat.script["answer"] = reply
+    assert ask(chat) == "seven"
+
+
+@pytest.mark.parametrize(
+    ("rows", "names"),
+    [(None, []), ([None, "x", {"id": None}, {"id": "text-embed"}, {"id": "chat", "owned_by": None}], ["chat"])],
+)
+def test_unusable_rows_of_the_model_list_are_skipped(chat, rows, names):
+    chat.answer = lambda request: Response({"data": rows})
+    listed, _ = with_model(lambda llm: llm.backend.listed(), chat)
+    assert listed == names
+
+
+@pytest.mark.parametrize(
     ("first", "told"),
     [({"reply": "seven"}, "answer: Field required"), (completion('{"answer": "se"}', "length"), "cut off")],
 )
@@ -105,18 +135,17 @@ def test_three_invalid_replies_are_an_error(chat):
     assert len(chat.calls) == 3
 
 
-def test_what_a_server_refuses_by_name_is_given_up(chat):
+def test_what_a_server_refuses_by_name_is_dropped(chat):
     def picky(call):
-        refused = next((name for name in ("chat_template_kwargs", "response_format") if name in call.body), None)
-        return error(400, f"{refused} is not supported") if refused else GOOD
+        for name in ("chat_template_kwargs", "response_format"):
+            if name in call.body:
+                return error(400, f"{name} is not supported")
+        return GOOD
 
     chat.script["answer"] = picky
     assert ask(chat) == "seven"
-    assert [call.body.get("response_format", {}).get("type") for call in chat.calls][1:] == [
-        "json_schema",
-        "json_object",
-        None,
-    ]
+    formats = [call.body.get("response_format", {}).get("type") for call in chat.calls]
+    assert formats[1:] == ["json_schema", "json_object", None]
 
 
 @pytest.mark.parametrize("word", ["evidence ", "证据"])
@@ -127,7 +156,8 @@ def test_evidence_is_fitted_to_ollamas_small_context_best_first(word):
     (call,) = chat.calls
     assert "item 1 " in call.text
     assert "item 199 " not in call.text
-    assert 3000 < len(call.text.encode()) / 3 + call.body["max_tokens"] <= 4096
+    prompt_tokens = len(call.text.encode()) / 3
+    assert 3000 < prompt_tokens + call.body["max_tokens"] <= 4096
 
 
 def test_after_an_overflow_the_evidence_is_cut_to_the_size_that_the_server_names(chat):
@@ -161,6 +191,9 @@ def test_throttling_is_waited_out(chat):
         (Response([{"error": {"message": "API key not valid"}}], 400), "wants a key"),
         (Response("<html><title>Welcome to nginx</title>"), "Welcome to nginx.*check the address"),
         (Response({"choices": []}), "no answer that can be used"),
+        (Response({"choices": [{"message": None}]}), "no answer that can be used"),
+        (Response({"choices": [{"message": {"content": 7}}]}), "no answer that can be used"),
+        (Response({"choices": [{"message": None, "error": {"message": "Provider left"}}]}), r"\(Provider left\)"),
         (Response(b""), "an empty reply"),
         (completion(None, refusal="Not this"), "declined the request: Not this"),
     ],
@@ -197,7 +230,10 @@ def test_the_users_pictures_shrink_to_fit_a_small_context():
 
 
 def test_a_server_with_a_lower_output_cap_is_left_to_it(chat):
-    chat.script["answer"] = lambda call: (
-        error(400, "Range of max_tokens should be [1, 8192]") if "max_tokens" in call.body else GOOD
-    )
+    def capped(call):
+        if "max_tokens" in call.body:
+            return error(400, "Range of max_tokens should be [1, 8192]")
+        return GOOD
+
+    chat.script["answer"] = capped
     assert ask(chat) == "seven"

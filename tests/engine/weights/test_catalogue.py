@@ -8,7 +8,7 @@ from mindbrush.weights.hub import check_shareable
 
 
 @pytest.mark.parametrize(
-    ("device", "gpu", "ram", "size", "place"),
+    ("device", "gpu", "ram", "size", "expected_device"),
     [
         ("cuda:0", 25.4, 32, "8B", "cuda:0"),
         ("cuda:0", 12.6, 32, "4B", "cuda:0"),
@@ -19,10 +19,13 @@ from mindbrush.weights.hub import check_shareable
         ("cpu", 0, 4, "500M", "cpu"),
     ],
 )
-def test_the_best_model_that_fits_comes_first_and_the_smallest_last(device, gpu, ram, size, place):
+def test_the_best_model_that_fits_comes_first_and_the_smallest_last(device, gpu, ram, size, expected_device):
     options = language_models.fitting(device, gpu, ram)
-    assert (f"-{size}-" in options[0][0].name, options[0][1]) == (True, place)
-    assert "SmolVLM" in options[-1][0].name
+    best, best_device = options[0]
+    smallest, _ = options[-1]
+    assert f"-{size}-" in best.name
+    assert best_device == expected_device
+    assert "SmolVLM" in smallest.name
 
 
 def test_a_half_downloaded_or_pickled_model_is_not_taken(tmp_path):
@@ -30,9 +33,8 @@ def test_a_half_downloaded_or_pickled_model_is_not_taken(tmp_path):
         (tmp_path / name).touch()
     with pytest.raises(ModelError, match="Pickles are never loaded"):
         language_models.download(str(tmp_path))
-    (tmp_path / "model.safetensors.index.json").write_text(
-        json.dumps({"weight_map": {"x": "a.safetensors", "y": "b.safetensors"}})
-    )
+    index = {"weight_map": {"x": "a.safetensors", "y": "b.safetensors"}}
+    (tmp_path / "model.safetensors.index.json").write_text(json.dumps(index))
     assert language_models.on_disk(str(tmp_path)) is None
     (tmp_path / "b.safetensors").touch()
     assert language_models.on_disk(str(tmp_path)) == tmp_path

@@ -1,0 +1,58 @@
+"""The errors that an OpenAI-compatible server answers with, and what the user can do about each."""
+
+import re
+
+from ..errors import ModelError
+from ..net.replies import error_text
+from ..support.endpoints import Endpoint
+from .base import ContextOverflowError
+
+# Such as "the request exceeds the available context size".
+_OVERFLOW = re.compile(r"context[ _](size|length|window)|maximum context|too many tokens|input length", re.IGNORECASE)
+# The number in '"n_ctx": 2048', "context length is 8192", "context length of only 4096" or "context size (4096".
+_CONTEXT_SIZE = re.compile(r"(?:n_ctx\W+|context (?:length|size) (?:is |of (?:only )?|\())(\d{3,})")
+_ABOUT_THE_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
+_ABOUT_PICTURES = re.compile(r"image|vision|multimodal|mmproj", re.IGNORECASE)
+
+
+class ServerRefusedError(Exception):
+    """The server answered with an error. The status is 200 if only the body shows that something is wrong."""
+
+    def __init__(self, status: int, body: str) -> None:
+        self.status = status
+        self.body = body
+
+    @property
+    def is_overflow(self) -> bool:
+        return bool(_OVERFLOW.search(self.body))
+
+
+def explain_refusal(refusal: ServerRefusedError, endpoint: Endpoint, model: str) -> ModelError:
+    """Return the error to show to the user."""
+    server = endpoint.label
+    detail = error_text(refusal.body)
+    if refusal.is_overflow:
+        size = _CONTEXT_SIZE.search(refusal.body)
+        return ContextOverflowError(f"{server} said: {detail}", int(size[1]) if size else None)
+    if refusal.status == 401 or _ABOUT_THE_KEY.search(detail):
+        fault = "rejected the key" if endpoint.key else "wants a key, and none is stored for this address"
+        return ModelError(f"{server} {fault} ({detail}). {endpoint.key_advice}")
+    if refusal.status == 404 and model and "model" in detail.lower():
+        if endpoint.vendor.name == "ollama":
+            return ModelError(f'{server} has no model "{model}". Run: ollama pull {model}')
+        return ModelError(f'{server} has no model "{model}". Check the name. It said: {detail}')
+    if _ABOUT_PICTURES.search(detail):
+        return ModelError(f"{server} could not use a picture ({detail}). Choose a model that sees pictures.")
+    fault = "sent no answer that can be used" if refusal.status == 200 else f"answered {refusal.status}"
+    return ModelError(f"{server} {fault} ({detail}). {_remedy(refusal.status, endpoint)}")
+
+
+def _remedy(status: int, endpoint: Endpoint) -> str:
+    remedies = {
+        200: f"If that is no fault of the service, check the address: it is {endpoint.url}.",
+        402: "Add credit to the account.",
+        403: "Check that the key may use this model, and that the request is within the service's rules.",
+        404: f"Check the address: it is {endpoint.url}, and should be the one that ends in /v1.",
+        429: "It is throttling requests or the quota is spent. Wait and run again.",
+    }
+    return remedies.get(status, "Look at the server's log, or run again later.")
