@@ -12,17 +12,21 @@ from .orders import Order, Outcome
 from .worker import Worker
 
 _CONNECT_SECONDS = 20
+_HANDSHAKE_SECONDS = 5
 _CHECK_SECONDS = 2
-_LOST = "The connection to the Dask scheduler is lost. Start it."
-_IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"  # the batch closes its workers itself
+_CONNECTION_LOST = "The connection to the Dask scheduler is lost. Start it."
+# Each local worker runs this script, because the batch closes its workers itself.
+_IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 
 
 class DaskExecutor:
-    """A scheduler that is running, or else a cluster on this machine with a worker for each ComfyUI server."""
+    """It uses a running scheduler, or else starts a local cluster with a worker for each ComfyUI server."""
 
     def __init__(self, scheduler: str, servers: Sequence[str], jobs: int) -> None:
-        self._scheduler, self._servers, self._jobs = scheduler, servers, jobs
-        self._open = contextlib.AsyncExitStack()
+        self._scheduler = scheduler
+        self._servers = servers
+        self._jobs = jobs
+        self._exit_stack = contextlib.AsyncExitStack()
 
     async def __aenter__(self) -> "DaskExecutor":
         try:
@@ -31,42 +35,57 @@ class DaskExecutor:
             raise SettingsError(
                 'Several workers need Dask. In the pack\'s folder, run: pip install ".[dask]"'
             ) from None
-        for name in ("distributed", "distributed.client"):  # they log tracebacks of faults that are reported here
+        # These loggers print tracebacks of errors that are reported here.
+        for name in ("distributed", "distributed.client"):
             logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
-            address = self._scheduler or await self._open.enter_async_context(self._local(distributed))
-            client = distributed.Client(address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
-            self._open.push_async_callback(client.close)
-            self._client = await asyncio.wait_for(client, _CONNECT_SECONDS + 5)  # its own ends before the handshake
-            await self._client.scheduler.identity(n_workers=-1)  # a worker's address connects too
-        except Exception as error:  # what answers at a wrong address causes every kind
-            await self._open.aclose()
+            await self._connect(distributed)
+        except Exception as error:  # Whatever answers at a wrong address can cause any kind of error.
+            await self._exit_stack.aclose()
+            action = f"reach the scheduler at {self._scheduler}" if self._scheduler else "start the workers"
+            cause = shorten(str(error), 200) or "no answer"
             raise SettingsError(
-                f"Cannot {f'reach the scheduler at {self._scheduler}' if self._scheduler else 'start the workers'} "
-                f"({shorten(str(error), 200) or 'no answer'}). A scheduler's address looks like tcp://host:8786."
+                f"Cannot {action} ({cause}). A scheduler's address looks like tcp://host:8786."
             ) from None
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._open.aclose()
+        await self._exit_stack.aclose()
 
-    def _local(self, distributed: Any) -> Any:
-        quiet = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "dashboard": False}
-        options = {"nthreads": self._jobs, "memory_limit": 0, "silence_logs": logging.CRITICAL, **quiet}
-        options["preload"] = [_IGNORE_CTRL_C]
-        workers = {
-            server: {"cls": distributed.Nanny, "options": {**options, "env": {"MINDBRUSH_COMFYUI_URL": server}}}
-            for server in self._servers
-        }
-        scheduler = {"cls": distributed.Scheduler, "options": {**quiet, "port": 0}}
+    async def _connect(self, distributed: Any) -> None:
+        if self._scheduler:
+            target = self._scheduler
+        else:
+            target = await self._exit_stack.enter_async_context(self._local_cluster(distributed))
+        client = distributed.Client(target, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
+        self._exit_stack.push_async_callback(client.close)
+        # The client's own timeout does not cover the handshake.
+        self._client = await asyncio.wait_for(client, _CONNECT_SECONDS + _HANDSHAKE_SECONDS)
+        # A worker's address accepts the connection too, but fails here.
+        await self._client.scheduler.identity(n_workers=-1)
+
+    def _local_cluster(self, distributed: Any) -> Any:
+        loopback_only = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "dashboard": False}
+        workers = {}
+        for server in self._servers:
+            options = {
+                **loopback_only,
+                "nthreads": self._jobs,
+                "memory_limit": 0,
+                "silence_logs": logging.CRITICAL,
+                "preload": [_IGNORE_CTRL_C],
+                "env": {"MINDBRUSH_COMFYUI_URL": server},
+            }
+            workers[server] = {"cls": distributed.Nanny, "options": options}
+        scheduler = {"cls": distributed.Scheduler, "options": {**loopback_only, "port": 0}}
         return distributed.SpecCluster(workers, scheduler, asynchronous=True, silence_logs=logging.CRITICAL)
 
     async def workers(self) -> dict[str, int]:
         try:
-            workers = (await self._client.scheduler.identity(n_workers=-1))["workers"]
-        except (OSError, AttributeError, RuntimeError):  # a closed client has no scheduler
-            raise SettingsError(_LOST) from None
-        return {str(worker["name"]): worker["nthreads"] for worker in workers.values()}
+            identity = await self._client.scheduler.identity(n_workers=-1)
+        except (OSError, AttributeError, RuntimeError):  # A closed client has no scheduler.
+            raise SettingsError(_CONNECTION_LOST) from None
+        return {str(worker["name"]): worker["nthreads"] for worker in identity["workers"].values()}
 
     async def release_gpu(self) -> None:
         if not self._scheduler:
@@ -77,34 +96,43 @@ class DaskExecutor:
         future = self._client.submit(_make, order, pure=False, workers=among)
         result = asyncio.ensure_future(_outcome_of(future))
         try:
-            while not (await asyncio.wait([result], timeout=_CHECK_SECONDS))[0]:
-                if not (await self.workers()).keys() & set(among or await self.workers()):
+            while True:
+                finished, _ = await asyncio.wait([result], timeout=_CHECK_SECONDS)
+                if finished:
+                    break
+                if not await self._has_worker(among):
                     return Outcome(error="No Dask worker is left.", unreachable=True)
             if result.cancelled() or future.cancelled():
-                raise SettingsError(_LOST)
+                raise SettingsError(_CONNECTION_LOST)
             return result.result()
         finally:
             result.cancel()
             future.release()
 
+    async def _has_worker(self, among: list[str] | None) -> bool:
+        workers = await self.workers()
+        if among:
+            return any(name in workers for name in among)
+        return bool(workers)
+
 
 async def _outcome_of(future: Any) -> Outcome:
     try:
         outcome: Outcome = await future
-    except Exception as error:  # such as a row that has killed several workers
+    except Exception as error:  # For example, the row has killed several workers.
         advice = "Check that each worker has this version of Mind-Brush, and enough memory."
         return Outcome(error=f"Dask could not run the row: {shorten(repr(error), 300)}. {advice}", started=True)
     return outcome
 
 
 async def _make(order: Order) -> Outcome:
-    """Runs on a Dask worker's event loop, as many at a time as it has threads."""
+    """This runs on a Dask worker's event loop, with as many concurrent rows as the worker has threads."""
     from distributed import get_worker
 
-    here: Any = get_worker()
-    if not hasattr(here, "mindbrush"):
-        here.mindbrush = Worker(str(here.name))
-    worker: Worker = here.mindbrush
+    dask_worker: Any = get_worker()
+    if not hasattr(dask_worker, "mindbrush"):
+        dask_worker.mindbrush = Worker(str(dask_worker.name))
+    worker: Worker = dask_worker.mindbrush
     return await worker.make(order)
 
 

@@ -40,66 +40,74 @@ class BatchFolder:
         self.path = path
 
     def of(self, row: Row) -> Path:
+        """Return the path of the row's result folder."""
         return self.path / "results" / row.name
 
     def record(self, row: Row) -> Record | None:
-        return _read(self.of(row))
+        return _read_record(self.of(row))
 
     def finished(self, row: Row, fingerprint: str, generator: str) -> Record | None:
-        """The row's result, if it was made in this way. One that was replaced is brought back.
+        """Return the row's result, if it was made in this way. One that was replaced is brought back.
 
         An empty `generator` means any. Deleting a result's picture is a way to have it drawn again.
         """
-        for folder in (self.of(row), *self._replaced.get(row.name, ())):
-            record = _read(folder)
+        for folder in (self.of(row), *self._replaced_by_row.get(row.name, ())):
+            record = _read_record(folder)
             if not record or record.error:
                 continue
-            if record.fingerprint == fingerprint and generator in ("", record.generator):
-                if "picture.png" in record.files and not (folder / "picture.png").exists():
-                    return None
-                if folder != self.of(row):
-                    self._put_in_place(row, folder)
-                return record
+            if record.fingerprint != fingerprint or generator not in ("", record.generator):
+                continue
+            if "picture.png" in record.files and not (folder / "picture.png").exists():
+                return None
+            if folder != self.of(row):
+                self._put_in_place(row, folder)
+            return record
         return None
 
     @functools.cached_property
-    def _replaced(self) -> dict[str, list[Path]]:
+    def _replaced_by_row(self) -> dict[str, list[Path]]:
+        """The folders in replaced/ by the name of their row, newest first."""
         by_row: dict[str, list[Path]] = {}
         for folder in sorted(self.path.glob("replaced/*"), reverse=True):
-            by_row.setdefault(folder.name.rsplit("-", 3)[0], []).append(folder)
+            row_name = folder.name.rsplit("-", 3)[0]  # The date, the time and the microseconds follow it.
+            by_row.setdefault(row_name, []).append(folder)
         return by_row
 
     def _put_in_place(self, row: Row, folder: Path) -> None:
         self.retire(row)
-        with writing(self.of(row)):
-            self.of(row).parent.mkdir(exist_ok=True)
-            folder.rename(self.of(row))
+        target = self.of(row)
+        with writing(target):
+            target.parent.mkdir(exist_ok=True)
+            folder.rename(target)
 
     def store(self, row: Row, record: Record, files: Mapping[str, bytes]) -> None:
         partial = self.path / ".partial" / row.name
         shutil.rmtree(partial, ignore_errors=True)
+        all_files = {**files, "result.json": record.model_dump_json(indent=2).encode()}
         try:
-            for name, data in {**files, "result.json": record.model_dump_json(indent=2).encode()}.items():
+            for name, data in all_files.items():
                 write_atomic(partial / name, data)
             self._put_in_place(row, partial)
         finally:
             shutil.rmtree(partial, ignore_errors=True)
 
     def retire(self, row: Row) -> None:
-        """Move an outdated result to replaced/. Only the note of a failure is thrown away."""
-        old, record = self.of(row), self.record(row)
+        """Move an outdated result to replaced/. The result of a failed row is deleted, unless it has a picture."""
+        old = self.of(row)
+        record = self.record(row)
         with writing(old):
             if record and record.error and not any(old.glob("*.png")):
                 shutil.rmtree(old)
             elif old.exists():
-                (self.path / "replaced").mkdir(exist_ok=True)
-                old.rename(self.path / "replaced" / f"{row.name}-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}")
+                replaced = self.path / "replaced"
+                replaced.mkdir(exist_ok=True)
+                old.rename(replaced / f"{row.name}-{datetime.datetime.now():%Y%m%d-%H%M%S-%f}")
 
-    def tidy(self) -> None:
+    def remove_partial_results(self) -> None:
         shutil.rmtree(self.path / ".partial", ignore_errors=True)
 
 
-def _read(folder: Path) -> Record | None:
+def _read_record(folder: Path) -> Record | None:
     try:
         return Record.model_validate_json((folder / "result.json").read_bytes())
     except (OSError, ValidationError):

@@ -17,9 +17,9 @@ class Plan(Frozen):
     """Empty means that of the worker's settings, or else the first that can serve there."""
     image_model: str = ""
     workflow: ApiWorkflow | None = None
-    """Posted to ComfyUI in place of all of the above."""
+    """If it is given, it is posted to ComfyUI in place of all of the above."""
     seed: int | None = None
-    """For rows without one. None gives each a random seed."""
+    """The seed of rows that have none. None gives each a random seed."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +29,13 @@ class Order:
     pictures: tuple[UserPicture, ...]
     seed: int
     earlier_generator: str = ""
-    """That of the batch's finished rows. A worker with none configured keeps to it."""
+    """The generator of the batch's finished rows. A worker with none configured keeps to it."""
 
 
 @dataclass
 class Outcome:
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
-    """With picture.png, unless there is an error."""
+    """They include picture.png, unless there is an error."""
     error: str = ""
     verdict: str = ""
     """Verify's status for the picture."""

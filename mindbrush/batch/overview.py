@@ -12,9 +12,12 @@ from ..support.frozen import Frozen
 from .folder import FORMAT_VERSION, BatchFolder, Record
 from .rows import Row
 
+_BYTE_ORDER_MARK = "\ufeff"
+_FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+
 
 class Summary(Frozen):
-    """batch.json."""
+    """The content of batch.json."""
 
     version: int = FORMAT_VERSION
     rows: int
@@ -32,66 +35,96 @@ class Summary(Frozen):
 
     @property
     def line(self) -> str:
-        kept = f" ({self.kept:,} from an earlier run)" if self.kept else ""
-        counts = f"{self.done:,} of {self.rows:,} done{kept}, {self.failed:,} failed"
-        verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.verdicts.items())
-        waiting = f", {self.waiting:,} not made" if self.waiting else ""
-        parts = [f"{counts}{waiting}.", verdicts and f"Verify: {verdicts}.", incomplete_note(self.incomplete)]
-        return " ".join(filter(None, parts))
+        line = f"{self.done:,} of {self.rows:,} done"
+        if self.kept:
+            line += f" ({self.kept:,} from an earlier run)"
+        line += f", {self.failed:,} failed"
+        if self.waiting:
+            line += f", {self.waiting:,} not made"
+        line += "."
+        if self.verdicts:
+            verdicts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.verdicts.items())
+            line += f" Verify: {verdicts}."
+        if self.incomplete:
+            line += f" {incomplete_note(self.incomplete)}"
+        return line
 
 
 def incomplete_note(count: int) -> str:
-    remedy = "To redo such a row, delete its picture.png."
-    return f"A source or Verify's judge failed during {count:,}; see their warnings. {remedy}" if count else ""
+    if not count:
+        return ""
+    return (
+        f"A source or Verify's judge failed during {count:,}; see their warnings. "
+        "To redo such a row, delete its picture.png."
+    )
 
 
 def write_overview(folder: BatchFolder, rows: Sequence[Row], kept: int, stopped: str) -> Summary:
-    def results() -> Iterator[tuple[Row, Record | None]]:
-        return ((row, folder.record(row)) for row in rows)
-
-    counts, verdicts, models = Counter[str](), Counter[str](), dict[str, None]()
-    for _, record in results():
-        counts[_status(record)] += 1
-        counts["incomplete"] += bool(record and record.incomplete)
-        verdicts.update([record.verdict] if record and record.verdict else [])
-        models |= dict.fromkeys(record.models if record else ())
-    summary = Summary(
-        rows=len(rows),
-        kept=kept,
-        done=counts["done"],
-        failed=counts["failed"],
-        waiting=counts["waiting"],
-        incomplete=counts["incomplete"],
-        verdicts=verdicts,
-        models=tuple(models),
-        stopped=stopped,
-    )
+    summary = _summarize(folder, rows, kept, stopped)
     try:
         write_atomic(folder.path / "batch.json", summary.model_dump_json(indent=2).encode())
-        page = render("gallery.html", title=folder.path.resolve().name, summary=summary, results=results())
+        title = folder.path.resolve().name
+        page = render("gallery.html", title=title, summary=summary, results=_read_results(folder, rows))
         write_atomic(folder.path / "index.html", page)
-        write_atomic(folder.path / "summary.csv", _table(results()))
+        write_atomic(folder.path / "summary.csv", _csv_lines(folder, rows))
     except OutputError as error:
         return summary.replace(stopped=stopped or str(error))
     return summary
 
 
+def _read_results(folder: BatchFolder, rows: Sequence[Row]) -> Iterator[tuple[Row, Record | None]]:
+    """The records are read one at a time, so that those of a large batch are never all in memory."""
+    for row in rows:
+        yield row, folder.record(row)
+
+
+def _summarize(folder: BatchFolder, rows: Sequence[Row], kept: int, stopped: str) -> Summary:
+    statuses: Counter[str] = Counter()
+    verdicts: Counter[str] = Counter()
+    models: dict[str, None] = {}
+    incomplete = 0
+    for _, record in _read_results(folder, rows):
+        statuses[_status(record)] += 1
+        if record is None:
+            continue
+        if record.incomplete:
+            incomplete += 1
+        if record.verdict:
+            verdicts[record.verdict] += 1
+        models |= dict.fromkeys(record.models)
+    return Summary(
+        rows=len(rows),
+        kept=kept,
+        done=statuses["done"],
+        failed=statuses["failed"],
+        waiting=statuses["waiting"],
+        incomplete=incomplete,
+        verdicts=verdicts,
+        models=tuple(models),
+        stopped=stopped,
+    )
+
+
 def _status(record: Record | None) -> str:
-    return "waiting" if record is None else "failed" if record.error else "done"
+    if record is None:
+        return "waiting"
+    return "failed" if record.error else "done"
 
 
-def _table(results: Iterator[tuple[Row, Record | None]]) -> Iterator[str]:
-    yield "\ufeffid,status,prompt,picture,seed,verdict,error,warnings\r\n"  # with the mark, Excel reads it as UTF-8
-    for row, record in results:
+def _csv_lines(folder: BatchFolder, rows: Sequence[Row]) -> Iterator[str]:
+    # With the byte-order mark, Excel reads the file as UTF-8.
+    yield f"{_BYTE_ORDER_MARK}id,status,prompt,picture,seed,verdict,error,warnings\r\n"
+    for row, record in _read_results(folder, rows):
         cells = [row.id, _status(record), row.request]
         if record:
             picture = f"results/{row.name}/picture.png" if "picture.png" in record.files else ""
             cells += [picture, str(record.seed), record.verdict, record.error, " ".join(record.warnings)]
         line = io.StringIO()
-        # All in quotes, for a spreadsheet that splits at semicolons.
-        csv.writer(line, quoting=csv.QUOTE_ALL).writerow(map(_no_formula, cells))
+        # Every cell is quoted, for a spreadsheet that splits at semicolons.
+        csv.writer(line, quoting=csv.QUOTE_ALL).writerow(_escape_formula(cell) for cell in cells)
         yield line.getvalue()
 
 
-def _no_formula(cell: str) -> str:
-    return f"'{cell}" if cell.lstrip().startswith(tuple("=+-@＝＋－＠")) else cell
+def _escape_formula(cell: str) -> str:
+    """A spreadsheet shows a cell that starts with an apostrophe as text, and does not run it."""
+    return f"'{cell}" if cell.lstrip().startswith(_FORMULA_SIGNS) else cell

@@ -9,17 +9,22 @@ from typing import Any
 
 from ..errors import InputError
 from ..output.files import safe_name, slug
-from ..reading.records import Record, cell_text, json_records, plain_key, read_text, table_records
+from ..reading.records import LocatedValue, cell_text, json_records, read_text
+from ..reading.tables import table_records
 from ..state import Role
-from ..support.text import digest, fold, shorten
+from ..support.text import digest, shorten
+from .cells import BLANK_CELLS, parse_seed
+from .columns import column_of, score_table_header, score_text_header
 
-_FIELDS = {
-    "request": re.compile("(prompt|request|instruction)s?|提示词|需求"),
-    "id": re.compile("(prompt|request|row)?id|编号"),
-    "picture": re.compile(r"(input|reference)?(picture|image)s?(path|file)?\d*|图片\d*"),
-    "seed": re.compile("seed|种子"),
-}
-_BLANK = ("", "-", "na", "n/a", "#n/a", "nan", "null", "none")
+_Pairs = list[tuple[str, Any]]
+"""The headers or JSON keys of one row, each with its value."""
+
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
+# This matches {"prompt" and [{"prompt".
+_START_OF_JSON_OBJECTS = re.compile(r'\s*(\[\s*)?\{\s*"')
+# This matches ["a cat", and ["a cat"].
+_START_OF_JSON_TEXTS = re.compile(r'\s*\[\s*"[^\n]*"\s*[,\]]')
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,19 +34,21 @@ class Row:
     pictures: tuple[Path, ...] = ()
     seed: int | None = None
     role: Role | None = None
-    """Of its pictures. None leaves it to the Intent Analyzer."""
+    """The role of its pictures. None leaves it to the Intent Analyzer."""
 
     @property
     def name(self) -> str:
-        """Of its folder."""
+        """The name of this row's result folder."""
         return safe_name(self.id)
 
 
 def read_rows(path: Path, warn: Callable[[str], None]) -> list[Row]:
-    """Pictures are named from the file's folder. A fault names its line, and nothing is returned."""
+    """Return all rows, or raise an error that names a line. Paths of pictures are relative to the file's folder."""
     text = read_text(path, warn)
     try:
-        rows = list(_with_ids(_rows(_records(text, path.suffix.lower(), warn), path.parent, warn)))
+        records = _records(text, path.suffix.lower(), warn)
+        located_rows = _to_rows(records, path.parent, warn)
+        rows = list(_with_ids(located_rows))
     except InputError as error:
         raise InputError(f"{path}, {error}") from None
     if not rows:
@@ -49,102 +56,128 @@ def read_rows(path: Path, warn: Callable[[str], None]) -> list[Row]:
     return rows
 
 
-def _field(key: str) -> str:
-    return next((name for name, pattern in _FIELDS.items() if pattern.fullmatch(plain_key(key))), "")
-
-
-def _merit_in_table(cells: list[str], *_: object) -> int:
-    """More known columns win. "Prompts" is rather a title, and "prompt" a column."""
-    fields = set(map(_field, cells)) - {""}
-    singular = any(_field(cell) == "request" and not plain_key(cell).endswith("s") for cell in cells)
-    return 2 * len(fields) + singular if "request" in fields else 0
-
-
-def _merit_in_text(cells: list[str], separator: str, first: bool) -> int:
-    """Any line of a text may be a request with commas, so only a plain header counts."""
-    known = sum(bool(_field(cell)) for cell in cells)
-    tabs = separator == "\t" and len(cells) > 1
-    short = all(len(cell.split()) <= 2 for cell in cells)
-    plain = known == len(cells) if known < 2 else short
-    return _merit_in_table(cells) if tabs or (first and plain) or known == len(cells) > 1 else 0
-
-
-def _records(text: str, suffix: str, warn: Callable[[str], None]) -> Iterable[Record]:
-    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"[^\n]*"\s*[,\]]', text):
-        return (item for where, value in json_records(text) for item in _unwrapped(where, value))
-    is_table = suffix in (".csv", ".tsv", ".tab")
-    table = table_records(text, _merit_in_table if is_table else _merit_in_text, warn)
-    if is_table and table is None and text.strip():
+def _records(text: str, suffix: str, warn: Callable[[str], None]) -> Iterable[LocatedValue]:
+    """Return the file's records. Each is either a request's text or a list of pairs."""
+    if suffix in _JSON_SUFFIXES or _START_OF_JSON_OBJECTS.match(text) or _START_OF_JSON_TEXTS.match(text):
+        return _records_of_json(text)
+    is_table = suffix in _TABLE_SUFFIXES
+    score_header = score_table_header if is_table else score_text_header
+    table = table_records(text, score_header, warn)
+    if table is not None:
+        return table
+    if is_table and text.strip():
         raise InputError(
             f'line 1: no header names a "prompt" column; the file starts with "{shorten(text[:200], 60)}". '
             "Add one, or save the file as .txt if each line is a request."
         )
-    lines = ((f"line {number}", line) for number, line in enumerate(text.split("\n"), 1))
-    return lines if table is None else table
+    return ((f"line {number}", line) for number, line in enumerate(text.split("\n"), 1))
 
 
-def _unwrapped(where: str, value: Any) -> Iterator[Record]:
+def _records_of_json(text: str) -> Iterator[LocatedValue]:
     """An object may be one request, or hold the list of them."""
-    fields = value if isinstance(value, dict) else {}
-    named = [key for key in fields if _field(key) == "request"]
-    lists = [
-        items
-        for key, items in fields.items()
-        if isinstance(items, list) and (key in named if named else any(isinstance(item, dict) for item in items))
-    ]
-    if len(lists) != 1:
-        yield from _record(where, value)
-    elif beside := [key for key in fields if _field(key) in ("picture", "seed")]:
-        raise InputError(f'{where}: "{beside[0]}" stands beside the list of requests. Put it into each request.')
+    for where, value in json_records(text):
+        requests = _list_of_requests(value)
+        if requests is None:
+            yield _json_record(where, value)
+            continue
+        for key in value:
+            if column_of(key) in ("picture", "seed"):
+                raise InputError(f'{where}: "{key}" is outside the list of requests. Put it into each request.')
+        for number, item in enumerate(requests, 1):
+            yield _json_record(f"{where}, item {number}", item)
+
+
+def _list_of_requests(value: Any) -> list[Any] | None:
+    """Return the list in {"prompts": [...]} or {"rows": [{...}]}, or None unless there is exactly one."""
+    if not isinstance(value, dict):
+        return None
+    request_values = [item for key, item in value.items() if column_of(key) == "request"]
+    if request_values:
+        lists = [item for item in request_values if isinstance(item, list)]
     else:
-        for number, item in enumerate(lists[0], 1):
-            yield from _record(f"{where}, item {number}", item)
+        lists = [item for item in value.values() if _is_list_with_objects(item)]
+    return lists[0] if len(lists) == 1 else None
 
 
-def _record(where: str, value: Any) -> Iterator[Record]:
-    if isinstance(value, dict) and value and not any(_field(key) == "request" for key in value):
-        raise InputError(f'{where}: there is no "prompt". The keys are: {shorten(", ".join(value), 200)}.')
-    if not isinstance(value, dict | str | None):
+def _is_list_with_objects(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+
+
+def _json_record(where: str, value: Any) -> LocatedValue:
+    if value is None:
+        return where, ""
+    if isinstance(value, str):
+        return where, value
+    if not isinstance(value, dict):
         raise InputError(f'{where}: a request must be a text, or an object with a "prompt".')
-    yield where, list(value.items()) if isinstance(value, dict) else value or ""
+    has_request = any(column_of(key) == "request" for key in value)
+    if value and not has_request:
+        raise InputError(f'{where}: there is no "prompt". The keys are: {shorten(", ".join(value), 200)}.')
+    return where, list(value.items())
 
 
-def _rows(records: Iterable[Record], folder: Path, warn: Callable[[str], None]) -> Iterator[tuple[str, Row]]:
-    unused: dict[str, None] = {}
+def _to_rows(records: Iterable[LocatedValue], folder: Path, warn: Callable[[str], None]) -> Iterator[tuple[str, Row]]:
+    unused_keys: dict[str, None] = {}
     skipped = []
     for where, record in records:
-        pairs = [("prompt", record)] if isinstance(record, str) else record
-        pairs = [(key, value) for key, value in pairs if value is not None and str(value).strip()]
-        unused |= {key: None for key, _ in pairs if key and not _field(key)}
+        pairs = _filled_pairs(record)
+        for key, _ in pairs:
+            if key and not column_of(key):
+                unused_keys[key] = None
         try:
-            row = _row(pairs, folder)
+            row = _to_row(pairs, folder)
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
         if row.request:
             yield where, row
         elif pairs:
             skipped.append(where)
-    if unused:
-        warn(f"Only the prompt, id, picture and seed are read, not: {shorten(', '.join(unused), 200)}.")
+    if unused_keys:
+        warn(f"Only the prompt, id, picture and seed are read, not: {shorten(', '.join(unused_keys), 200)}.")
     if skipped:
         warn(f"Skipped for having no prompt: {shorten(', '.join(skipped), 200)}.")
 
 
-def _row(pairs: list[tuple[str, Any]], folder: Path) -> Row:
-    def one(field: str) -> str:
-        found = [(key, value) for key, value in pairs if _field(key) == field]
-        if len(found) > 1:
-            raise InputError(f'both "{found[0][0]}" and "{found[1][0]}" could be the {field}. Rename one.')
-        return cell_text(*found[0]) if found else ""
+def _filled_pairs(record: str | _Pairs) -> _Pairs:
+    pairs = [("prompt", record)] if isinstance(record, str) else record
+    return [(key, value) for key, value in pairs if value is not None and str(value).strip()]
 
-    names = [
-        cell_text(key, item)
-        for key, value in sorted(pairs, key=lambda pair: re.sub(r"\D", "", pair[0]).zfill(9))
-        if _field(key) == "picture"
-        for item in (value if isinstance(value, list) else [value])
-    ]
-    pictures = tuple(picture_path(folder, name) for name in names if name.lower() not in _BLANK)
-    return Row(one("id"), one("request"), pictures, _seed(one("seed")))
+
+def _to_row(pairs: _Pairs, folder: Path) -> Row:
+    pictures = tuple(_picture_paths(pairs, folder))
+    return Row(
+        id=_single_cell(pairs, "id"),
+        request=_single_cell(pairs, "request"),
+        pictures=pictures,
+        seed=parse_seed(_single_cell(pairs, "seed")),
+    )
+
+
+def _single_cell(pairs: _Pairs, column: str) -> str:
+    matching = [(key, value) for key, value in pairs if column_of(key) == column]
+    if not matching:
+        return ""
+    key, value = matching[0]
+    if len(matching) > 1:
+        other_key, _ = matching[1]
+        raise InputError(f'both "{key}" and "{other_key}" could be the {column}. Rename one.')
+    return cell_text(key, value)
+
+
+def _picture_paths(pairs: _Pairs, folder: Path) -> Iterator[Path]:
+    picture_pairs = [(key, value) for key, value in pairs if column_of(key) == "picture"]
+    picture_pairs.sort(key=lambda pair: _padded_number(pair[0]))
+    for key, value in picture_pairs:
+        items = value if isinstance(value, list) else [value]
+        for item in items:
+            name = cell_text(key, item)
+            if name.lower() not in BLANK_CELLS:
+                yield picture_path(folder, name)
+
+
+def _padded_number(key: str) -> str:
+    """Return the key's digits, padded so that "image_2" is sorted before "image_10"."""
+    return re.sub(r"\D", "", key).zfill(9)
 
 
 def picture_path(folder: Path, name: str) -> Path:
@@ -152,33 +185,24 @@ def picture_path(folder: Path, name: str) -> Path:
     return folder / Path(name.strip('"').replace("\\", "/"))
 
 
-def _seed(text: str) -> int | None:
-    digits = fold(text).lstrip("'+")
-    if digits in (*_BLANK, "-1", "random"):
-        return None
-    if re.fullmatch(r"\d{1,3}[.,]000", digits):
-        raise InputError(f'the seed "{text}" could be {digits[:-4]} or {digits[:-4]}000. Write it with digits alone.')
-    if re.fullmatch(r"\d{1,3}([ ,.'’]\d{3})+", digits):
-        digits = re.sub(r"\D", "", digits)
-    whole = re.fullmatch(r"(\d{1,20})([.,]0+)?", digits)
-    if not whole or int(whole[1]) >= 2**64:
-        hint = " A spreadsheet has rounded it: format the column as text." if "e+" in digits else ""
-        raise InputError(f'the seed "{shorten(text, 40)}" is not a whole number from 0 to 2^64 - 1.{hint}')
-    return int(whole[1])
-
-
-def _with_ids(rows: Iterable[tuple[str, Row]]) -> Iterator[Row]:
+def _with_ids(located_rows: Iterable[tuple[str, Row]]) -> Iterator[Row]:
     """A row without an id is named by what it says, so that adding or moving rows changes no other."""
-    repeats: Counter[str] = Counter()
-    places: dict[str, str] = {}
-    for where, row in rows:
+    occurrences: Counter[str] = Counter()
+    line_by_folder: dict[str, str] = {}
+    for where, row in located_rows:
         if not row.id:
-            mark = digest(row.request, str(row.seed), *(picture.name for picture in row.pictures))
-            repeats[mark] += 1
-            name = f"{slug(row.request)}-{mark}".lstrip("-")
-            row = replace(row, id=name if repeats[mark] == 1 else f"{name}-{repeats[mark]}")
+            picture_names = [picture.name for picture in row.pictures]
+            row_digest = digest(row.request, str(row.seed), *picture_names)
+            row_id = f"{slug(row.request)}-{row_digest}".lstrip("-")
+            occurrences[row_digest] += 1
+            if occurrences[row_digest] > 1:
+                row_id += f"-{occurrences[row_digest]}"
+            row = replace(row, id=row_id)
         # Windows and macOS take names that differ in case alone for the same folder.
-        if (name := row.name.casefold()) in places:
-            raise InputError(f'{where}: the id "{row.id}" is also that of {places[name]}. Each needs its own.')
-        places[name] = where
+        folder = row.name.casefold()
+        if folder in line_by_folder:
+            raise InputError(
+                f'{where}: the id "{row.id}" is also that of {line_by_folder[folder]}. Each needs its own.'
+            )
+        line_by_folder[folder] = where
         yield row

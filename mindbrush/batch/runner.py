@@ -1,41 +1,39 @@
-"""Running a batch: hand out the rows that have no result yet, a few at a time, and store what comes back."""
+"""Running a batch: send out the rows that have no result yet, a few at a time, and store what comes back."""
 
 import asyncio
 import contextlib
 import hashlib
 import time
+from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from ..errors import GeneratorError, InputError, MindBrushError
+from ..errors import InputError, MindBrushError
 from ..host import Host
 from ..jobs.recipe import random_seed
 from ..output.claim import claimed
 from ..pictures import Picture, read_file
 from ..state import UserPicture
 from ..support.concurrency import in_thread
-from ..support.text import shorten
 from .folder import FORMAT_VERSION, BatchFolder, Record
+from .health import WorkerHealth
 from .orders import Order, Outcome, Plan
 from .overview import Summary, write_overview
 from .rows import Row
 
 TRIES = 3
-"""For a row whose server vanishes under it: the row may be what kills it."""
-REST_SECONDS = 10.0
-"""A worker whose generator does not answer gets no row for so long."""
-PATIENCE_SECONDS = 300.0
-"""When none answers for so long, the batch stops."""
+"""How often a row is tried if its server goes away while it is made. The row may be what kills the server."""
+
+_CAPACITY_CHECK_SECONDS = 1
 
 
 class Executor(Protocol):
     async def workers(self) -> dict[str, int]:
-        """For each worker's name, how many rows it takes at a time."""
+        """Return how many concurrent rows each worker takes, by its name."""
 
     async def make(self, order: Order, among: list[str] | None) -> Outcome:
-        """On any worker, or on one of those named."""
+        """Make the row on any worker, or on one of those named."""
 
     async def release_gpu(self) -> None:
         """Make room for a language model on this machine."""
@@ -43,9 +41,10 @@ class Executor(Protocol):
 
 async def run_batch(rows: Sequence[Row], plan: Plan, out: Path, executor: Executor, host: Host) -> Summary:
     """The overview is written even if the batch is stopped. One that stops before its first row changes nothing."""
-    folder, stopped = BatchFolder(out), ""
+    folder = BatchFolder(out)
+    stopped = ""
     with claimed(out, "batch", version=FORMAT_VERSION):
-        run = _Run(rows, plan, folder, executor, host)
+        run = _BatchRun(rows, plan, folder, executor, host)
         try:
             await run.make_all()
         except MindBrushError as error:
@@ -54,80 +53,96 @@ async def run_batch(rows: Sequence[Row], plan: Plan, out: Path, executor: Execut
             stopped = str(error)
         except BaseException:  # Ctrl+C
             if run.has_stored:
-                write_overview(folder, rows, len(rows) - len(run.due), "It was interrupted.")
+                write_overview(folder, rows, run.kept, "It was interrupted.")
             raise
         finally:
-            folder.tidy()
-        return write_overview(folder, rows, len(rows) - len(run.due), stopped)
+            folder.remove_partial_results()
+        return write_overview(folder, rows, run.kept, stopped)
 
 
-@dataclass(frozen=True)
-class _Trouble:
-    time: float
-    error: str
-
-
-class _Run:
+class _BatchRun:
     def __init__(self, rows: Sequence[Row], plan: Plan, folder: BatchFolder, executor: Executor, host: Host) -> None:
-        self.plan, self.folder, self.executor, self.host = plan, folder, executor, host
-        # Without the defaults, so that an option of a later version redoes nothing.
-        self._plan_json = plan.model_dump_json(exclude={"generator"}, exclude_defaults=True)
-        self._troubles: dict[str, _Trouble] = {}
-        self._has_started = False
-        self._down_since: float | None = None
+        self.plan = plan
+        self.folder = folder
+        self.executor = executor
+        self.host = host
         self.has_stored = False
-        self.due: list[Row] = []
-        used = set()
+        self._health = WorkerHealth(executor.workers, host)
+        # The defaults are left out, so that an option of a later version redoes nothing.
+        self._plan_json = plan.model_dump_json(exclude={"generator"}, exclude_defaults=True)
+
+        self._unfinished: list[Row] = []
+        earlier_generators = set()
         for row in rows:
-            if record := folder.finished(row, self._fingerprint(row), plan.generator):
-                used.add(record.generator)
+            record = folder.finished(row, self._fingerprint(row), plan.generator)
+            if record:
+                earlier_generators.add(record.generator)
             else:
-                self.due.append(row)
-        self._earlier_generator = used.pop() if len(used) == 1 else ""
+                self._unfinished.append(row)
+        self.kept = len(rows) - len(self._unfinished)
+        self._earlier_generator = earlier_generators.pop() if len(earlier_generators) == 1 else ""
 
     def _fingerprint(self, row: Row) -> str:
-        digest = hashlib.sha256(ascii((self._plan_json, row.request, row.seed, row.role)).encode())
+        inputs = (self._plan_json, row.request, row.seed, row.role)
+        digest = hashlib.sha256(ascii(inputs).encode())
         for path in row.pictures:
-            with contextlib.suppress(InputError):  # reported when the row is made
+            with contextlib.suppress(InputError):  # It is reported when the row is made.
                 digest.update(read_file(path))
         return digest.hexdigest()[:16]
 
     async def make_all(self) -> None:
-        rows = self.due
+        waiting = deque(self._unfinished)
         running: set[asyncio.Task[Record]] = set()
-        handed = done = failed = 0
+        done = 0
+        failed = 0
         try:
-            while done < len(rows):
-                self.host.progress(f"{done:,} of {len(rows):,} rows{f', {failed:,} failed' if failed else ''}")
-                self.host.steps(done, len(rows))
-                finished: set[asyncio.Task[Record]] = set()
-                while not finished:
-                    room = max(sum((await self.executor.workers()).values()), 1) - len(running)
-                    for row in rows[handed : handed + max(room, 0)]:
-                        running.add(asyncio.ensure_future(self._make(row)))
-                        handed += 1
-                    finished, _ = await asyncio.wait(running, timeout=1, return_when=asyncio.FIRST_COMPLETED)
-                for task in finished:
+            while waiting or running:
+                self._show_progress(done, failed)
+                for task in await self._run_until_some_finish(waiting, running):
                     record = task.result()
                     running.remove(task)
-                    done, failed = done + 1, failed + bool(record.error)
+                    done += 1
                     if record.error:
+                        failed += 1
                         self.host.announce(f"Failed: {record.id}: {record.error}")
         finally:
             for task in running:
                 task.cancel()
             await asyncio.gather(*running, return_exceptions=True)
 
+    def _show_progress(self, done: int, failed: int) -> None:
+        total = len(self._unfinished)
+        failures = f", {failed:,} failed" if failed else ""
+        self.host.progress(f"{done:,} of {total:,} rows{failures}")
+        self.host.steps(done, total)
+
+    async def _run_until_some_finish(
+        self, waiting: deque[Row], running: set[asyncio.Task[Record]]
+    ) -> set[asyncio.Task[Record]]:
+        """Move rows from `waiting` to `running` as the workers have room, and return the tasks that finish first."""
+        while True:
+            workers = await self.executor.workers()
+            capacity = max(sum(workers.values()), 1)  # With no workers, one row starts and waits for them.
+            while waiting and len(running) < capacity:
+                running.add(asyncio.create_task(self._make(waiting.popleft())))
+            finished, _ = await asyncio.wait(
+                running, timeout=_CAPACITY_CHECK_SECONDS, return_when=asyncio.FIRST_COMPLETED
+            )
+            if finished:
+                return finished
+
     async def _make(self, row: Row) -> Record:
-        started, fingerprint = time.monotonic(), self._fingerprint(row)
-        seed = next(seed for seed in (row.seed, self.plan.seed, random_seed()) if seed is not None)
+        started = time.monotonic()
+        fingerprint = self._fingerprint(row)
+        seed = self._seed_for(row)
         try:
             pictures = [await in_thread(Picture.from_file, path) for path in row.pictures]
         except InputError as error:
             outcome = Outcome(error=str(error))
         else:
-            given = tuple(UserPicture(picture=picture, role=row.role) for picture in pictures)
-            outcome = await self._until_served(Order(self.plan, row.request, given, seed, self._earlier_generator))
+            user_pictures = tuple(UserPicture(picture=picture, role=row.role) for picture in pictures)
+            order = Order(self.plan, row.request, user_pictures, seed, self._earlier_generator)
+            outcome = await self._make_with_retries(order)
         record = Record(
             id=row.id,
             request=row.request,
@@ -143,49 +158,35 @@ class _Run:
             seconds=round(time.monotonic() - started, 1),
             files=tuple(outcome.files),
         )
-        if not self.has_stored:  # or a batch that is stopped would show outdated results as its own
-            for outdated in self.due:
-                self.folder.retire(outdated)
-            self.has_stored = True
-        self.folder.store(row, record, outcome.files)  # not in a thread, where it would outlive a stop
+        self._store(row, record, outcome.files)  # This is not done in a thread, which would outlive a stop.
         return record
 
-    async def _until_served(self, order: Order) -> Outcome:
-        """A worker that cannot draw fails no row: it rests, and the row goes to another."""
+    def _seed_for(self, row: Row) -> int:
+        if row.seed is not None:
+            return row.seed
+        if self.plan.seed is not None:
+            return self.plan.seed
+        return random_seed()
+
+    def _store(self, row: Row, record: Record, files: dict[str, bytes]) -> None:
+        if not self.has_stored:
+            # Otherwise a batch that is stopped would show outdated results as its own.
+            for outdated in self._unfinished:
+                self.folder.retire(outdated)
+            self.has_stored = True
+        self.folder.store(row, record, files)
+
+    async def _make_with_retries(self, order: Order) -> Outcome:
+        """A worker that cannot draw fails no row: it is skipped for a while, and the row goes to another."""
         tries = 0
         while True:
-            outcome = await self.executor.make(order, await self._fit_workers())
-            self._has_started |= outcome.started
+            usable_workers = await self._health.wait_for_usable_workers()
+            outcome = await self.executor.make(order, usable_workers)
             if outcome.started and not outcome.unreachable:
-                self._troubles.pop(outcome.worker, None)
-                self._down_since = None
+                self._health.record_success(outcome)
                 return outcome
-            if outcome.worker not in self._troubles:
-                self.host.announce(f"{f'Worker {outcome.worker}: ' if outcome.worker else ''}{outcome.error}")
-            self._troubles[outcome.worker] = _Trouble(time.monotonic(), outcome.error)
-            tries += outcome.started
+            self._health.record_failure(outcome)
+            if outcome.started:
+                tries += 1
             if tries == TRIES:
                 return outcome
-
-    async def _fit_workers(self) -> list[str] | None:
-        """None if all are fit. Waits while none is."""
-        while True:
-            workers, now = await self.executor.workers(), time.monotonic()
-            troubles = {name: self._troubles[name] for name in workers if name in self._troubles}
-            fit = [name for name in workers if name not in troubles or now - troubles[name].time > REST_SECONDS]
-            if len(troubles) == len(workers):
-                self._give_up_in_time([trouble.error for trouble in troubles.values()])
-            if fit:
-                return None if len(fit) == len(workers) else fit
-            await asyncio.sleep(min(REST_SECONDS, 0.5))
-
-    def _give_up_in_time(self, errors: list[str]) -> None:
-        """At once if nothing has ever worked, since the set-up is then wrong. Workers may still be on their way."""
-        cause = shorten(" ".join(dict.fromkeys(errors)), 2000) or "The cluster has no worker. Start some."
-        if errors and not self._has_started:
-            raise GeneratorError(cause)
-        if self._down_since is None:
-            self._down_since = time.monotonic()
-            self.host.announce(f"Nothing can draw. Waiting up to {PATIENCE_SECONDS:g} s for a worker or its server.")
-        if time.monotonic() - self._down_since > PATIENCE_SECONDS:
-            raise GeneratorError(cause)

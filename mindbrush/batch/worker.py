@@ -21,43 +21,50 @@ from ..weights.holder import IMAGE_MODEL
 from .orders import Order, Outcome
 from .workflow import run_workflow
 
+# ComfyUI runs one prompt at a time. A second one in its queue keeps it from being idle.
+_QUEUED_WORKFLOWS = 2
+
 
 class Worker:
     def __init__(self, name: str = "", host: Host | None = None) -> None:
         self.name = name
         self.host = host or Host()
-        self._turns = GpuScheduler()
-        self._queue = asyncio.Semaphore(2)  # ComfyUI runs one prompt at a time; a second keeps it from waiting
-        self._choosing = asyncio.Lock()
-        self._chosen: dict[tuple[str, str], str] = {}
+        self._gpu = GpuScheduler()
+        self._workflow_slots = asyncio.Semaphore(_QUEUED_WORKFLOWS)
+        self._choice_lock = asyncio.Lock()
+        self._chosen_generators: dict[tuple[str, str], str] = {}
+        """The name of the generator in use, by the generator and the image model that were asked for."""
 
     async def make(self, order: Order) -> Outcome:
-        """Never raises: one row's fault must not end the others."""
+        """This never raises: one row's error must not end the others."""
         outcome = Outcome(worker=self.name)
         try:
             async with Services(Settings.load(), self.host) as services:
                 await self._make(order, services, outcome)
-            if picture := outcome.files.get("picture.png"):
+            picture = outcome.files.get("picture.png")
+            if picture:
                 outcome.files["thumbnail.jpg"] = await in_thread(thumbnail, picture)
         except MindBrushError as error:
             log_traceback("A row failed", error)
-            outcome.error, outcome.unreachable = str(error), isinstance(error, UnreachableError)
+            outcome.error = str(error)
+            outcome.unreachable = isinstance(error, UnreachableError)
         except Exception as error:
             log_traceback("A row failed", error)
-            outcome.error = f"An unforeseen fault: {shorten(repr(error), 300)}. Run again, and report it if it stays."
+            outcome.error = f"An unexpected error: {shorten(repr(error), 300)}. Run again, and report it if it stays."
         return outcome
 
     async def _make(self, order: Order, services: Services, outcome: Outcome) -> None:
         plan = order.plan
         if plan.workflow is not None:
             client = ComfyClient(services)
-            async with self._queue:
+            async with self._workflow_slots:
                 await client.check()
                 outcome.started = True
                 return await run_workflow(client, plan.workflow, order, outcome)
-        generator = await self._generator(order, services)
-        outcome.started, outcome.generator = True, generator.name
-        maker = PictureMaker(generator, plan.recipe.with_seed(order.seed), self._turns, outcome.files.update)
+        generator = await self._open_generator(order, services)
+        outcome.started = True
+        outcome.generator = generator.name
+        maker = PictureMaker(generator, plan.recipe.with_seed(order.seed), self._gpu, outcome.files.update)
         state = await maker.research(State.start(order.request, order.pictures, plan.choices))
         try:
             state = await maker.draw(state)
@@ -68,28 +75,34 @@ class Worker:
         outcome.incomplete = bool(state.incomplete_stages)
         outcome.models = _models_used(state)
 
-    async def _generator(self, order: Order, services: Services) -> Generator:
-        """Chosen once, and then kept to: a server that fails must not hand half a batch to another model."""
-        plan = order.plan
-        asked = plan.generator or services.settings.generator or order.earlier_generator, plan.image_model
-        async with self._choosing:
-            if asked not in self._chosen:
-                if asked[0]:
-                    generator = open_generator(asked[0], services, plan.image_model)
-                    description = await generator.check()
-                else:
-                    available = await first_available(services)
-                    generator = available.generator
-                    description = available.description
-                self.host.announce(f"Drawing with {description}")
-                self._chosen[asked] = generator.name
-        generator = open_generator(self._chosen[asked], services, plan.image_model)
+    async def _open_generator(self, order: Order, services: Services) -> Generator:
+        """The choice is made only once: a server that fails must not leave half a batch to another model."""
+        image_model = order.plan.image_model
+        asked_name = order.plan.generator or services.settings.generator or order.earlier_generator
+        key = (asked_name, image_model)
+        async with self._choice_lock:
+            if key not in self._chosen_generators:
+                self._chosen_generators[key] = await self._choose_generator(asked_name, image_model, services)
+        generator = open_generator(self._chosen_generators[key], services, image_model)
         await generator.profile()  # A server that is gone fails here, before the row counts as started.
         return generator
 
+    async def _choose_generator(self, asked_name: str, image_model: str, services: Services) -> str:
+        """Check the generator that was asked for, or else find one that is available, and return its name."""
+        if asked_name:
+            generator = open_generator(asked_name, services, image_model)
+            description = await generator.check()
+        else:
+            available = await first_available(services)
+            generator = available.generator
+            description = available.description
+        self.host.announce(f"Drawing with {description}")
+        return generator.name
+
     async def release_gpu(self) -> None:
         async with Services(Settings.load()) as services:
-            for generator in (open_generator(name, services) for name in set(self._chosen.values())):
+            for name in set(self._chosen_generators.values()):
+                generator = open_generator(name, services)
                 if generator.is_local:
                     await generator.release_gpu()
 
@@ -108,7 +121,8 @@ class LocalExecutor:
     """The executor of a batch that needs no cluster."""
 
     def __init__(self, jobs: int, host: Host) -> None:
-        self._jobs, self._worker = jobs, Worker(host=host)
+        self._jobs = jobs
+        self._worker = Worker(host=host)
 
     async def __aenter__(self) -> "LocalExecutor":
         return self

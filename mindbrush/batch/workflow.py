@@ -1,4 +1,4 @@
-"""A row through the user's own workflow, on ComfyUI's queue."""
+"""Running a row through the user's own workflow, on ComfyUI's queue."""
 
 import copy
 from pathlib import Path
@@ -11,23 +11,30 @@ from ..reading.records import json_records, read_text
 from ..state import status_of
 from .orders import Order, Outcome
 
-_OPENERS = ("MindBrushIntentAnalyzer", "MindBrushThink")
-_SOCKETS = 3
+_REQUEST_NODES = ("MindBrushIntentAnalyzer", "MindBrushThink")
+_PICTURE_INPUTS = 3
+_PNG_SIGNATURE = b"\x89PNG"
 
 
 def read_workflow(path: Path) -> ApiWorkflow:
     text = read_text(path)
     try:
-        graph = next((value for _, value in json_records(text)), None)
+        graph = _first_json_value(text)
     except InputError as error:
         raise InputError(f"{path}, {error}") from None
-    if isinstance(graph, dict) and isinstance(graph.get("prompt"), dict):  # as it is posted
+    if isinstance(graph, dict) and isinstance(graph.get("prompt"), dict):  # This is the form that is posted.
         graph = graph["prompt"]
     if not isinstance(graph, dict) or not all(map(_is_node, graph.values())):
         raise InputError(f"{path} is not a workflow in API format. In ComfyUI, choose File, then Export (API).")
-    if not any(node["class_type"] in _OPENERS for node in graph.values()):
+    if not any(node["class_type"] in _REQUEST_NODES for node in graph.values()):
         raise InputError(f"{path} has no Intent Analyzer or Mind-Brush Think node to give the requests to.")
     return graph
+
+
+def _first_json_value(text: str) -> Any:
+    for _, value in json_records(text):
+        return value
+    return None
 
 
 def _is_node(node: Any) -> bool:
@@ -35,67 +42,110 @@ def _is_node(node: Any) -> bool:
 
 
 async def run_workflow(client: ComfyClient, workflow: ApiWorkflow, order: Order, outcome: Outcome) -> None:
-    graph = await _filled(client, workflow, order)
+    graph = await _fill_in(client, workflow, order)
     outputs = await client.run(graph)
-    # Copies that a repair makes are not in the graph, and what Verify shows are attempts, not results.
-    shown = [outputs[key] for key, node in graph.items() if key in outputs and node["class_type"] != "MindBrushVerify"]
-    images = [entry for output in shown for entry in output.get("images", ())]
-    states = [state for output in shown for state in output.get("state", ()) if isinstance(state, dict)]
+    results = _result_outputs(graph, outputs)
+
+    states = [state for state in _entries(results, "state") if isinstance(state, dict)]
     if states:
-        _describe(max(states, key=lambda state: (state["chosen"] is not None, len(state["trace"]))), outcome)
-    for key, node in graph.items():
-        if node["class_type"] == "MindBrushReport" and key in outputs:
-            outcome.files["report.txt"] = "\n\n".join(outputs[key]["text"]).encode()
-    for entry in (entry for output in shown for entry in output.get("reports", ())):
-        outcome.files["state.json" if entry["filename"].endswith(".json") else "report.html"] = await client.view(entry)
-    saved = [entry for entry in images if entry["type"] == "output"]
-    if not saved and any(output.get("reports") for output in shown):  # a workflow that only researches
+        _copy_state_to_outcome(max(states, key=_progress_of), outcome)
+    for node_id, node in graph.items():
+        if node["class_type"] == "MindBrushReport" and node_id in outputs:
+            outcome.files["report.txt"] = "\n\n".join(outputs[node_id]["text"]).encode()
+    reports = _entries(results, "reports")
+    for report in reports:
+        name = "state.json" if report["filename"].endswith(".json") else "report.html"
+        outcome.files[name] = await client.view(report)
+
+    images = _entries(results, "images")
+    saved_images = [image for image in images if image["type"] == "output"]
+    if reports and not saved_images:  # The workflow only researches.
         return
     if not images:
         raise GeneratorError("The workflow gave no picture. End it with Save Image.")
-    for number, entry in enumerate(saved or images, 1):
-        data = await client.view(entry)
-        picture = await client.opened(data)
-        data = data if data.startswith(b"\x89PNG") else picture.data  # a PNG is kept, with the workflow inside
-        outcome.files["picture.png" if number == 1 else f"picture_{number}.png"] = data
+    for number, image in enumerate(saved_images or images, 1):
+        name = "picture.png" if number == 1 else f"picture_{number}.png"
+        outcome.files[name] = await _download_picture(client, image)
 
 
-async def _filled(client: ComfyClient, workflow: ApiWorkflow, order: Order) -> ApiWorkflow:
-    if len(order.pictures) > _SOCKETS:
-        raise InputError(f"A workflow takes {_SOCKETS} pictures, not {len(order.pictures)}.")
+def _result_outputs(graph: ApiWorkflow, outputs: dict[str, Any]) -> list[dict[str, Any]]:
+    """Leave out the nodes that a repair adds, which are not in the graph, and Verify, which shows attempts."""
+    results = []
+    for node_id, node in graph.items():
+        if node_id in outputs and node["class_type"] != "MindBrushVerify":
+            results.append(outputs[node_id])
+    return results
+
+
+def _entries(outputs: list[dict[str, Any]], kind: str) -> list[Any]:
+    entries: list[Any] = []
+    for output in outputs:
+        entries.extend(output.get(kind, ()))
+    return entries
+
+
+def _progress_of(state: dict[str, Any]) -> tuple[bool, int]:
+    """A finished state is the furthest along, and after that the one with the longest trace."""
+    is_finished = state["chosen"] is not None
+    return is_finished, len(state["trace"])
+
+
+async def _download_picture(client: ComfyClient, image: dict[str, Any]) -> bytes:
+    data = await client.view(image)
+    picture = await client.opened(data)
+    # A PNG is kept as it is, because it has the workflow inside.
+    return data if data.startswith(_PNG_SIGNATURE) else picture.data
+
+
+async def _fill_in(client: ComfyClient, workflow: ApiWorkflow, order: Order) -> ApiWorkflow:
+    """Return a copy of the workflow with the row's request, seed and pictures."""
+    if len(order.pictures) > _PICTURE_INPUTS:
+        raise InputError(f"A workflow takes {_PICTURE_INPUTS} pictures, not {len(order.pictures)}.")
     graph = copy.deepcopy(workflow)
-    for inputs in (node["inputs"] for node in graph.values()):
-        inputs |= {name: order.seed for name in SEED_INPUTS if name in inputs}
-    for inputs in [node["inputs"] for node in graph.values() if node["class_type"] in _OPENERS]:
+    for node in graph.values():
+        for name in SEED_INPUTS:
+            if name in node["inputs"]:
+                node["inputs"][name] = order.seed
+    request_nodes = [node for node in graph.values() if node["class_type"] in _REQUEST_NODES]
+    for node in request_nodes:
+        inputs = node["inputs"]
         inputs["prompt"] = order.request
-        for number, user in enumerate(order.pictures, 1):
-            key = _loader_of(graph, inputs.get(f"image_{number}"))
-            if key is None:
-                key = f"mindbrush_image_{number}"
-                inputs[f"image_{number}"] = [key, 0]
-            graph[key] = await client.upload(user.picture.with_transparency())
+        for number, user_picture in enumerate(order.pictures, 1):
+            loader_id = _find_loader(graph, inputs.get(f"image_{number}"))
+            if loader_id is None:
+                loader_id = f"mindbrush_image_{number}"
+                inputs[f"image_{number}"] = [loader_id, 0]
+            # Every other node that this loader feeds gets the picture too.
+            graph[loader_id] = await client.upload(user_picture.picture.with_transparency())
     return graph
 
 
-def _loader_of(graph: ApiWorkflow, link: Any) -> str | None:
-    """The Load Image that feeds an input, also through nodes that scale or crop. All that it feeds gets the picture."""
-    for _ in graph:
-        if not (isinstance(link, list) and link and str(link[0]) in graph):
-            break
-        node = graph[str(link[0])]
-        if node["class_type"] == "LoadImage":
-            return str(link[0])
-        link = node["inputs"].get("image")
+def _find_loader(graph: ApiWorkflow, link: Any) -> str | None:
+    """Return the id of the Load Image node that feeds an input, also through nodes that scale or crop."""
+    for _ in range(len(graph)):  # A longer chain would be a cycle.
+        if not isinstance(link, list) or not link:
+            return None
+        node_id = str(link[0])
+        if node_id not in graph:
+            return None
+        if graph[node_id]["class_type"] == "LoadImage":
+            return node_id
+        link = graph[node_id]["inputs"].get("image")
     return None
 
 
-def _describe(state: dict[str, Any], outcome: Outcome) -> None:
-    """From a state as /history has it, without its pixels."""
+def _copy_state_to_outcome(state: dict[str, Any], outcome: Outcome) -> None:
+    """The state is as /history has it, without its pixels."""
     outcome.warnings = tuple(state["warnings"])
-    outcome.models = tuple(dict.fromkeys(step["name"] for step in state["trace"] if step["kind"] == "model"))
+    model_names = [step["name"] for step in state["trace"] if step["kind"] == "model"]
+    outcome.models = tuple(dict.fromkeys(model_names))
     if state["brief"]:
         outcome.files["prompt.txt"] = state["brief"]["prompt"].encode()
-    if state["chosen"] is not None:
-        attempt = state["attempts"][state["chosen"]]
-        is_exact = (attempt["brief"].get("layout") or {}).get("use") == "exact"
-        outcome.verdict = "exact" if is_exact else status_of(verdict["result"] for verdict in attempt["verdicts"])
+    if state["chosen"] is None:
+        return
+    attempt = state["attempts"][state["chosen"]]
+    layout = attempt["brief"].get("layout") or {}
+    if layout.get("use") == "exact":
+        outcome.verdict = "exact"
+    else:
+        outcome.verdict = status_of(verdict["result"] for verdict in attempt["verdicts"])

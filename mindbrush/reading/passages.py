@@ -1,5 +1,6 @@
-"""Choosing the passages of some pages that bear on a question."""
+"""Choosing the passages of some pages that are relevant to a question."""
 
+import itertools
 import logging
 import re
 import textwrap
@@ -11,6 +12,10 @@ from ..support.text import count_words, sentences, terms
 
 _LONGEST_SENTENCE = 500
 _LONGEST_PASSAGE = 700
+_LONGEST_HEADING = 200
+_LONGEST_COLUMN_NAME = 80
+# A Markdown heading of any level, such as "## History".
+_HEADING = re.compile(r"#{1,6} +(.*)")
 # A sentence often answers with a pronoun what its neighbour, its paragraph or its heading names.
 _NEIGHBOUR_WEIGHT = 0.2
 _PARAGRAPH_WEIGHT = 0.5
@@ -19,7 +24,7 @@ _PARAGRAPH_WEIGHT = 0.5
 @dataclass(frozen=True)
 class Passage:
     page: int
-    """Index into the texts that were ranked."""
+    """An index into the texts that were ranked."""
     heading: str
     text: str
 
@@ -35,101 +40,163 @@ class _Sentence:
 def best_passages(
     question: str, texts: Sequence[str], *, words_per_page: int | None = None, max_chars: int | None = None
 ) -> list[Passage]:
-    """The best sentences that fit the budgets, best first, with neighbours joined into passages."""
-    found = list(_sentences(texts))
-    scores = _scores(terms(question), found)
-    words: Counter[int] = Counter()
-    chosen, seen, chars = [], set(), 0
-    for index in sorted(range(len(found)), key=lambda index: -scores[index]):  # ties stay in reading order
-        sentence = found[index]
-        if words_per_page is not None and words[sentence.page] >= words_per_page:
-            continue
-        if (sentence.page, sentence.text) in seen or (max_chars is not None and chars + len(sentence.text) > max_chars):
-            continue
-        size = count_words(sentence.text)
-        if words_per_page is None or words[sentence.page] + size <= words_per_page:
-            chosen.append(index)
-            seen.add((sentence.page, sentence.text))
-            words[sentence.page] += size
-            chars += len(sentence.text) + 1
-    runs = sorted(_runs(sorted(chosen), found), key=lambda run: -max(scores[index] for index in run))
-    return [Passage(found[run[0]].page, found[run[0]].heading, " ".join(found[i].text for i in run)) for run in runs]
+    """Return the best sentences that fit the budgets, best first, with neighbours joined into passages."""
+    candidates = list(_split_into_sentences(texts))
+    scores = _scores(terms(question), candidates)
+    ranking = sorted(range(len(candidates)), key=lambda index: -scores[index])  # Ties stay in reading order.
+    chosen = _choose_within_budgets(ranking, candidates, words_per_page, max_chars)
+    groups = _group_neighbours(sorted(chosen), candidates)
+    groups.sort(key=lambda group: max(scores[index] for index in group), reverse=True)
+
+    passages = []
+    for group in groups:
+        first = candidates[group[0]]
+        text = " ".join(candidates[index].text for index in group)
+        passages.append(Passage(first.page, first.heading, text))
+    return passages
 
 
-def _runs(chosen: list[int], found: list[_Sentence]) -> list[list[int]]:
-    runs: list[list[int]] = []
+def _choose_within_budgets(
+    ranking: list[int], candidates: list[_Sentence], words_per_page: int | None, max_chars: int | None
+) -> list[int]:
+    """Return the indexes of the sentences that fit, taken in the order of the ranking and without repeats."""
+    chosen = []
+    seen: set[tuple[int, str]] = set()
+    words_by_page: Counter[int] = Counter()
+    chars = 0
+    for index in ranking:
+        sentence = candidates[index]
+        if (sentence.page, sentence.text) in seen:
+            continue
+        if max_chars is not None and chars + len(sentence.text) > max_chars:
+            continue
+        if words_per_page is not None:
+            words_left = words_per_page - words_by_page[sentence.page]
+            if words_left <= 0:
+                continue
+            words = count_words(sentence.text)
+            if words > words_left:
+                continue
+            words_by_page[sentence.page] += words
+        chosen.append(index)
+        seen.add((sentence.page, sentence.text))
+        chars += len(sentence.text) + 1  # A space or a line break follows it.
+    return chosen
+
+
+def _group_neighbours(chosen: list[int], candidates: list[_Sentence]) -> list[list[int]]:
+    groups: list[list[int]] = []
     for index in chosen:
-        follows = runs and runs[-1][-1] == index - 1 and found[index - 1].paragraph == found[index].paragraph
-        if follows and sum(len(found[i].text) for i in (*runs[-1], index)) <= _LONGEST_PASSAGE:
-            runs[-1].append(index)
+        if groups and _continues(groups[-1], index, candidates):
+            groups[-1].append(index)
         else:
-            runs.append([index])
-    return runs
+            groups.append([index])
+    return groups
 
 
-def _scores(question: list[str], found: list[_Sentence]) -> list[float]:
-    sentence_terms = [terms(sentence.text) for sentence in found]
-    paragraphs: list[list[str]] = []
-    for sentence, its_terms in zip(found, sentence_terms, strict=True):
-        if sentence.paragraph == len(paragraphs):
-            paragraphs.append(terms(sentence.heading))
-        paragraphs[-1] += its_terms
-    own, context = _bm25(question, sentence_terms), _bm25(question, paragraphs)
-
-    def near(index: int) -> float:
-        beside = [i for i in (index - 1, index + 1) if 0 <= i < len(found)]
-        return max((own[i] for i in beside if found[i].paragraph == found[index].paragraph), default=0.0)
-
-    return [
-        own[index] + _NEIGHBOUR_WEIGHT * near(index) + _PARAGRAPH_WEIGHT * context[sentence.paragraph]
-        for index, sentence in enumerate(found)
-    ]
+def _continues(group: list[int], index: int, candidates: list[_Sentence]) -> bool:
+    """Say whether the sentence at this index comes next in the group's paragraph, and fits into one passage with it."""
+    last = group[-1]
+    if index != last + 1 or candidates[index].paragraph != candidates[last].paragraph:
+        return False
+    group_length = sum(len(candidates[member].text) for member in group)
+    return group_length + len(candidates[index].text) <= _LONGEST_PASSAGE
 
 
-def _bm25(question: list[str], units: list[list[str]]) -> list[float]:
+def _scores(question_terms: list[str], candidates: list[_Sentence]) -> list[float]:
+    sentence_terms = [terms(sentence.text) for sentence in candidates]
+    paragraph_terms: list[list[str]] = []
+    for sentence, its_terms in zip(candidates, sentence_terms, strict=True):
+        starts_paragraph = sentence.paragraph == len(paragraph_terms)
+        if starts_paragraph:
+            paragraph_terms.append(terms(sentence.heading))
+        paragraph_terms[-1] += its_terms
+    sentence_scores = _bm25(question_terms, sentence_terms)
+    paragraph_scores = _bm25(question_terms, paragraph_terms)
+
+    scores = []
+    for index, sentence in enumerate(candidates):
+        neighbour_scores = [sentence_scores[neighbour] for neighbour in _neighbours(index, candidates)]
+        from_neighbour = _NEIGHBOUR_WEIGHT * max(neighbour_scores, default=0.0)
+        from_paragraph = _PARAGRAPH_WEIGHT * paragraph_scores[sentence.paragraph]
+        scores.append(sentence_scores[index] + from_neighbour + from_paragraph)
+    return scores
+
+
+def _neighbours(index: int, candidates: list[_Sentence]) -> Iterator[int]:
+    """Yield the indexes of the sentences before and after this one in its paragraph."""
+    for other in (index - 1, index + 1):
+        if 0 <= other < len(candidates) and candidates[other].paragraph == candidates[index].paragraph:
+            yield other
+
+
+def _bm25(question_terms: list[str], documents: list[list[str]]) -> list[float]:
     import bm25s
 
-    logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets itself to debug
-    wanted = set(question)
-    present = sorted(wanted.intersection(term for unit in units for term in unit))
+    logging.getLogger("bm25s").setLevel(logging.WARNING)  # It sets itself to debug.
+    wanted = set(question_terms)
+    present = sorted(wanted.intersection(itertools.chain.from_iterable(documents)))
     if not present:
-        return [0.0] * len(units)
-    # Other terms count only towards a unit's length; as one term, they keep the index tiny.
+        return [0.0] * len(documents)
+    # Other terms count only towards a document's length. Replacing them all with one term keeps the index tiny.
+    reduced_documents = []
+    for document in documents:
+        reduced_documents.append([term if term in wanted else "-" for term in document])
     index = bm25s.BM25()
-    index.index([[term if term in wanted else "-" for term in unit] for unit in units], show_progress=False)
+    index.index(reduced_documents, show_progress=False)
     return list(index.get_scores(present).tolist())
 
 
-def _sentences(texts: Sequence[str]) -> Iterator[_Sentence]:
+def _split_into_sentences(texts: Sequence[str]) -> Iterator[_Sentence]:
     paragraph = 0
     for page, text in enumerate(texts):
-        for heading, parts in _paragraphs(text):
-            for part in parts:
-                for piece in textwrap.wrap(part, _LONGEST_SENTENCE) if len(part) > _LONGEST_SENTENCE else [part]:
-                    yield _Sentence(page, paragraph, heading, piece)
+        for heading, paragraph_sentences in _paragraphs(text):
+            for piece in _with_long_ones_split(paragraph_sentences):
+                yield _Sentence(page, paragraph, heading, piece)
             paragraph += 1
 
 
+def _with_long_ones_split(paragraph_sentences: list[str]) -> Iterator[str]:
+    for sentence in paragraph_sentences:
+        if len(sentence) > _LONGEST_SENTENCE:
+            yield from textwrap.wrap(sentence, _LONGEST_SENTENCE)
+        else:
+            yield sentence
+
+
 def _paragraphs(text: str) -> Iterator[tuple[str, list[str]]]:
-    """Each paragraph's heading and sentences. A table row is one sentence that names its columns."""
-    lines = [line for line in map(str.strip, text.split("\n")) if line]
-    heading, columns = "", list[str]()
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
-        if title := re.match(r"#{1,6} +(.*)", line):
-            heading, columns = title[1][:200], []
+    """Yield each paragraph's heading and sentences. A table row is one sentence that names its columns."""
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    heading = ""
+    columns: list[str] = []
+    for line, next_line in itertools.pairwise([*lines, ""]):
+        heading_match = _HEADING.match(line)
+        if heading_match:
+            heading = heading_match[1][:_LONGEST_HEADING]
+            columns = []
         elif not line.startswith("|"):
             columns = []
             yield heading, sentences(line)
-        elif not _is_rule(line):
+        elif not _is_table_rule(line):
             cells = [cell.strip() for cell in line.removeprefix("|").removesuffix("|").split("|")]
-            if _is_rule(following):
-                columns = [cell[:80] for cell in cells]
-            elif len(cells) == len(columns) and any(cells):
-                named = (f"{name}: {cell}" if name else cell for name, cell in zip(columns, cells, strict=True) if cell)
-                yield heading, ["; ".join(named)]
+            if _is_table_rule(next_line):
+                columns = [cell[:_LONGEST_COLUMN_NAME] for cell in cells]
             elif any(cells):
-                yield heading, [(": " if len(cells) == 2 else "; ").join(filter(None, cells))]
+                yield heading, [_row_as_sentence(cells, columns)]
 
 
-def _is_rule(line: str) -> bool:
+def _row_as_sentence(cells: list[str], columns: list[str]) -> str:
+    """Return "Boat: Petrel; Sail: ochre" for a row under a header, and "Height: 31 m" for a row of an infobox."""
+    if len(cells) != len(columns):
+        separator = ": " if len(cells) == 2 else "; "
+        return separator.join(cell for cell in cells if cell)
+    parts = []
+    for column, cell in zip(columns, cells, strict=True):
+        if cell:
+            parts.append(f"{column}: {cell}" if column else cell)
+    return "; ".join(parts)
+
+
+def _is_table_rule(line: str) -> bool:
+    """Say whether this is the line under a table's header, such as "|---|:--:|"."""
     return line.startswith("|") and "-" in line and not line.strip("|-: ")

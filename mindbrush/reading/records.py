@@ -1,8 +1,5 @@
-"""Lists of records as people save them: JSON, JSON Lines, and tables with any separator."""
+"""Files of records as people save them: their text, their keys and cells, and the JSON in them."""
 
-import csv
-import io
-import itertools
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -15,12 +12,17 @@ from ..support.log import log
 from ..support.text import fold
 from .encoding import decode_text
 
-Record = tuple[str, Any]
-"""Where it stands, such as "line 3", and its value."""
+LocatedValue = tuple[str, Any]
+"""Where a value is in its file, such as "line 3", and the value."""
 
-_SEPARATORS = ",;\t|，"
-_LINES_ABOVE = 30  # that a title and notes may take above the header
-_SPACE = re.compile(r"\s*")
+# These begin .xlsx and .docx files, .xls and .doc files, RTF, PDF and PNG.
+_BINARY_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"%PDF", b"\x89PNG")
+_END_OF_FILE_PADDING = "\x1a\x00"
+_BYTE_ORDER_MARK = "\ufeff"
+# The first character outside ASCII and a few after it, such as "é table" in "a café table".
+_NON_ASCII_SAMPLE = re.compile(r"[^\x00-\x7f\ufeff].{0,20}")
+_NOT_SPACE = re.compile(r"\S")
+_EXACT_FLOAT_LIMIT = 2**53
 
 
 def read_text(path: Path, warn: Callable[[str], None] = log.warning) -> str:
@@ -31,104 +33,70 @@ def read_text(path: Path, warn: Callable[[str], None] = log.warning) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     if len(data) > limits.LIST_BYTES:
         raise InputError(f"{path} is over the limit of {limits.LIST_BYTES // 10**6} MB. Split it.")
-    text = decode_text(data).rstrip("\x1a\x00")
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"%PDF", b"\x89PNG")) or "\x00" in text:
+    text = decode_text(data).rstrip(_END_OF_FILE_PADDING)
+    if data.startswith(_BINARY_SIGNATURES) or "\x00" in text:
         raise InputError(f"{path} is not plain text. Save a spreadsheet as CSV, and a document as text.")
-    sample = re.search(r"[^\x00-\x7f\ufeff].{0,20}", text)
-    if sample and b"\0" not in data and sample[0].encode() not in data:
-        warn(f'{path} is not UTF-8, so its encoding was guessed. If "{sample[0].strip()}" is wrong, save it as UTF-8.')
-    return re.sub(r"\r\n?", "\n", text).replace("\ufeff", "")  # joined files have a mark at each seam
+    sample = _guessed_sample(text, data)
+    if sample:
+        warn(f'{path} is not UTF-8, so its encoding was guessed. If "{sample.strip()}" is wrong, save it as UTF-8.')
+    text = re.sub(r"\r\n?", "\n", text)
+    return text.replace(_BYTE_ORDER_MARK, "")  # Files that were joined have a mark at the start of each part.
+
+
+def _guessed_sample(text: str, data: bytes) -> str:
+    """Return a few characters that depend on a guess of the encoding, or "" if the data is Unicode."""
+    sample = _NON_ASCII_SAMPLE.search(text)
+    if sample is None:
+        return ""
+    is_utf8 = sample[0].encode() in data
+    is_utf16_or_utf32 = b"\0" in data
+    return "" if is_utf8 or is_utf16_or_utf32 else sample[0]
 
 
 def plain_key(key: object) -> str:
-    """A header or a key, without case, spaces or punctuation."""
+    """Return a header or a key without case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", fold(str(key)))
 
 
 def cell_text(key: str, value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise InputError(f'"{key}" must be a text or a number.')
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:  # as pandas writes whole numbers
-        value = int(value)
-    return str(value).strip().encode("utf-8", "replace").decode()
+    if isinstance(value, float) and value.is_integer() and abs(value) < _EXACT_FLOAT_LIMIT:
+        value = int(value)  # pandas writes 7 as 7.0.
+    return str(value).strip().encode("utf-8", "replace").decode()  # JSON can hold lone surrogates.
 
 
-def json_records(text: str) -> Iterator[Record]:
-    """The items of an array, or values that follow one another, as in JSON Lines."""
-    decoder, position, line, counted = json.JSONDecoder(strict=False), 0, 1, 0
+def json_records(text: str) -> Iterator[LocatedValue]:
+    """Yield the items of an array, or values that follow one another, as in JSON Lines."""
+    decoder = json.JSONDecoder(strict=False)
+    position = 0
+    line = 1
+    lines_counted_until = 0
     in_array = False
-    while (position := _skip(text, position)) < len(text):
-        line, counted = line + text.count("\n", counted, position), position
-        if text[position] in ("]," if in_array else "[,"):
-            in_array = in_array if text[position] == "," else not in_array
+    while found := _NOT_SPACE.search(text, position):
+        position = found.start()
+        line += text.count("\n", lines_counted_until, position)
+        lines_counted_until = position
+        expected_bracket = "]" if in_array else "["
+        if found[0] == expected_bracket:
+            in_array = not in_array
             position += 1
-            continue
-        try:
-            value, position = decoder.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            hint = " Write Windows paths with / or \\\\." if "escape" in error.msg else ""
-            start = f", in the item that starts on line {line}" if error.lineno != line else ""
-            raise InputError(f"line {error.lineno}: this is not valid JSON ({error.msg}){start}.{hint}") from None
-        except (RecursionError, ValueError):
-            raise InputError(f"line {line}: this is nested too deeply, or a number is too long.") from None
-        yield f"line {line}", value
+        elif found[0] == ",":
+            position += 1
+        else:
+            value, position = _decode_value(decoder, text, position, line)
+            yield f"line {line}", value
     if in_array:
         raise InputError(f"line {line}: the file ends before its list does. It may have been cut off.")
 
 
-def _skip(text: str, position: int) -> int:
-    found = _SPACE.match(text, position)
-    return found.end() if found else position
-
-
-def table_records(
-    text: str, merit: Callable[[list[str], str, bool], int], warn: Callable[[str], None]
-) -> Iterator[Record] | None:
-    """Each row as (header, cell) pairs; None if there is no header.
-
-    The header is the first row of the most `merit`, which is given its cells, its separator, and whether it is first.
-    """
-    lines = text.split("\n", _LINES_ABOVE)[:_LINES_ABOVE]
-    filled = [number for number, line in enumerate(lines) if line.strip(_SEPARATORS + " ") and line[:4] != "sep="]
-    headers = [
-        (merit(cells, separator, number == filled[0]), -number, len(cells), separator)
-        for number in filled
-        for separator in _SEPARATORS
-        for cells in csv.reader([lines[number][:10_000]], delimiter=separator, skipinitialspace=True)
-    ]
-    best, above, width, separator = max(headers, default=(0, 0, 0, ""))
-    if not best:
-        return None
-    if -above != filled[0]:
-        warn(f"Line {1 - above} is taken as the header, and what stands above it as a title.")
-    # With one column there is no separator, and a comma belongs to the text.
-    return _rows(text, -above, separator if width > 1 else "\x1f")
-
-
-def _rows(text: str, above: int, separator: str) -> Iterator[Record]:
-    csv.field_size_limit(limits.LIST_BYTES)
-    lines = itertools.islice(io.StringIO(text), above, None)
-    reader = csv.reader(
-        (line.rstrip(" \n") + "\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    header: list[str] = []
-    while True:
-        where = f"line {above + reader.line_num + 1}"
-        try:
-            cells = [cell.strip() for cell in next(reader)]
-        except StopIteration:
-            return
-        except csv.Error:
-            raise InputError(
-                f'{where}: a quote is not closed, or text follows it. Put the whole cell in quotes, and write "" for '
-                "each quote inside."
-            ) from None
-        header = header or cells
-        named = max(index for index, name in enumerate(header, 1) if name)
-        if any(cells[named:]):
-            raise InputError(
-                f'{where}: "{next(filter(None, cells[named:]))[:40]}" stands under no header. '
-                f'If it belongs to a text with "{separator}" in it, put that text in quotes.'
-            )
-        if any(cells) and cells != header:
-            yield where, list(zip(header, cells, strict=False))
+def _decode_value(decoder: json.JSONDecoder, text: str, position: int, line: int) -> tuple[Any, int]:
+    """Return the value that starts at this position, and the position after it."""
+    try:
+        return decoder.raw_decode(text, position)
+    except json.JSONDecodeError as error:
+        hint = " Write Windows paths with / or \\\\." if "escape" in error.msg else ""
+        start = f", in the item that starts on line {line}" if error.lineno != line else ""
+        raise InputError(f"line {error.lineno}: this is not valid JSON ({error.msg}){start}.{hint}") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"line {line}: this is nested too deeply, or a number is too long.") from None

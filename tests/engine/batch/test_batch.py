@@ -11,7 +11,7 @@ import types
 import pytest
 from PIL import Image
 
-from mindbrush.batch import runner
+from mindbrush.batch import health
 from mindbrush.jobs import gpu
 from mindbrush.output.claim import claimed
 from testbed.batches import configure, invoke, records
@@ -47,16 +47,24 @@ def test_a_failed_row_stops_no_other_and_the_overview_has_them_all(batch, image_
     rows = "id,prompt,picture,seed\na,a <b>cat,my photo.png,5\nb,a forbidden thing,,\nc,a dog,,\nd,a hen,gone.png,\n"
     result = batch(rows, "--repairs", 0, "--json")
 
-    summary, found = json.loads(result.stdout), records(out)
-    assert (result.exit_code, summary["done"], summary["failed"]) == (1, 2, 2)
+    summary = json.loads(result.stdout)
+    found = records(out)
+    assert result.exit_code == 1
+    assert summary["done"] == 2
+    assert summary["failed"] == 2
     assert summary["verdicts"] == {"passed": 1, "failed": 1}
-    assert ("moderation" in found["b"]["error"], "gone.png" in found["d"]["error"]) == (True, True)
+    assert "moderation" in found["b"]["error"]
+    assert "gone.png" in found["d"]["error"]
     assert (out / "results" / "b" / "prompt.txt").exists()
     (cat,) = [job for job in image_server.jobs if "cat" in job["prompt"]]
-    assert (cat["fields"]["seed"], cat["images"][0].size) == ("5", (80, 40))
-    assert [(row["id"], row["status"]) for row in table(out)] == list(zip("abcd", ["done", "failed"] * 2, strict=True))
+    assert cat["fields"]["seed"] == "5"
+    assert cat["images"][0].size == (80, 40)
+    statuses = [(row["id"], row["status"]) for row in table(out)]
+    assert statuses == [("a", "done"), ("b", "failed"), ("c", "done"), ("d", "failed")]
     gallery = (out / "index.html").read_text(encoding="utf-8")
-    assert ("results/a/thumbnail.jpg" in gallery, "a &lt;b&gt;cat" in gallery, "gone.png" in gallery) == (True,) * 3
+    assert "results/a/thumbnail.jpg" in gallery
+    assert "a &lt;b&gt;cat" in gallery
+    assert "gone.png" in gallery
 
 
 def test_a_second_run_redoes_only_what_changed_or_failed(batch, image_server, out, tmp_path):
@@ -70,7 +78,8 @@ def test_a_second_run_redoes_only_what_changed_or_failed(batch, image_server, ou
     second = first.replace("two", "deux").replace(",,1", ",,2")
 
     assert "5 of 5 done (1 from an earlier run)" in batch(second).stdout
-    assert sorted(job["prompt"].split()[0].strip(".") for job in image_server.jobs) == ["deux", "five", "four", "three"]
+    first_words = [job["prompt"].split()[0].strip(".") for job in image_server.jobs]
+    assert sorted(first_words) == ["deux", "five", "four", "three"]
     assert [file.read_bytes() for file in out.glob("replaced/text-*/picture.png")] == [old]
     assert "(5 from an earlier run)" in batch(second).stdout
     assert "earlier run" not in batch(second, "--steps", 3).stdout
@@ -78,13 +87,16 @@ def test_a_second_run_redoes_only_what_changed_or_failed(batch, image_server, ou
 
 def test_a_run_that_cannot_start_changes_nothing_and_a_replaced_result_comes_back(batch, image_server, out):
     batch("prompt\na\nb\n")
-    before = records(out), (out / "index.html").read_bytes()
+    records_before = records(out)
+    gallery_before = (out / "index.html").read_bytes()
     assert "needs a key" in batch("prompt\na\nb\n", "--generator", "openai").error
-    assert (records(out), (out / "index.html").read_bytes()) == before
+    assert records(out) == records_before
+    assert (out / "index.html").read_bytes() == gallery_before
 
     assert "earlier run" not in batch("prompt\na\nb\n", "--steps", 3).stdout
     assert "(2 from an earlier run)" in batch("prompt\na\nb\n", "--generator", "vllm-omni").stdout
-    assert (records(out), len(image_server.jobs)) == (before[0], 4)
+    assert records(out) == records_before
+    assert len(image_server.jobs) == 4
 
     next(out.glob("results/*/picture.png")).unlink()
     assert "(1 from an earlier run)" in batch("prompt\na\nb\n").stdout
@@ -95,7 +107,8 @@ def test_a_resumed_batch_keeps_to_its_generator(batch, image_server, chat, home)
     settings = settings_for(chat, **image_server.settings)
     settings["endpoints"]["comfyui"] = f"127.0.0.1:{free_port()}"
     configure(home, {**settings, "generator": ""})
-    assert (batch("prompt\na\nb\n").exit_code, len(image_server.jobs)) == (0, 2)
+    assert batch("prompt\na\nb\n").exit_code == 0
+    assert len(image_server.jobs) == 2
 
 
 def test_rows_whose_judge_or_source_failed_are_counted(batch, image_server, chat):
@@ -104,18 +117,19 @@ def test_rows_whose_judge_or_source_failed_are_counted(batch, image_server, chat
 
 
 def test_research_for_the_next_rows_goes_on_while_one_is_drawn(batch, image_server, chat):
-    drawing, most = threading.Semaphore(), []
+    drawing = threading.Semaphore()
+    was_drawn_alone = []
 
     def slowly(request):
         if request.method == "POST":
-            most.append(drawing.acquire(blocking=False))
+            was_drawn_alone.append(drawing.acquire(blocking=False))
             wait_until(lambda: chat.stages.count("review") == 3, 10, "the other rows' research")
             drawing.release()
         return image_server.serve(request)
 
     image_server.answer = slowly
     assert batch("prompt\none\ntwo\nthree\n").exit_code == 0
-    assert most == [True] * 3
+    assert was_drawn_alone == [True] * 3
 
 
 def test_on_a_shared_gpu_thinking_and_drawing_alternate_for_all_rows_at_once(monkeypatch):
@@ -125,8 +139,8 @@ def test_on_a_shared_gpu_thinking_and_drawing_alternate_for_all_rows_at_once(mon
         events.append(event)
         await asyncio.sleep(0)
 
-    generator = types.SimpleNamespace(release_gpu=lambda: note("unload painter"))
-    monkeypatch.setattr(gpu, "release_models", lambda: note("unload thinker"))
+    generator = types.SimpleNamespace(release_gpu=lambda: note("unload image model"))
+    monkeypatch.setattr(gpu, "release_models", lambda: note("unload language model"))
 
     async def row(scheduler):
         async with scheduler.thinking(generator, shares_gpu=True):
@@ -136,22 +150,24 @@ def test_on_a_shared_gpu_thinking_and_drawing_alternate_for_all_rows_at_once(mon
         async with scheduler.thinking(generator, shares_gpu=True):
             await note("thinking")
 
-    async def three():
+    async def three_rows():
         shared = gpu.GpuScheduler()
         await asyncio.gather(*(row(shared) for _ in range(3)))
 
-    asyncio.run(three())
-    think = ["unload painter", *["thinking"] * 3]
-    assert events == [*think, "unload thinker", *["drawing"] * 3, *think]
+    asyncio.run(three_rows())
+    think = ["unload image model", *["thinking"] * 3]
+    assert events == [*think, "unload language model", *["drawing"] * 3, *think]
 
 
 def test_ids_and_texts_cannot_steer_a_path_or_become_a_formula(batch, image_server, out, tmp_path):
     ids = ["../../up", "/etc/x", "C:\\x", "..", "con", "=1+1", "名字", "x" * 300]
     assert batch("id,prompt\n" + "".join(f"{name},@SUM(A1)\n" for name in ids)).exit_code == 0
     assert sorted(records(out)) == sorted(ids)
-    assert {file.parent.parent for file in tmp_path.parent.glob(f"{tmp_path.name}/**/picture.png")} == {out / "results"}
+    pictures = tmp_path.parent.glob(f"{tmp_path.name}/**/picture.png")
+    assert {picture.parent.parent for picture in pictures} == {out / "results"}
     assert not (out / "results" / "con").exists()
-    assert not any(cell.startswith(("=", "@")) for row in table(out) for cell in row.values())
+    for row in table(out):
+        assert not any(cell.startswith(("=", "@")) for cell in row.values())
 
 
 def test_a_full_disk_stops_the_batch_and_loses_nothing_finished(batch, image_server, out, monkeypatch):
@@ -162,7 +178,8 @@ def test_a_full_disk_stops_the_batch_and_loses_nothing_finished(batch, image_ser
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", fsync)
         result = batch("prompt\na\nb\nc\nd\n", "--jobs", 1)
-    assert ("No space left" in result.error, "2 of 4 done" in result.stdout) == (True, True)
+    assert "No space left" in result.error
+    assert "2 of 4 done" in result.stdout
     assert all(Image.open(folder / "picture.png").size == (64, 64) for folder in (out / "results").iterdir())
     assert not list(out.rglob("*partial"))
     assert "4 of 4 done (2 from an earlier run)" in batch("prompt\na\nb\nc\nd\n").stdout
@@ -171,29 +188,34 @@ def test_a_full_disk_stops_the_batch_and_loses_nothing_finished(batch, image_ser
 def test_a_generator_that_never_worked_stops_the_batch_before_any_research(batch, chat, home, out):
     configure(home, settings_for(chat, generator="vllm-omni", endpoints={"vllm-omni": f"127.0.0.1:{free_port()}"}))
     assert "Cannot reach vLLM-Omni" in batch("prompt\na\nb\n").error
-    assert (chat.calls, records(out)) == ([], {})
+    assert chat.calls == []
+    assert records(out) == {}
 
 
 @pytest.mark.parametrize("comes_back", [True, False])
 def test_a_generator_that_goes_away_is_waited_for_and_fails_no_row(batch, chat, home, out, monkeypatch, comes_back):
-    monkeypatch.setattr(runner, "REST_SECONDS", 0.4)
-    monkeypatch.setattr(runner, "PATIENCE_SECONDS", 5 if comes_back else 0.1)
-    first, second = ImageServer("vllm-omni").__enter__(), []
+    monkeypatch.setattr(health, "RETRY_SECONDS", 0.4)
+    monkeypatch.setattr(health, "OUTAGE_SECONDS", 5 if comes_back else 0.1)
+    first = ImageServer("vllm-omni").__enter__()
+    restarted = []
     configure(home, settings_for(chat, **first.settings))
+
+    def restart():
+        restarted.append(Server(first.serve, first.server_port).__enter__())
 
     def judge(call):
         if not first.stopped.is_set():
             first.__exit__()
             if comes_back:
-                back = threading.Timer(0.3, lambda: second.append(Server(first.serve, first.server_port).__enter__()))
-                back.start()
+                threading.Timer(0.3, restart).start()
         return judged()(call)
 
     chat.script["verify"] = judge
     result = batch("prompt\na\nb\n", "--jobs", 1)
-    for server in second:
+    for server in restarted:
         server.__exit__()
-    assert ("2 of 2 done, 0 failed." if comes_back else "1 of 2 done, 0 failed, 1 not made") in result.stdout
+    expected = "2 of 2 done, 0 failed." if comes_back else "1 of 2 done, 0 failed, 1 not made"
+    assert expected in result.stdout
 
 
 def test_a_folder_of_other_files_or_of_a_running_batch_is_left_alone(batch, image_server, out):

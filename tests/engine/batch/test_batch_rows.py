@@ -12,14 +12,29 @@ from mindbrush.batch.rows import read_rows
 from mindbrush.errors import InputError
 from testbed.processes import ROOT
 
-PROMPTS = st.text(st.characters(categories=("L", "N", "P", "S"), include_characters=" \n"), min_size=1).map(
-    lambda text: f"a {text} b".replace(" \n", "\n")
-)
+PROMPT_CHARACTERS = st.characters(categories=("L", "N", "P", "S"), include_characters=" \n")
+PROMPTS = st.text(PROMPT_CHARACTERS, min_size=1).map(lambda text: f"a {text} b".replace(" \n", "\n"))
 
 
 def read(folder, name, content, warnings=None):
-    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_rows(folder / name, ([] if warnings is None else warnings).append)
+    if warnings is None:
+        warnings = []
+    if isinstance(content, str):
+        content = content.encode()
+    (folder / name).write_bytes(content)
+    return read_rows(folder / name, warnings.append)
+
+
+def file_of(rows, form):
+    """Return the name and the text of a file. The form is "json", "jsonl", or the separator of a table."""
+    records = [{"Prompt": prompt, "Seed": seed} for prompt, seed in rows]
+    if form == "json":
+        return "a.json", json.dumps(records, indent=1)
+    if form == "jsonl":
+        return "a.jsonl", "\n".join(json.dumps(record) for record in records)
+    table = io.StringIO()
+    csv.writer(table, delimiter=form).writerows([("Prompt", "Seed"), *rows])
+    return "a.csv", table.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -49,13 +64,8 @@ def test_the_same_rows_in_every_form(tmp_path, name, content):
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_what_a_spreadsheet_or_a_program_wrote_is_read_back(tmp_path, rows, form, encoding):
-    records = [{"Prompt": prompt, "Seed": seed} for prompt, seed in rows]
-    text, name = io.StringIO(), f"a.{form if form.isalpha() else 'csv'}"
-    if form.isalpha():
-        text.write(json.dumps(records, indent=1) if form == "json" else "\n".join(map(json.dumps, records)))
-    else:
-        csv.writer(text, delimiter=form).writerows([("Prompt", "Seed"), *rows])
-    found = read(tmp_path, name, text.getvalue().encode(encoding))
+    name, text = file_of(rows, form)
+    found = read(tmp_path, name, text.encode(encoding))
     assert [(row.request.split(), row.seed) for row in found] == [(prompt.split(), seed) for prompt, seed in rows]
 
 
@@ -73,7 +83,7 @@ def test_any_bytes_are_rows_or_a_clear_error(tmp_path, data, start, suffix):
     ("name", "content", "message"),
     [
         ("a.csv", "a cat,1\na dog,2\n", 'line 1: no header names a "prompt" column'),
-        ("a.csv", "id,prompt\n1,a cat\n2,a cat, sitting\n", 'line 3: "sitting" stands under no header'),
+        ("a.csv", "id,prompt\n1,a cat\n2,a cat, sitting\n", 'line 3: "sitting" is under no header'),
         ("a.csv", 'id,prompt\n1,"a cat\n2,a dog\n', "line 2: a quote is not closed"),
         ("a.csv", "id,prompt\nA,a cat\n\na,a dog\n", 'line 4: the id "a" is also that of line 2'),
         ("a.csv", "prompt,seed\na cat,1.23457E+11\n", "line 2: .* A spreadsheet has rounded it"),
@@ -106,7 +116,7 @@ def test_pictures_are_named_from_the_file_and_what_is_not_read_is_a_warning(tmp_
     assert [warning.rpartition(": ")[2] for warning in warnings] == ["client.", "line 3."]
 
 
-def test_the_example_is_whole():
+def test_the_example_is_read_without_a_warning():
     rows = read_rows(ROOT / "examples" / "requests.csv", pytest.fail)
     assert len(rows) == 4
     assert rows[-1].pictures[0].is_file()
@@ -124,7 +134,7 @@ def test_a_request_with_a_word_of_a_header_is_a_request(tmp_path, line):
 def test_only_a_list_of_requests_is_unwrapped(tmp_path):
     rows = read(tmp_path, "a.jsonl", '{"prompt": null, "tags": ["red"]}\n{"prompts": ["a cat", "a dog"]}')
     assert [row.request for row in rows] == ["a cat", "a dog"]
-    with pytest.raises(InputError, match='"seed" stands beside the list'):
+    with pytest.raises(InputError, match='"seed" is outside the list'):
         read(tmp_path, "a.json", '{"seed": 7, "prompts": ["a cat"]}')
 
 
@@ -141,5 +151,6 @@ def test_only_a_list_of_requests_is_unwrapped(tmp_path):
 )
 def test_a_few_words_in_an_old_encoding_are_read_with_a_warning(tmp_path, text, encoding):
     warnings = []
-    assert read(tmp_path, "a.csv", f"id,prompt\n1,{text}\n".encode(encoding), warnings)[0].request == text
+    rows = read(tmp_path, "a.csv", f"id,prompt\n1,{text}\n".encode(encoding), warnings)
+    assert rows[0].request == text
     assert "encoding was guessed" in warnings[0]

@@ -1,3 +1,5 @@
+"""Reading pages and notes, and choosing passages from them."""
+
 import contextlib
 
 import pytest
@@ -6,6 +8,7 @@ from hypothesis import strategies as st
 
 from mindbrush.errors import SourceError
 from mindbrush.reading.encoding import decode_text
+from mindbrush.reading.files import read_note
 from mindbrush.reading.pages import read_fragment, read_page
 from mindbrush.reading.passages import best_passages
 from mindbrush.support.text import contains, count_words, sentences
@@ -25,6 +28,8 @@ FRENCH = "Le café près du phare ouvre à l'aube."
         (CHINESE, "utf-8", "iso-8859-1", ""),
         (CHINESE, "utf-16", "", ""),
         (FRENCH, "cp1252", "", ""),
+        ("It’s the “Phare” café – 5 €.", "cp1252", "iso-8859-1", ""),
+        ("Šest žlutých sov", "iso8859-2", "iso-8859-2", ""),
         (FRENCH, "utf-16-le", "", ""),
         (FRENCH, "utf-8", "rot13", ""),
         ("Маяк стоит на чёрных скалах у входа в бухту.", "cp1251", "", ""),
@@ -32,9 +37,34 @@ FRENCH = "Le café près du phare ouvre à l'aube."
 )
 def test_a_page_is_read_in_its_real_encoding(text, encoding, declared, header):
     meta = f'<meta charset="{declared}">' if declared else ""
-    assert (
-        text in read_page(f"<html><head>{meta}</head><body><p>{text}</p></body></html>".encode(encoding), header).text
-    )
+    markup = f"<html><head>{meta}</head><body><p>{text}</p></body></html>"
+    assert text in read_page(markup.encode(encoding), header).text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Náš maskot je žlutá sova s červenou šálou.", "cp1250"),
+        ("Maják stojí na černých skalách u vjezdu do zálivu. Střecha je měděná.", "cp1250"),
+        ("Ο φάρος είναι λευκός και έχει πράσινη στέγη.", "cp1253"),
+        ("Άσπρος φάρος στην είσοδο του λιμανιού.", "cp1253"),
+        ("Наш талисман: жёлтая сова в красном шарфе.", "cp1251"),
+        ("Наш талисман: жёлтая сова в красном шарфе.", "koi8-r"),
+        ("Маяк белый, крыша зелёная.", "cp1251"),
+        ("Маяк белый, крыша зелёная.", "koi8-r"),
+        ("Größe: 5 m", "cp1252"),
+        ("a cat’s hat", "cp1252"),
+    ],
+)
+def test_a_short_note_in_an_old_encoding_is_read(tmp_path, text, encoding):
+    note = tmp_path / "note.txt"
+    note.write_bytes(f"{text}\r\n".encode(encoding))
+    assert read_note(note).text == text
+
+
+def test_the_only_accent_of_a_long_text_may_be_at_its_end():
+    text = "a plain line\n" * 30_000 + "café, 猫"
+    assert decode_text(text.encode()) == text
 
 
 def test_the_main_text_keeps_its_tables_and_loses_its_menus():
@@ -45,7 +75,9 @@ def test_the_main_text_keeps_its_tables_and_loses_its_menus():
     markup += f"<article>{story}{table}</article><footer>Cookies</footer>"
     text = read_page(f"<html><body>{markup}</body></html>".encode(), "text/html").text
 
-    assert not any(word in text for word in ("Subscribe", "track", "Cookies"))
+    assert "Subscribe" not in text
+    assert "track" not in text
+    assert "Cookies" not in text
     assert best_passages("What sail has Petrel?", [text])[0].text == "Boat: Petrel; Sail: ochre"
 
 
@@ -53,10 +85,8 @@ def test_an_infobox_is_kept_and_footnotes_are_not():
     markup = (
         '<div><table><tr><th>Height</th><td>31 m<sup class="reference">[1]</sup></td></tr></table><p>A tower.</p></div>'
     )
-    assert [passage.text for passage in best_passages("height", [read_fragment(markup, ["reference"])])] == [
-        "Height: 31 m",
-        "A tower.",
-    ]
+    passages = best_passages("height", [read_fragment(markup, ["reference"])])
+    assert [passage.text for passage in passages] == ["Height: 31 m", "A tower."]
 
 
 def test_chinese_is_ranked_like_english():
@@ -80,10 +110,10 @@ def test_a_quote_must_be_whole_words():
     assert not contains("It was -5 °C.", "It was 5 °C")
 
 
-pages = st.text(st.sampled_from([*"ab .\n#|-。灯"]), max_size=300)
+PAGES = st.text(st.sampled_from([*"ab .\n#|-。灯"]), max_size=300)
 
 
-@given(st.text(max_size=10), st.lists(pages, max_size=3), st.integers(0, 60), st.integers(1, 20))
+@given(st.text(max_size=10), st.lists(PAGES, max_size=3), st.integers(0, 60), st.integers(1, 20))
 def test_passages_keep_to_their_budgets(question, texts, chars, words):
     passages = best_passages(question, texts, max_chars=chars, words_per_page=words)
     assert len("\n".join(passage.text for passage in passages)) <= chars
@@ -91,12 +121,12 @@ def test_passages_keep_to_their_budgets(question, texts, chars, words):
         assert sum(count_words(passage.text) for passage in passages if passage.page == page) <= words
 
 
-tags = st.sampled_from(
+TAGS = st.sampled_from(
     [b"<p>", b"<table>", b"<tr>", b"<td>", b"</table>", b"<h1>", b"<!--", b"%PDF-", b"charset=idna "]
 )
 
 
-@given(st.lists(tags | st.binary(max_size=8), max_size=12).map(b"".join))
+@given(st.lists(TAGS | st.binary(max_size=8), max_size=12).map(b"".join))
 def test_any_bytes_are_read_or_refused(data):
     assert isinstance(read_fragment(decode_text(data)), str)
     with contextlib.suppress(SourceError):
