@@ -4,6 +4,7 @@ import base64
 import contextlib
 import hashlib
 import io
+import math
 import threading
 import warnings
 from collections.abc import Sequence
@@ -23,12 +24,20 @@ from .support.svg_files import is_svg, svg_to_png
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 SUFFIXES = {".png", ".jpg", ".jpeg", ".jfif", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".svg"}
 
-# A file of a few kilobytes can unpack to hundreds of megabytes, and search opens a dozen side by side.
+# A file of a few kilobytes can unpack to hundreds of megabytes, and search opens a dozen at once.
 _HUGE_PIXELS = 16_000_000
 _one_huge_picture = threading.Lock()
 
 _SVG_SIDE = 2048
-_PALE_SHARE = 0.3  # of a cut-out's outline, above which it would be lost on white
+_JPEG_START = b"\xff\xd8"
+_THUMBNAIL_SIDE = 384
+_SHEET_COLUMNS = 3
+
+# A cut-out would be lost on white if more than this share of its outline is pale.
+_PALE_SHARE = 0.3
+_DARK_SHARE = 0.15
+_PALE_LEVEL = 215
+_DARK_LEVEL = 100
 
 
 class Picture(Frozen):
@@ -55,8 +64,10 @@ class Picture(Frozen):
 
     @field_serializer("data", "original", when_used="json")
     def _to_base64(self, value: bytes, info: FieldSerializationInfo) -> str:
-        wanted = (info.context or {}).get("pixels", True)
-        return base64.b64encode(value).decode() if wanted else ""
+        context = info.context or {}
+        if not context.get("pixels", True):
+            return ""
+        return base64.b64encode(value).decode()
 
     @classmethod
     def from_image(cls, image: Image.Image, *, lossless: bool = True, keep_alpha: bool = False) -> "Picture":
@@ -65,13 +76,15 @@ class Picture(Frozen):
             return cls._of(_encode(image.copy(), lossless=True), *image.size)
         image = _normalised(image)
         picture = cls._of(_encode(_flattened(image), lossless), *image.size)
-        return picture.replace(original=_encode(image, lossless=True)) if image.mode == "RGBA" else picture
+        if image.mode == "RGBA":
+            return picture.replace(original=_encode(image, lossless=True))
+        return picture
 
     @classmethod
     def from_download(cls, data: bytes, side: int, *, keep_colours: bool = False) -> "Picture":
-        """As a JPEG no longer than `side`. One that is so already is checked and kept as it came."""
-        if data.startswith(b"\xff\xd8") and len(data) < side * side:
-            decode(data, "it", 64)
+        """Return it as a JPEG no longer than `side`. A small, plain JPEG is kept as it came."""
+        if data.startswith(_JPEG_START) and len(data) < side * side:
+            decode(data, "it", side=64)  # This raises if the file is damaged.
             with Image.open(io.BytesIO(data)) as image:
                 if image.mode == "RGB" and max(image.size) <= side and not image.getexif():
                     return cls._of(data, *image.size)
@@ -106,15 +119,15 @@ class Picture(Frozen):
         return decode(self.data, f"Picture {self.id}", side)
 
     def rgba(self, side: int | None = None) -> Image.Image:
-        """Its own pixels, with its transparency."""
+        """Return the picture's own pixels, with its transparency."""
         return decode_with_alpha(self.original or self.data, f"Picture {self.id}", side).convert("RGBA")
 
     def with_transparency(self) -> "Picture":
-        """The picture as its own file had it, to hand to a program that reads it again."""
+        """Return the picture as its own file had it, for a program that reads it again."""
         return Picture._of(self.original, *self.size) if self.original else self
 
     def within(self, side: int) -> "Picture":
-        """This picture, scaled down if its longer side exceeds `side`."""
+        """Return this picture, scaled down if its longer side exceeds `side`."""
         if max(self.width, self.height) <= side:
             return self
         return Picture.from_image(self.image(side), lossless=False)
@@ -138,7 +151,7 @@ def _digest(data: bytes) -> str:
 
 
 def read_file(path: Path) -> bytes:
-    """The bytes of a picture file, within the size limit."""
+    """Read a picture file, within the size limit."""
     try:
         with path.open("rb") as file:
             data = file.read(limits.PICTURE_BYTES + 1)
@@ -164,23 +177,19 @@ def decode(data: bytes, name: str, side: int | None = None) -> Image.Image:
 
 
 def decode_with_alpha(data: bytes, name: str, side: int | None = None) -> Image.Image:
-    """The same, but as RGBA if any part of it is transparent."""
+    """Open a picture as `decode` does, but as RGBA if any part of it is transparent."""
     if is_svg(data):
         data = svg_to_png(data, name, side or _SVG_SIDE)
-    Image.init()
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            image: Image.Image = Image.open(
-                io.BytesIO(data), formats=[known for known in _FORMATS if known in Image.OPEN]
-            )
+        image = _open(data)
         check_size(image.width, image.height, name)
-        side = side or max(image.size)
-        # A JPEG can be unpacked at a fraction of its size, which is many times faster.
-        image.draft(
-            None, (max(image.width * side // max(image.size), 1), max(image.height * side // max(image.size), 1))
-        )
-        with _one_huge_picture if image.width * image.height > _HUGE_PIXELS else contextlib.nullcontext():
+        longer_side = max(image.size)
+        side = side or longer_side
+        width = max(image.width * side // longer_side, 1)
+        height = max(image.height * side // longer_side, 1)
+        image.draft(None, (width, height))  # A JPEG unpacks many times faster at a fraction of its size.
+        is_huge = image.width * image.height > _HUGE_PIXELS
+        with _one_huge_picture if is_huge else contextlib.nullcontext():
             ImageOps.exif_transpose(image, in_place=True)
             image = _normalised(image)
             image.thumbnail((side, side), Image.Resampling.LANCZOS)
@@ -191,25 +200,34 @@ def decode_with_alpha(data: bytes, name: str, side: int | None = None) -> Image.
         raise InputError(f"{name} is damaged, or not a PNG, JPEG, WebP, GIF, BMP, TIFF, AVIF or SVG picture.") from None
 
 
+def _open(data: bytes) -> Image.Image:
+    Image.init()
+    formats = [name for name in _FORMATS if name in Image.OPEN]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # The pack has a limit of its own.
+        return Image.open(io.BytesIO(data), formats=formats)
+
+
 def _normalised(image: Image.Image) -> Image.Image:
-    """A copy in RGBA if any part is transparent, and otherwise in RGB."""
-    if image.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
+    """Return a copy in RGBA if any part is transparent, and otherwise in RGB."""
+    if image.mode.startswith("I"):  # This is 16-bit grey, which convert() would clip to white.
         image = image.convert("I").point(lambda value: value * (1 / 257)).convert("L")
     if image.mode in ("RGBA", "LA", "PA") or "transparency" in image.info:
         image = image.convert("RGBA")
-        if image.getchannel("A").getextrema()[0] != 255:
+        lowest_alpha, _ = image.getchannel("A").getextrema()
+        if lowest_alpha != 255:
             return image
     return image.convert("RGB")
 
 
 def _flattened(image: Image.Image) -> Image.Image:
-    """A cut-out on white, or on grey if it is so pale that it would vanish."""
+    """Put a cut-out on white, or on grey if it is so pale that it would vanish."""
     if image.mode != "RGBA":
         return image
     edges = outline_pixels(image)
     ground = "white"
-    if len(edges) and np.mean(edges.min(axis=1) > 215) > _PALE_SHARE:
-        has_dark_parts = np.mean(edges.max(axis=1) < 100) > _PALE_SHARE / 2
+    if len(edges) and np.mean(edges.min(axis=1) > _PALE_LEVEL) > _PALE_SHARE:
+        has_dark_parts = np.mean(edges.max(axis=1) < _DARK_LEVEL) > _DARK_SHARE
         ground = "#909090" if has_dark_parts else "#404040"
     flat = Image.new("RGB", image.size, ground)
     flat.paste(image, mask=image)
@@ -217,26 +235,31 @@ def _flattened(image: Image.Image) -> Image.Image:
 
 
 def outline_pixels(image: Image.Image) -> Any:
-    """The RGB values along the edges of a cut-out, which decide on which grounds it can be seen."""
+    """Return the RGB values along the edges of a cut-out, which decide on which grounds it can be seen."""
     small = image.reduce(max(image.size) // 512 + 1)
     solid = small.getchannel("A").point(lambda alpha: 255 if alpha > 100 else 0)
     edge = ImageChops.subtract(solid, solid.filter(ImageFilter.MinFilter(3)))
-    return np.asarray(small)[np.asarray(edge) > 0][:, :3].astype(int)
+    rgb = np.asarray(small)[..., :3]
+    return rgb[np.asarray(edge) > 0].astype(int)
 
 
 def thumbnail(picture: bytes) -> bytes:
-    """A small JPEG, for a page of many."""
+    """Return a small JPEG, for a page of many."""
     buffer = io.BytesIO()
-    decode(picture, "The picture", 384).save(buffer, "JPEG", quality=85)
+    decode(picture, "The picture", _THUMBNAIL_SIDE).save(buffer, "JPEG", quality=85)
     return buffer.getvalue()
 
 
 def contact_sheet(pictures: Sequence[Picture], cell: int = 384) -> Image.Image:
-    """The pictures in rows of three. Of no pictures, one blank cell."""
-    columns, rows = min(max(len(pictures), 1), 3), max((len(pictures) + 2) // 3, 1)
+    """Put the pictures in rows of three. With no pictures, the sheet is one blank cell."""
+    cells = max(len(pictures), 1)
+    columns = min(cells, _SHEET_COLUMNS)
+    rows = math.ceil(cells / _SHEET_COLUMNS)
     sheet = Image.new("RGB", (columns * cell, rows * cell), "white")
     for index, picture in enumerate(pictures):
         tile = picture.image(cell - 16)
-        left, top = index % 3 * cell, index // 3 * cell
-        sheet.paste(tile, (left + (cell - tile.width) // 2, top + (cell - tile.height) // 2))
+        row, column = divmod(index, _SHEET_COLUMNS)
+        left = column * cell + (cell - tile.width) // 2
+        top = row * cell + (cell - tile.height) // 2
+        sheet.paste(tile, (left, top))
     return sheet

@@ -7,7 +7,7 @@ import dataclasses
 import datetime
 import json
 from collections.abc import Collection, Iterable, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, ValidationError
 
@@ -52,7 +52,7 @@ class SearchOptions(Frozen):
     words: int = 2000
     pictures: int = 5
     refresh: int = 0
-    """A new number passes over all that is cached."""
+    """A new number makes the search skip the cache."""
     llm: ModelChoice | None = None
 
 
@@ -192,7 +192,7 @@ class Brief(Frozen):
     """Ids of the facts that were not noise."""
     repair: Repair | None = None
     edit_of: int | None = None
-    """For an edit repair, the index of the attempt that it mends."""
+    """For an edit repair, the index of the attempt that it edits."""
     shape: Shape | None = None
     size: tuple[Side, Side] = (0, 0)
     """What the user set, which wins over the request's shape and over a generator's own size."""
@@ -213,22 +213,30 @@ class Brief(Frozen):
         """The picture that is edited, or the page that an exact layout is set on."""
         if self.layout and self.is_exact:
             return self.layout.pictures.get(self.layout.page)
-        return next((item.picture for item in self.references if item.origin == "canvas"), None)
+        for reference in self.references:
+            if reference.origin == "canvas":
+                return reference.picture
+        return None
 
     def without_references(self) -> "Brief":
-        """For a generator that takes no pictures."""
+        """Return the brief for a generator that takes no pictures."""
         return self.replace(prompt=self.plain_prompt, mode="generate", references=())
 
     def sizing(self, usual_side: int, own_size: Size = (0, 0)) -> Sizing:
-        """`own_size` is set on the generator. For an edit it says only at what area to draw."""
+        """Return the sizes to draw and to deliver at.
+
+        `own_size` is the size that is set on the generator. For an edit it only says at what area to draw.
+        """
         canvas = self.canvas.size if self.canvas else None
         if any(self.size) or not any(own_size):
             return choose_size(self.shape, self.size, canvas, usual_side)
         if canvas is None:
             return choose_size(self.shape, own_size, None, usual_side)
-        area = (own_size[0] or usual_side) * (own_size[1] or usual_side)
+        own_width, own_height = own_size
+        area = (own_width or usual_side) * (own_height or usual_side)
+        canvas_width, canvas_height = canvas
         sizing = choose_size(self.shape, (0, 0), canvas, usual_side)
-        return dataclasses.replace(sizing, drawn=with_area(canvas[0] / canvas[1], area))
+        return dataclasses.replace(sizing, drawn=with_area(canvas_width / canvas_height, area))
 
 
 class Claim(Frozen):
@@ -268,7 +276,13 @@ class Attempt(Frozen):
 
 def status_of(results: Iterable[VerdictResult]) -> Status:
     found = set(results)
-    return "failed" if "fail" in found else "unsure" if "unsure" in found else "passed" if found else "unverified"
+    if not found:
+        return "unverified"
+    if "fail" in found:
+        return "failed"
+    if "unsure" in found:
+        return "unsure"
+    return "passed"
 
 
 class Step(Frozen):
@@ -308,7 +322,7 @@ class State(Frozen):
     is_composed: bool = False
     """Compose has drawn the layout, and Verify has not yet seen the result."""
     paintings: tuple[Picture, ...] = ()
-    """What Compose was given, until Verify files each with its attempt."""
+    """What Compose was given, until Verify stores each with its attempt."""
     attempts: tuple[Attempt, ...] = ()
     chosen: int | None = None
     """The index of the attempt that Verify ended with."""
@@ -328,7 +342,8 @@ class State(Frozen):
                 f"The request has {len(pictures)} pictures; the limit is {limits.USER_PICTURES}. "
                 "Each picture of a batch counts as one."
             )
-        if sum(picture.role == "canvas" for picture in pictures) > 1:
+        canvases = [picture for picture in pictures if picture.role == "canvas"]
+        if len(canvases) > 1:
             raise InputError("Only one picture can be the canvas. Give the others the role reference or question.")
         return cls(
             request=checked_text(request, "The request"),
@@ -339,16 +354,17 @@ class State(Frozen):
         )
 
     def open_gaps(self, *kinds: GapKind) -> tuple[Gap, ...]:
-        """The unanswered gaps of these kinds, or of every kind."""
-        return tuple(gap for gap in self.gaps if not gap.answered and (not kinds or gap.kind in kinds))
+        """Return the unanswered gaps of these kinds, or of every kind if none is given."""
+        kinds = kinds or get_args(GapKind)
+        return tuple(gap for gap in self.gaps if gap.kind in kinds and not gap.answered)
 
     def gaps_named(self, ids: Collection[str]) -> list[Gap]:
         return [gap for gap in self.gaps if gap.id in ids]
 
     def prerequisites(self, gap: Gap) -> tuple[Gap, ...]:
-        """The unanswered gaps that `gap` waits for, directly or through others."""
+        """Return the unanswered gaps that `gap` waits for, directly or through others."""
         wanted = set(gap.depends_on)
-        for earlier in reversed(self.gaps):  # a gap depends only on gaps before it
+        for earlier in reversed(self.gaps):  # A gap depends only on gaps before it.
             if earlier.id in wanted and not earlier.answered:
                 wanted.update(earlier.depends_on)
         return tuple(other for other in self.open_gaps() if other.id in wanted)
@@ -362,7 +378,8 @@ class State(Frozen):
         return self.with_gaps(gap.replace(answered=True) for gap in self.gaps if gap.id in answered)
 
     def warn(self, *messages: str) -> "State":
-        return self.replace(warnings=tuple(dict.fromkeys((*self.warnings, *messages))))
+        without_repeats = dict.fromkeys([*self.warnings, *messages])
+        return self.replace(warnings=tuple(without_repeats))
 
     def choose(self, **changes: Any) -> "State":
         return self.replace(choices=self.choices.replace(**changes))
@@ -379,7 +396,7 @@ class State(Frozen):
         return next(claim for claim in self.checklist if claim.id == claim_id)
 
     def full_brief(self, attempt: int) -> Brief:
-        """The brief that describes an attempt's whole picture: for an edit repair, that of the picture it mended."""
+        """Return the brief that describes an attempt's whole picture: for an edit repair, that of the picture it edited."""
         brief = self.attempts[attempt].brief
         return brief if brief.edit_of is None else self.full_brief(brief.edit_of)
 
@@ -414,13 +431,15 @@ class State(Frozen):
         """Which of the five routes the gaps call for."""
         searches = [gap for gap in self.gaps if gap.kind != "reasoning"]
         reasons = {gap.id for gap in self.gaps if gap.kind == "reasoning"}
-        if searches and reasons:
-            reason_first = any(reasons.intersection(gap.depends_on) for gap in searches)
-            return "reason then search" if reason_first else "search then reason"
-        return "search" if searches else "reason" if reasons else "direct"
+        if not searches:
+            return "reason" if reasons else "direct"
+        if not reasons:
+            return "search"
+        reason_first = any(reasons.intersection(gap.depends_on) for gap in searches)
+        return "reason then search" if reason_first else "search then reason"
 
     def to_dict(self, *, pixels: bool = True) -> dict[str, Any]:
-        """Plain JSON data. Without `pixels`, a picture keeps only its id and size."""
+        """Return plain JSON data. Without `pixels`, a picture keeps only its id and size."""
         return self.model_dump(mode="json", context={"pixels": pixels})
 
     def to_json(self) -> str:
@@ -446,14 +465,25 @@ class State(Frozen):
         return state
 
     def _is_coherent(self) -> bool:
-        gaps, claims = {gap.id for gap in self.gaps}, {claim.id for claim in self.checklist}
-        briefs = [*(attempt.brief for attempt in self.attempts), *filter(None, [self.brief])]
-        return (
-            all(found.gap in gaps for found in self.candidates)
-            and all(verdict.claim in claims for attempt in self.attempts for verdict in attempt.verdicts)
-            and all(brief.edit_of in (None, *range(index)) for index, brief in enumerate(briefs))
-            and self.chosen in (None, *range(len(self.attempts)))
-        )
+        """Say whether every gap, claim and attempt that the state refers to is in it."""
+        gap_ids = {gap.id for gap in self.gaps}
+        if any(candidate.gap not in gap_ids for candidate in self.candidates):
+            return False
+
+        claim_ids = {claim.id for claim in self.checklist}
+        for index, attempt in enumerate(self.attempts):
+            if any(verdict.claim not in claim_ids for verdict in attempt.verdicts):
+                return False
+            if not _is_none_or_below(attempt.brief.edit_of, index):  # It can only edit an earlier attempt.
+                return False
+
+        if self.brief and not _is_none_or_below(self.brief.edit_of, len(self.attempts)):
+            return False
+        return _is_none_or_below(self.chosen, len(self.attempts))
+
+
+def _is_none_or_below(index: int | None, count: int) -> bool:
+    return index is None or 0 <= index < count
 
 
 def _from_version_1(data: dict[str, Any]) -> dict[str, Any]:
@@ -462,7 +492,7 @@ def _from_version_1(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def checked_text(text: str, name: str) -> str:
-    """Text that the user typed, within the limit and without half characters."""
+    """Check the length of text that the user typed, and replace half characters, which no file can hold."""
     if len(text) > limits.PROMPT_CHARS:
         raise InputError(f"{name} has {len(text):,} characters; the limit is {limits.PROMPT_CHARS:,}. Shorten it.")
     return text.encode("utf-8", "replace").decode()

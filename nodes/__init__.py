@@ -46,5 +46,5 @@ NODES: list[type[io.ComfyNode]] = [
 
 class MindBrushExtension(ComfyExtension):
     async def get_node_list(self) -> list[type[io.ComfyNode]]:
-        routes.register()  # the oldest host has no on_load
+        routes.register()  # The oldest supported ComfyUI has no on_load to do this in.
         return NODES

@@ -32,12 +32,15 @@ class Think(io.ComfyNode):
 
     @classmethod
     def fingerprint_inputs(cls, **_: Any) -> str:
-        return " ".join(str(node.fingerprint_inputs()) for node in (IntentAnalyzer, CognitionSearch, ConceptReview))
+        stages = (IntentAnalyzer, CognitionSearch, ConceptReview)
+        return " ".join(str(stage.fingerprint_inputs()) for stage in stages)
 
     @classmethod
     async def execute(cls, **inputs: Any) -> io.NodeOutput:
-        options = {item.id: inputs.pop(item.id) for item in _review_inputs() if item.id in inputs}
-        before = new_state(**inputs)
+        review_names = {item.id for item in _review_inputs()}
+        options = {name: value for name, value in inputs.items() if name in review_names}
+        intent_inputs = {name: value for name, value in inputs.items() if name not in review_names}
+        before = new_state(**intent_inputs)
         state = await run_stage("search", all_stages, with_review_options(before, **options), release=True)
         if state.choices.review_options.layout != "any":
             state = checked_for_compose(state)

@@ -92,8 +92,9 @@ def _passed_through(state: State, batch: torch.Tensor, own_size: tuple[int, int]
     size = size_to_deliver(state.require_brief(), painted, own_size)
     if size != painted:
         batch = torch.cat([to_tensor(fitted(image, size)) for image in to_images(batch)])
-    blank = torch.zeros((1, size[1], size[0], 3)).expand(len(batch), -1, -1, -1)
-    drawings = _drawings([_EMPTY_SVG.format(*size)] * len(batch))
+    width, height = size
+    blank = torch.zeros((1, height, width, 3)).expand(len(batch), -1, -1, -1)
+    drawings = _drawings([_EMPTY_SVG.format(width, height)] * len(batch))
     return io.NodeOutput(batch, state, blank, blank[..., 0], drawings, ui=stage_panel("Not needed.", state, state))
 
 

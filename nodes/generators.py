@@ -7,6 +7,7 @@ from typing import Any
 import folder_paths
 import torch
 from comfy_api.latest import io
+from comfy_execution.graph_utils import is_link
 from comfy_execution.utils import get_executing_context
 
 from ..mindbrush.errors import InputError
@@ -54,17 +55,20 @@ def _feeds_only_compose() -> bool:
 class _Generator(io.ComfyNode):
     @classmethod
     def fingerprint_inputs(cls, **_: Any) -> bool:
-        return _feeds_only_compose()  # a skipped item must not be served from the cache to another node
+        # A skipped item must not be served from the cache to another node.
+        return _feeds_only_compose()
 
 
 async def _draw(
-    state: State, open_it: Callable[[Services], Generator], batch_size: int, **options: Any
+    state: State, make_generator: Callable[[Services], Generator], batch_size: int, **options: Any
 ) -> io.NodeOutput:
-    brief, drawing = state.require_brief(), DrawOptions(count=batch_size, **options)
-    if brief.is_exact and _feeds_only_compose():  # one item of a list, whose other items are painted
+    brief = state.require_brief()
+    draw_options = DrawOptions(count=batch_size, **options)
+    if brief.is_exact and _feeds_only_compose():
+        # This node runs only because other items of the same list need a painting.
         return io.NodeOutput(None)
     await release_when_idle()
-    drawn = await run_work(lambda services: open_it(services).draw(brief, drawing))
+    drawn = await run_work(lambda services: make_generator(services).draw(brief, draw_options))
     images = torch.cat([to_tensor(picture.image()) for picture in drawn.pictures])
     return io.NodeOutput(images, ui=notices(drawn.journal.warnings))
 
@@ -127,9 +131,7 @@ class DiffusersGenerate(_Generator):
     async def execute(
         cls, state: State, model: str, edit_model: str, lora: str, keep_loaded: bool, **options: Any
     ) -> io.NodeOutput:
-        if lora != _NO_LORA and lora not in folder_paths.get_filename_list("loras"):  # a linked input is not validated
-            raise InputError(f'There is no LoRA "{lora}" in the loras folder.')
-        path = None if lora == _NO_LORA else Path(folder_paths.get_full_path_or_raise("loras", lora))
+        path = _lora_path(lora)
         try:
             return await _draw(state, lambda services: _diffusers(services, model, edit_model), lora=path, **options)
         finally:
@@ -137,17 +139,31 @@ class DiffusersGenerate(_Generator):
                 IMAGE_MODEL.release()
 
 
+def _lora_path(lora: str) -> Path | None:
+    if lora == _NO_LORA:
+        return None
+    if lora not in folder_paths.get_filename_list("loras"):  # ComfyUI does not validate a linked input.
+        raise InputError(f'There is no LoRA "{lora}" in the loras folder.')
+    return Path(folder_paths.get_full_path_or_raise("loras", lora))
+
+
 def _diffusers(services: Services, model: str, edit_model: str) -> diffusers.Diffusers:
-    for name, key in ((model, "diffusers"), (edit_model, "diffusers-edit")):
-        check_shareable(name.strip(), services.settings.image_models.get(key, ""))
+    configured = services.settings.image_models
+    check_shareable(model.strip(), configured.get("diffusers", ""))
+    check_shareable(edit_model.strip(), configured.get("diffusers-edit", ""))
     return diffusers.Diffusers(services, model.strip(), edit_model.strip())
 
 
 def can_edit(node: dict[str, Any]) -> bool:
-    """Whether a node of a graph would carry out a brief in edit mode."""
-    kind, inputs = node["class_type"], node["inputs"]
-    if kind == "MindBrushDiffusersGenerate":
-        names = [inputs["model"], inputs["edit_model"]]
-        typed = all(isinstance(name, str) for name in names)  # a linked name cannot be read from here
-        return typed and bool(_diffusers(Services(Settings.load(), host=ComfyHost()), *names).resolve_models().edit)
-    return kind in ("MindBrushQwenImageEdit", "MindBrushHostedGenerate") and "state" in inputs
+    """Say whether a node of a graph would carry out a brief in edit mode."""
+    kind = node["class_type"]
+    inputs = node["inputs"]
+    if kind in ("MindBrushQwenImageEdit", "MindBrushHostedGenerate"):
+        return "state" in inputs
+    if kind != "MindBrushDiffusersGenerate":
+        return False
+    if is_link(inputs["model"]) or is_link(inputs["edit_model"]):
+        return False  # A linked name cannot be read from here.
+    services = Services(Settings.load(), host=ComfyHost())
+    generator = _diffusers(services, inputs["model"], inputs["edit_model"])
+    return bool(generator.resolve_models().edit)

@@ -33,12 +33,12 @@ def queued_graph() -> ApiWorkflow:
 
 
 def links(node: dict[str, Any]) -> dict[str, str]:
-    """For each linked input, the id of the node that feeds it."""
+    """Return, for each linked input, the id of the node that feeds it."""
     return {name: value[0] for name, value in node["inputs"].items() if is_link(value)}
 
 
 def shown_id(node_class: Any) -> str:
-    """The running node's id in the queued graph. In a repair it is a copy, shown on the one that the user wired."""
+    """Return the running node's id in the queued graph. During a repair, that is the node of which it is a copy."""
     return str(node_class.hidden.dynprompt.get_display_node_id(get_executing_context().node_id))
 
 
@@ -47,23 +47,30 @@ def _consumers(graph: ApiWorkflow, node_id: str) -> list[str]:
 
 
 def compose_follows() -> bool:
-    """Whether a Compose node lies anywhere after the running node."""
+    """Say whether a Compose node is anywhere after the running node."""
     graph = queued_graph()
-    reached = [get_executing_context().node_id]
-    for key in reached:
-        reached += [other for other in _consumers(graph, key) if other not in reached]
-    return any(graph[key]["class_type"] == "MindBrushCompose" for key in reached[1:])
+    waiting = _consumers(graph, get_executing_context().node_id)
+    seen = set()
+    while waiting:
+        key = waiting.pop()
+        if graph[key]["class_type"] == "MindBrushCompose":
+            return True
+        if key not in seen:
+            seen.add(key)
+            waiting += _consumers(graph, key)
+    return False
 
 
 def feeds_only_compose(graph: ApiWorkflow, node_id: str) -> bool:
     """Say whether the node's picture goes to Compose alone, directly or through Select."""
-    takers = [key for key, node in graph.items() if [node_id, 0] in node["inputs"].values()]
-    for key in takers:
+    picture_output = [node_id, 0]
+    receivers = [key for key, node in graph.items() if picture_output in node["inputs"].values()]
+    for key in receivers:
         kind = graph[key]["class_type"]
         passes_it_on = kind == "MindBrushSelect" and feeds_only_compose(graph, key)
         if kind != "MindBrushCompose" and not passes_it_on:
             return False
-    return bool(takers)
+    return bool(receivers)
 
 
 def is_one_of_two_branches(graph: ApiWorkflow, node_id: str) -> bool:
@@ -114,7 +121,7 @@ def _generators_before(graph: ApiWorkflow, node_id: str) -> Iterator[dict[str, A
 
 
 def size_of_other_branch(node_id: str) -> GeneratorSize:
-    """One size serves Generate and Edit: a branch of Select that has none takes the other's."""
+    """Return the size that is typed on the other branch of Select, so that one size serves Generate and Edit."""
     graph = queued_graph()
     for key in _consumers(graph, node_id):
         if graph[key]["class_type"] == "MindBrushSelect":
@@ -146,5 +153,6 @@ def loaded_file(socket: str) -> str:
     if not isinstance(name, str):
         return ""
     is_from_mask_editor = "clipspace" in name
-    mask_is_wired = any([loader_id, 1] in node["inputs"].values() for node in graph.values())
+    mask_output = [loader_id, 1]
+    mask_is_wired = any(mask_output in node["inputs"].values() for node in graph.values())
     return "" if is_from_mask_editor or mask_is_wired else name

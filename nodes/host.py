@@ -22,15 +22,17 @@ from ..mindbrush.support.log import log_traceback
 T = TypeVar("T")
 
 _POLL_SECONDS = 0.1
+_SECONDS_TO_STOP = 0.3
+_PROGRESS_CHARS = 200
 
 
 class Runs:
-    """What outlives a node's run."""
+    """Counters that are kept from one run of a node to the next."""
 
     active = 0
-    """Stages under way. ComfyUI starts every item of a list at once."""
+    """How many stages are running. ComfyUI starts every item of a list at once."""
     incomplete: ClassVar[Counter[str]] = Counter()
-    """By stage. Part of a node's fingerprint, so that a result with a failed source or judge is not kept."""
+    """How often a source or a judge failed in each stage. A node's fingerprint has it, so such a result is not reused."""
 
 
 class ComfyHost(Host):
@@ -39,10 +41,11 @@ class ComfyHost(Host):
 
     def progress(self, text: str) -> None:
         server = PromptServer.instance
-        if server.client_id is not None:  # without one, every connected client would get the text
-            # The text may be a model's, and older editors show it as HTML.
-            harmless = text[:200].translate(str.maketrans('<>"', "‹›”"))
-            server.send_progress_text(harmless, self.node_id, server.client_id)
+        if server.client_id is None:
+            return  # The text would go to every connected client.
+        # The text may be a model's, and older editors show it as HTML.
+        harmless = text[:_PROGRESS_CHARS].translate(str.maketrans('<>"', "‹›”"))
+        server.send_progress_text(harmless, self.node_id, server.client_id)
 
     def steps(self, done: int, total: int) -> None:
         get_progress_state().update_progress(self.node_id, done, total)
@@ -59,7 +62,7 @@ class ComfyHost(Host):
 async def run_stage(
     name: str, stage: Callable[[State, Services], Awaitable[State]], state: State, *, release: bool = False
 ) -> State:
-    """`name` is the key under which a failed source or judge is counted for the node's fingerprint."""
+    """Run a stage on the state. A failed source or judge is counted under `name` in `Runs.incomplete`."""
     after = await run_work(functools.partial(stage, state), release=release)
     Runs.incomplete[name] += len(after.incomplete_stages) - len(state.incomplete_stages)
     return after
@@ -92,11 +95,13 @@ async def release_when_idle() -> None:
 async def _until_cancelled(work: Awaitable[T]) -> T:
     task = asyncio.ensure_future(work)
     try:
-        while not (await asyncio.wait([task], timeout=_POLL_SECONDS))[0]:
-            # Read, not cleared: the other items of a list must see it too.
+        while True:
+            await asyncio.wait([task], timeout=_POLL_SECONDS)
+            if task.done():
+                return task.result()
+            # The flag is read and not cleared, since the other items of a list must see it too.
             if memory.processing_interrupted():
                 raise memory.InterruptProcessingException
-        return task.result()
     finally:
         if task.cancel():
-            await asyncio.wait([task], timeout=0.3)
+            await asyncio.wait([task], timeout=_SECONDS_TO_STOP)

@@ -1,4 +1,4 @@
-"""Between ComfyUI's IMAGE tensors and the engine's pictures."""
+"""Converting between ComfyUI's IMAGE tensors and the engine's pictures."""
 
 import contextlib
 import io
@@ -29,24 +29,34 @@ def to_pictures(
 
 def to_images(batch: torch.Tensor) -> list[Image.Image]:
     check_size(batch.shape[2], batch.shape[1], "The picture")
-    # Cut, not rounded, as Save Image does: an attempt then has the pixels of its saved file.
-    frames = (frame.detach().float().mul(255).clamp(0, 255).byte().squeeze(-1).cpu().numpy() for frame in batch)
-    return [Image.fromarray(frame) for frame in frames]
+    return [_to_image(frame) for frame in batch]
+
+
+def _to_image(frame: torch.Tensor) -> Image.Image:
+    # Values are rounded down, as Save Image does it, so that an attempt has the pixels of its saved file.
+    levels = frame.detach().float().mul(255).clamp(0, 255).byte()
+    return Image.fromarray(levels.squeeze(-1).cpu().numpy())
 
 
 def user_pictures(socket: str, batch: torch.Tensor | None, most: int = limits.USER_PICTURES) -> list[Picture]:
-    """Load Image turns transparency black, clips 16 bits and repeats an animation's frames, so its file is read."""
-    if batch is not None and (name := loaded_file(socket)):
-        with contextlib.suppress(InputError):  # a format that only ComfyUI reads
+    """Return the pictures at an input of the running node.
+
+    Load Image turns transparency black, clips 16 bits and repeats an animation's frames, so its file is read instead.
+    """
+    if batch is None:
+        return []
+    name = loaded_file(socket)
+    if name:
+        with contextlib.suppress(InputError):  # Only ComfyUI can read some formats.
             return [Picture.from_file(Path(folder_paths.get_annotated_filepath(name)))]
     return to_pictures(batch, most)
 
 
 def to_tensor(image: Image.Image) -> torch.Tensor:
-    """A batch of one."""
+    """Return the image as a batch of one."""
     return torch.from_numpy(np.asarray(image, dtype=np.float32) / 255)[None]
 
 
 def stored_tensor(picture: Picture) -> torch.Tensor:
-    """A picture that `to_pictures` made, with its transparency if it has any."""
+    """Return a picture that `to_pictures` made, with its transparency if it has any."""
     return to_tensor(Image.open(io.BytesIO(picture.data), formats=["PNG"]))

@@ -97,5 +97,9 @@ def new_state(prompt: str, search: Switch, reasoning: Switch, llm: ModelChoice |
         role = chosen(f"role_{n}", sockets.get(f"role_{n}", "auto"), _ROLES)
         given = user_pictures(f"image_{n}", sockets.get(f"image_{n}"))
         pictures += [UserPicture(picture=picture, role=None if role == "auto" else role) for picture in given]
-    search, reasoning = chosen("search", search, _SWITCHES), chosen("reasoning", reasoning, _SWITCHES)
-    return State.start(prompt, pictures, Choices(llm=llm or ModelChoice(), search=search, reasoning=reasoning))
+    choices = Choices(
+        llm=llm or ModelChoice(),
+        search=chosen("search", search, _SWITCHES),
+        reasoning=chosen("reasoning", reasoning, _SWITCHES),
+    )
+    return State.start(prompt, pictures, choices)

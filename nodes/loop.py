@@ -15,7 +15,9 @@ from .graph import links
 from .review import review_outputs, review_values
 from .sockets import CATEGORY, state_input
 
-_OPENERS = ("MindBrushConceptReview", "MindBrushThink", "MindBrushLoadState", "MindBrushRevisedBrief")
+_BRIEF_NODES = ("MindBrushConceptReview", "MindBrushThink", "MindBrushLoadState", "MindBrushRevisedBrief")
+"""Concept Review, and the nodes that have its outputs."""
+_SEARCH_NODES = ("MindBrushCognitionSearch", "MindBrushThink")
 _INTERNAL = f"{CATEGORY}/internal"
 
 
@@ -23,21 +25,21 @@ class Loop:
     """The nodes between a Verify node and the Concept Review whose state it gets."""
 
     def __init__(self, prompt: Any, verify_id: str) -> None:
-        self._prompt = prompt  # ComfyUI's DynamicPrompt, which also holds earlier copies
-        self._verify = verify_id
-        sources = links(prompt.get_node(verify_id))
-        self._opener = next((key for key in self._upstream(sources["state"]) if self._kind(key) in _OPENERS), None)
-        self._body = [key for key in self._upstream(verify_id, stop=self._opener) if self._repeats(key)]
-        painter = sources["image"]
-        if self._kind(painter) == "MindBrushCompose":  # it takes the state, but paints nothing
-            painter = links(prompt.get_node(painter)).get("image", "")
-        drawn = bool(painter) and self._opener is not None and self._opener in self._upstream(painter)
-        self.obstacle = ""
-        """Why the picture cannot be drawn again, if it cannot."""
-        if not drawn:
-            self.obstacle = "the picture was not drawn from Concept Review's outputs"
-        elif sum(self._kind(key) == "MindBrushVerify" for key in self._body) > 1:
-            self.obstacle = "another Verify node lies between Concept Review and this one"
+        self._prompt = prompt  # This is ComfyUI's DynamicPrompt, which also holds earlier copies.
+        self._verify_id = verify_id
+        self._review_id = self._find_review()
+        self._body = [key for key in self._upstream(verify_id, stop=self._review_id) if self._is_repeated(key)]
+
+    @property
+    def obstacle(self) -> str:
+        """Why the picture cannot be drawn again, or nothing if it can."""
+        painter_id = self._find_painter()
+        if not painter_id or self._review_id not in self._upstream(painter_id):
+            return "the picture was not drawn from Concept Review's outputs"
+        verify_nodes = [key for key in self._body if self._kind(key) == "MindBrushVerify"]
+        if len(verify_nodes) > 1:
+            return "another Verify node lies between Concept Review and this one"
+        return ""
 
     @property
     def can_edit(self) -> bool:
@@ -45,60 +47,80 @@ class Loop:
 
     @property
     def can_search(self) -> bool:
-        """Not where the user bypassed Cognition Search. A copy stands for the node that it is shown on."""
-        start = self._prompt.get_display_node_id(self._opener or self._verify)
-        return any(self._kind(key) in ("MindBrushCognitionSearch", "MindBrushThink") for key in self._upstream(start))
+        """Whether the graph that the user wired searches. It does not if Cognition Search is bypassed."""
+        start = self._prompt.get_display_node_id(self._review_id or self._verify_id)
+        return any(self._kind(key) in _SEARCH_NODES for key in self._upstream(start))
 
     def copy(self, state: State, item: int, repairs: int) -> tuple[ApiWorkflow, str]:
-        """The subgraph for one item of a list, and the id of its Verify node."""
-        assert self._opener is not None
-        prefix = f"{self._verify}.{item}."
-        ids = {key: f"{prefix}{number}" for number, key in enumerate([self._opener, *self._body])}
+        """Return the subgraph for one item of a list, and the id of its Verify node."""
+        assert self._review_id is not None
+        prefix = f"{self._verify_id}.{item}."
+        new_ids = {key: f"{prefix}{number}" for number, key in enumerate([self._review_id, *self._body])}
         graph: ApiWorkflow = {}
 
-        def copied(name: str, value: Any) -> Any:
-            if is_link(value) and value[0] in ids:
-                return [ids[value[0]], value[1]]
-            if is_link(value):
-                # Linked straight to an outside list, the copy would run once for each of its items.
-                picker = f"{prefix}p{len(graph)}"
-                inputs = {"values": value, "index": item, "is_seed": name in SEED_INPUTS}
-                graph[picker] = {"class_type": "MindBrushListItem", "inputs": inputs}
-                return [picker, 0]
-            return _next_seed(value) if name in SEED_INPUTS else value
+        def copy_input(name: str, value: Any) -> Any:
+            is_seed = name in SEED_INPUTS
+            if not is_link(value):
+                return _next_seed(value) if is_seed else value
+            source_id, output = value
+            if source_id in new_ids:
+                return [new_ids[source_id], output]
+            # If it were linked straight to a list outside the loop, the copy would run once for each item.
+            picker_id = f"{prefix}p{len(graph)}"
+            picker_inputs = {"values": value, "index": item, "is_seed": is_seed}
+            graph[picker_id] = {"class_type": "MindBrushListItem", "inputs": picker_inputs}
+            return [picker_id, 0]
 
-        for key, new in ids.items():
+        for key, new_id in new_ids.items():
             node = self._prompt.get_node(key)
-            if key == self._opener:
+            if key == self._review_id:
                 node = {"class_type": "MindBrushRevisedBrief", "inputs": {"state": state}}
-            elif key == self._verify:
+            elif key == self._verify_id:
                 node = {**node, "inputs": {**node["inputs"], "repairs": repairs}}
-            inputs = {name: copied(name, value) for name, value in node["inputs"].items()}
+            inputs = {name: copy_input(name, value) for name, value in node["inputs"].items()}
             shown_on = self._prompt.get_display_node_id(key)
-            graph[new] = {"class_type": node["class_type"], "inputs": inputs, "override_display_id": shown_on}
-        return graph, ids[self._verify]
+            graph[new_id] = {"class_type": node["class_type"], "inputs": inputs, "override_display_id": shown_on}
+        return graph, new_ids[self._verify_id]
 
     def _kind(self, key: str) -> str:
         return str(self._prompt.get_node(key)["class_type"])
 
-    def _repeats(self, key: str) -> bool:
-        """What descends from the opener does, and so does a source of noise. Loaders do not."""
-        node = self._prompt.get_node(key)
-        is_noise = "noise_seed" in node["inputs"] and "model" not in node["inputs"]
-        return key != self._opener and (is_noise or self._opener in set(self._upstream(key)))
+    def _links(self, key: str) -> dict[str, str]:
+        return links(self._prompt.get_node(key))
+
+    def _find_review(self) -> str | None:
+        for key in self._upstream(self._links(self._verify_id)["state"]):
+            if self._kind(key) in _BRIEF_NODES:
+                return key
+        return None
+
+    def _find_painter(self) -> str | None:
+        source_id = self._links(self._verify_id)["image"]
+        if self._kind(source_id) == "MindBrushCompose":  # Compose takes the state too, but paints nothing.
+            return self._links(source_id).get("image")
+        return source_id
+
+    def _is_repeated(self, key: str) -> bool:
+        """A repair runs again all that comes after Concept Review, and any source of noise. Loaders are left alone."""
+        if key == self._review_id:
+            return False
+        inputs = self._prompt.get_node(key)["inputs"]
+        is_noise = "noise_seed" in inputs and "model" not in inputs
+        return is_noise or self._review_id in self._upstream(key)
 
     def _upstream(self, start: str, stop: str | None = None) -> Iterator[str]:
-        """The node and all that feeds it, nearest first."""
-        waiting, seen = deque([start]), {start}
+        """Yield the node and all that feed it, nearest first. What feeds `stop` is not followed."""
+        waiting = deque([start])
+        seen = {start}
         while waiting:
             key = waiting.popleft()
             yield key
-            if key != stop:
-                new = [
-                    source for source in dict.fromkeys(links(self._prompt.get_node(key)).values()) if source not in seen
-                ]
-                seen.update(new)
-                waiting.extend(new)
+            if key == stop:
+                continue
+            for source_id in self._links(key).values():
+                if source_id not in seen:
+                    seen.add(source_id)
+                    waiting.append(source_id)
 
 
 def _next_seed(seed: Any) -> Any:
@@ -130,7 +152,7 @@ class ListItem(io.ComfyNode):
             node_id="MindBrushListItem",
             display_name="List Item",
             category=_INTERNAL,
-            description="Hands a repair its own item of a list.",
+            description="Gives a repair its own item of a list.",
             inputs=[
                 io.AnyType.Input("values", tooltip="Any list."),
                 io.Int.Input("index", min=0, tooltip="Past the end, the last item is taken."),
@@ -142,5 +164,7 @@ class ListItem(io.ComfyNode):
 
     @classmethod
     def execute(cls, values: list[Any], index: list[int], is_seed: list[bool]) -> io.NodeOutput:
-        value = values[min(index[0], len(values) - 1)]
+        # Every input comes as a list here, so `index` and `is_seed` are lists of one.
+        position = min(index[0], len(values) - 1)
+        value = values[position]
         return io.NodeOutput(_next_seed(value) if is_seed[0] else value)

@@ -14,26 +14,42 @@ _THUMBNAIL_SIDE = 512
 
 
 def notices(warnings: Sequence[str]) -> dict[str, Any]:
-    """For a node without a panel."""
-    for warning in warnings:
-        log.warning("Mind-Brush: %s", warning)
+    """Log the warnings, and return them for a node that has no panel."""
+    _log(warnings)
     return {"warnings": list(warnings)}
 
 
 def panel(text: str, state: State, warnings: Sequence[str]) -> dict[str, Any]:
-    """The state goes without pixels, as ComfyUI keeps 10,000 history entries in memory; /view has each picture."""
-    pictures = [item.picture for item in state.candidates] + [item.picture for item in state.attempts]
-    pictures += [item.picture for item in state.brief.references] if state.brief else []
-    pictures += [state.sketch.picture] if state.sketch else []
-    folder = Path(folder_paths.get_temp_directory(), "mindbrush")
-    with contextlib.suppress(OSError):  # a missing thumbnail must not cost the run
-        folder.mkdir(parents=True, exist_ok=True)
-        for picture in pictures:
-            if not (path := folder / f"{picture.id}.jpg").exists():
-                picture.image(_THUMBNAIL_SIDE).save(path, quality=88)
+    """Return what a panel shows. The state has no pixels, since ComfyUI keeps 10,000 history entries in memory."""
+    with contextlib.suppress(OSError):  # A missing thumbnail must not stop the run.
+        _write_thumbnails(state)
     return {"text": [text], "warnings": list(warnings), "state": [state.to_dict(pixels=False)]}
 
 
 def stage_panel(text: str, before: State, after: State) -> dict[str, Any]:
-    """A stage's panel, with the warnings that this stage added."""
-    return panel(text, after, notices(after.warnings[len(before.warnings) :])["warnings"])
+    """Return a stage's panel, with the warnings that this stage added."""
+    added = after.warnings[len(before.warnings) :]
+    _log(added)
+    return panel(text, after, added)
+
+
+def _log(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        log.warning("Mind-Brush: %s", warning)
+
+
+def _write_thumbnails(state: State) -> None:
+    """Save each picture of the state where the editor can fetch it through /view."""
+    pictures = [candidate.picture for candidate in state.candidates]
+    pictures += [attempt.picture for attempt in state.attempts]
+    if state.brief:
+        pictures += [reference.picture for reference in state.brief.references]
+    if state.sketch:
+        pictures.append(state.sketch.picture)
+
+    folder = Path(folder_paths.get_temp_directory(), "mindbrush")
+    folder.mkdir(parents=True, exist_ok=True)
+    for picture in pictures:
+        path = folder / f"{picture.id}.jpg"
+        if not path.exists():
+            picture.image(_THUMBNAIL_SIDE).save(path, quality=88)

@@ -1,6 +1,5 @@
 """Saving a picture with its report and its state, and drawing from a saved state."""
 
-import itertools
 from pathlib import Path
 from typing import Any
 
@@ -40,20 +39,26 @@ class SaveWithReport(io.ComfyNode):
     @classmethod
     def execute(cls, state: State, filename_prefix: str, image: torch.Tensor | None = None) -> io.NodeOutput:
         output = folder_paths.get_output_directory()
-        images = (
-            [] if image is None else ui.ImageSaveHelper.save_images(image, filename_prefix, io.FolderType.output, cls)
-        )
+        images = []
+        if image is not None:
+            images = ui.ImageSaveHelper.save_images(image, filename_prefix, io.FolderType.output, cls)
         if images:
-            subfolder, stem = images[0]["subfolder"], images[0]["filename"].removesuffix(".png")
+            subfolder = images[0]["subfolder"]
+            stem = images[0]["filename"].removesuffix(".png")
         else:
-            folder, name, first, subfolder, _ = folder_paths.get_save_image_path(filename_prefix, output)
-            stems = (f"{name}_{number:05}_" for number in itertools.count(first))
-            stem = next(stem for stem in stems if not Path(folder, f"{stem}.json").exists())
+            folder, name, first_number, subfolder, _ = folder_paths.get_save_image_path(filename_prefix, output)
+            stem = _unused_stem(Path(folder), name, first_number)
         files = {f"{stem}.json": state.to_json(), f"{stem}.html": html_report(state)}
         for name, text in files.items():
             write_atomic(Path(output, subfolder, name), text.encode())
         entries = [{"filename": name, "subfolder": subfolder, "type": "output"} for name in files]
         return io.NodeOutput(ui={"images": images, "reports": entries, "state": [state.to_dict(pixels=False)]})
+
+
+def _unused_stem(folder: Path, name: str, number: int) -> str:
+    while (folder / f"{name}_{number:05}_.json").exists():
+        number += 1
+    return f"{name}_{number:05}_"
 
 
 class LoadState(io.ComfyNode):
@@ -79,8 +84,9 @@ class LoadState(io.ComfyNode):
         if path.stat().st_size > limits.STATE_BYTES:
             raise InputError(f"{file} is over the limit of {limits.STATE_BYTES // 10**6} MB for a state.")
         state = State.from_json(path.read_bytes())
-        if (mended := state.require_brief().edit_of) is not None:  # saved in the middle of a repair
-            state = state.replace(brief=state.full_brief(mended))
+        edited_attempt = state.require_brief().edit_of
+        if edited_attempt is not None:  # The state was saved in the middle of a repair.
+            state = state.replace(brief=state.full_brief(edited_attempt))
         state = state.replace(attempts=(), paintings=(), is_composed=False, chosen=None)
         state = checked_for_compose(state)
         return io.NodeOutput(*review_values(state), ui=panel(summary.brief_text(state), state, state.warnings))

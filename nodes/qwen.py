@@ -1,4 +1,4 @@
-"""The two generator nodes."""
+"""Qwen Image Generate and Qwen Image Edit, which draw on ComfyUI's own engine."""
 
 import dataclasses
 from typing import Any
@@ -49,7 +49,7 @@ def _inputs(size_note: str = "") -> list[io.Input]:
             multiline=True,
             dynamic_prompts=False,
             default="",
-            tooltip="What to avoid. Idle at CFG 1.",
+            tooltip="What to avoid. It has no effect at CFG 1.",
         ),
         io.Combo.Input("preset", options=_PRESET_NAMES, tooltip="lightning: 4 steps at CFG 1, for a Lightning LoRA."),
         io.Int.Input(
@@ -77,13 +77,17 @@ class _Generator(io.ComfyNode):
     @classmethod
     def fingerprint_inputs(cls, **_: Any) -> str:
         # Skipped items must not be served from the cache once the other branch is muted.
-        queued, node_id = graph.queued_graph(), get_executing_context().node_id
+        queued = graph.queued_graph()
+        node_id = get_executing_context().node_id
         is_branch = graph.is_one_of_two_branches(queued, node_id)
-        return f"{is_branch} {graph.feeds_only_compose(queued, node_id)} {graph.size_of_other_branch(node_id)}"
+        feeds_compose = graph.feeds_only_compose(queued, node_id)
+        return f"{is_branch} {feeds_compose} {graph.size_of_other_branch(node_id)}"
 
     @classmethod
-    def is_spared(cls, brief: Brief, *, is_own_mode: bool) -> bool:
-        queued, node_id = graph.queued_graph(), get_executing_context().node_id
+    def can_skip(cls, brief: Brief, *, is_own_mode: bool) -> bool:
+        """Say whether no later node needs this node's picture for the brief."""
+        queued = graph.queued_graph()
+        node_id = get_executing_context().node_id
         if brief.is_exact and graph.feeds_only_compose(queued, node_id):
             return True
         return not is_own_mode and graph.is_one_of_two_branches(queued, node_id)
@@ -115,7 +119,7 @@ class QwenImageGenerate(_Generator):
         cls, prompt: str, preset: str, width: int, height: int, state: State | None = None, **inputs: Any
     ) -> io.NodeOutput:
         brief = state.require_brief() if state else _typed_brief(prompt, {})
-        if state and cls.is_spared(brief, is_own_mode=not needs_edit_model(brief)):
+        if state and cls.can_skip(brief, is_own_mode=not needs_edit_model(brief)):
             return io.NodeOutput(None)
         plan = cls.plan(brief, _WORDS_ONLY, "Qwen Image Generate", width, height)
         settings = QWEN.presets[GENERATE_VERSION][chosen("preset", preset, _PRESET_NAMES)]
@@ -164,7 +168,7 @@ class QwenImageEdit(_Generator):
     ) -> io.NodeOutput:
         wired = {name: inputs.pop(name, None) for name in ("canvas", *_REFERENCES)}
         brief = state.require_brief() if state else _typed_brief(prompt, wired)
-        if state and cls.is_spared(brief, is_own_mode=needs_edit_model(brief)):
+        if state and cls.can_skip(brief, is_own_mode=needs_edit_model(brief)):
             return io.NodeOutput(None)
         if state and any(batch is not None for batch in wired.values()):
             raise InputError("With a state connected, give your pictures to Intent Analyzer, not to Qwen Image Edit.")
@@ -174,7 +178,13 @@ class QwenImageEdit(_Generator):
             mask = None
         if mask is not None and plan.canvas is None:
             warnings.append("The mask was not used: there is no canvas to edit.")
-        version = _version(chosen("version", version, _VERSION_CHOICES), graph.shown_id(cls), warnings)
+        version = chosen("version", version, _VERSION_CHOICES)
+        if version == "2511" and not sampling.supports_2511():
+            raise InputError(f"This ComfyUI cannot run Qwen-Image-Edit-2511 properly. {_USE_2509}")
+        if version == "auto":
+            version = _loaded_version(graph.shown_id(cls))
+        if version == "2511" and not sampling.supports_2511():
+            warnings.append(f"This ComfyUI lacks the reference method of Edit-2511, so colours may drift. {_USE_2509}")
         settings = QWEN.presets[version][chosen("preset", preset, _PRESET_NAMES)]
         method = "index_timestep_zero" if version == "2511" and sampling.supports_2511() else None
         images = sampling.edit(SamplerInputs(**inputs), settings, plan, mask, method)
@@ -200,12 +210,11 @@ def _unused_prompt_warning(prompt: str, state: State | None) -> list[str]:
     return []
 
 
-def _version(asked: str, node_id: str, warnings: list[str]) -> str:
-    if asked == "2511" and not sampling.supports_2511():
-        raise InputError(f"This ComfyUI cannot run Qwen-Image-Edit-2511 properly. {_USE_2509}")
-    if asked != "auto":
-        return asked
-    files = " ".join(graph.model_file_names(graph.queued_graph(), node_id))
-    if "2511" in files and not sampling.supports_2511():
-        warnings.append(f"This ComfyUI lacks the reference method of Edit-2511, so colours may drift. {_USE_2509}")
-    return "2511" if "2511" in files or ("2509" not in files and sampling.supports_2511()) else "2509"
+def _loaded_version(node_id: str) -> str:
+    """Return the version in the model file's name, or else the newest that this ComfyUI can run."""
+    file_names = " ".join(graph.model_file_names(graph.queued_graph(), node_id))
+    if "2511" in file_names:
+        return "2511"
+    if "2509" in file_names:
+        return "2509"
+    return "2511" if sampling.supports_2511() else "2509"

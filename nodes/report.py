@@ -24,6 +24,6 @@ class Report(io.ComfyNode):
 
     @classmethod
     async def execute(cls, state: State) -> io.NodeOutput:
-        await release_when_idle()  # a workflow may end before Concept Review
+        await release_when_idle()  # A workflow may end before Concept Review, which would release the model.
         text = summary.full_text(state)
         return io.NodeOutput(text, ui=panel(text, state, state.warnings))

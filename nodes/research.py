@@ -10,7 +10,7 @@ from ..mindbrush.settings import Settings, split_names
 from ..mindbrush.sources import SOURCES, library_index
 from ..mindbrush.stages.reason import reason
 from ..mindbrush.stages.search import search
-from ..mindbrush.state import ModelChoice, SearchOptions, State, When
+from ..mindbrush.state import ModelChoice, SearchOptions, State, Switch, When
 from .host import Runs, run_stage
 from .panels import stage_panel
 from .sockets import CATEGORY, chosen, model_override, state_input, state_output
@@ -19,7 +19,7 @@ from .sockets import CATEGORY, chosen, model_override, state_input, state_output
 class CognitionSearch(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
-        usual = SearchOptions()
+        defaults = SearchOptions()
         return io.Schema(
             node_id="MindBrushCognitionSearch",
             display_name="Cognition Search",
@@ -32,12 +32,12 @@ class CognitionSearch(io.ComfyNode):
                     default="",
                     tooltip=f"A comma list of {', '.join(SOURCES)}. Empty: those of your settings.",
                 ),
-                io.Int.Input("pages", default=usual.pages, min=1, max=10, tooltip="Pages read for each query."),
+                io.Int.Input("pages", default=defaults.pages, min=1, max=10, tooltip="Pages read for each query."),
                 io.Int.Input(
-                    "words", default=usual.words, min=100, max=20_000, step=100, tooltip="Words kept of a page."
+                    "words", default=defaults.words, min=100, max=20_000, step=100, tooltip="Words kept of a page."
                 ),
                 io.Int.Input(
-                    "pictures", default=usual.pictures, min=0, max=12, tooltip="Pictures kept for each subject."
+                    "pictures", default=defaults.pictures, min=0, max=12, tooltip="Pictures kept for each subject."
                 ),
                 model_override(),
                 io.Int.Input(
@@ -46,7 +46,7 @@ class CognitionSearch(io.ComfyNode):
                     min=0,
                     max=2**31,
                     optional=True,
-                    tooltip="Raise it for fresh research, past everything cached.",
+                    tooltip="Raise it to research again without the cache.",
                 ),
             ],
             outputs=[state_output()],
@@ -60,8 +60,10 @@ class CognitionSearch(io.ComfyNode):
     async def execute(cls, state: State, sources: str, llm: ModelChoice | None = None, **options: int) -> io.NodeOutput:
         before = state.choose(search_options=SearchOptions(sources=split_names(sources), llm=llm, **options))
         state = await run_stage("search", search, before)
-        idle = "Switched off." if state.choices.search == "off" else "Not needed."
-        text = idle if state is before else summary.search_text(state) or "Nothing found."
+        if state is before:
+            text = _why_idle(state.choices.search)
+        else:
+            text = summary.search_text(state) or "Nothing found."
         return io.NodeOutput(state, ui=stage_panel(text, before, state))
 
 
@@ -97,10 +99,14 @@ class KnowledgeReasoner(io.ComfyNode):
     ) -> io.NodeOutput:
         when = chosen("when", when, get_args(When))
         after = await run_stage("reason", functools.partial(reason, when=when, exact=exact, model=llm), state)
-        idle = "Switched off." if state.choices.reasoning == "off" else "Not needed."
-        text = (
-            idle
-            if after.replace(layout_wish=state.layout_wish) == state
-            else summary.reasoning_text(after) or "No conclusion."
-        )
+        # Even with nothing to work out, the stage drops the wish for a layout when `exact` is off.
+        did_nothing = after.replace(layout_wish=state.layout_wish) == state
+        if did_nothing:
+            text = _why_idle(state.choices.reasoning)
+        else:
+            text = summary.reasoning_text(after) or "No conclusion."
         return io.NodeOutput(after, ui=stage_panel(text, state, after))
+
+
+def _why_idle(switch: Switch) -> str:
+    return "Switched off." if switch == "off" else "Not needed."

@@ -106,14 +106,16 @@ def with_review_options(
     style: str,
     override: str,
     llm: ModelChoice | None = None,
+    pinned: str = "",
+    rejected: str = "",
+    struck: str = "",
     choices_for: str = "",
     layout: LayoutChoice = "auto",
     width: int = 0,
     height: int = 0,
-    **lists: str,
 ) -> State:
     target = chosen("target", target, PROFILES)
-    if not (0 <= width <= limits.SIDE and 0 <= height <= limits.SIDE):  # a linked input is not validated
+    if not (0 <= width <= limits.SIDE and 0 <= height <= limits.SIDE):  # ComfyUI does not validate a linked input.
         raise InputError(f"The width and the height can be 0 to {limits.SIDE}, not {width} and {height}.")
     options = ReviewOptions(
         target=target,
@@ -123,10 +125,10 @@ def with_review_options(
         composes=graph.compose_follows(),
         size=(width, height),
     )
-    ids = {name: split_names(text) for name, text in lists.items()}
+    lists = {"pinned": split_names(pinned), "rejected": split_names(rejected), "struck": split_names(struck)}
     if choices_for.strip() in ("", state.key):
-        options = options.replace(override=checked_text(override, "The override"), **ids)
-    elif override.strip() or any(ids.values()):
+        options = options.replace(override=checked_text(override, "The override"), **lists)
+    elif override.strip() or any(lists.values()):
         state = state.warn(
             "Your pins, rejections, struck facts or own prompt were made for another request, and were not used. "
             "Clear them, or empty choices_for to use them here."
@@ -135,7 +137,7 @@ def with_review_options(
 
 
 def checked_for_compose(state: State) -> State:
-    """With a warning if the layout needs a Compose node that the graph lacks."""
+    """Return the state, with a warning if the layout needs a Compose node that the graph lacks."""
     if state.require_brief().is_composed and not graph.compose_follows():
         return state.warn(
             "The layout's lettering, logos and diagrams will be missing. Add Compose after the generator."
@@ -162,7 +164,9 @@ def review_outputs() -> list[io.Output]:
 def review_values(state: State) -> list[State | str | int | torch.Tensor | None]:
     brief = state.require_brief()
     pictures = [reference.picture for reference in brief.references]
-    images = [to_tensor(pictures[n - 1].image()) if n <= len(pictures) else None for n in PICTURE_SOCKETS]
+    images: list[torch.Tensor | None] = [None] * len(PICTURE_SOCKETS)
+    for index, picture in enumerate(pictures[: len(images)]):
+        images[index] = to_tensor(picture.image())
     sizing = brief.sizing(state.profile.side(with_pictures=bool(pictures)))
-    size = state.profile.size_limits.nearest(*sizing.drawn)
-    return [state, brief.prompt, *images, to_tensor(contact_sheet(pictures)), *size]
+    width, height = state.profile.size_limits.nearest(*sizing.drawn)
+    return [state, brief.prompt, *images, to_tensor(contact_sheet(pictures)), width, height]

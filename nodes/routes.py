@@ -42,22 +42,34 @@ async def _clear_cache(_: Any) -> object:
         return {"removed": await in_thread(services.cache.clear)}
 
 
-def _refusal(request: web.Request) -> str:
-    source = request.headers.get("Origin")
-    # Another site can send a form, but not JSON without its origin.
-    if (
-        request.content_type != "application/json"
-        or request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin"
-        or (source is not None and urlsplit(source).netloc != request.host)
-    ):
-        return "Only ComfyUI's own page may use this route."
-    # A site can also point its own name at this machine, and is then of the same origin.
-    host = request.url.host or ""
+def _is_from_own_page(request: web.Request) -> bool:
+    """Another site can send a form, but it cannot send JSON without giving its origin."""
+    if request.content_type != "application/json":
+        return False
+    if request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
+        return False
+    origin = request.headers.get("Origin")
+    return origin is None or urlsplit(origin).netloc == request.host
+
+
+def _is_trusted_host(host: str) -> bool:
+    """A site can point its own name at this machine, and then has the same origin. So names must be trusted."""
     try:
         ipaddress.ip_address(host)
     except ValueError:
-        if host != "localhost" and all(urlsplit(site).hostname != host for site in Settings.load().trusted_sites):
-            return f'To change settings through this name, add "https://{host}" to the setting "trusted_sites".'
+        if host == "localhost":
+            return True
+        return any(urlsplit(site).hostname == host for site in Settings.load().trusted_sites)
+    return True
+
+
+def _refusal(request: web.Request) -> str:
+    """Return why the request is refused, or nothing if it is allowed."""
+    if not _is_from_own_page(request):
+        return "Only ComfyUI's own page may use this route."
+    host = request.url.host or ""
+    if not _is_trusted_host(host):
+        return f'To change settings through this name, add "https://{host}" to the setting "trusted_sites".'
     return ""
 
 

@@ -42,26 +42,26 @@ class SamplerInputs:
     negative_prompt: str
 
 
-def core_class(name: str) -> Any:
-    return importlib.import_module("nodes").NODE_CLASS_MAPPINGS[name]  # ComfyUI's nodes.py, not this package
+def _core_class(name: str) -> Any:
+    return importlib.import_module("nodes").NODE_CLASS_MAPPINGS[name]  # This is ComfyUI's nodes.py, not this package.
 
 
-def core(name: str, **inputs: Any) -> Any:
-    """The first output of a core node."""
-    node = core_class(name)()
+def _run_core(name: str, **inputs: Any) -> Any:
+    """Run one of ComfyUI's own nodes, and return its first output."""
+    node = _core_class(name)()
     return getattr(node, node.FUNCTION)(**inputs)[0]
 
 
 def supports_2511() -> bool:
     """Older hosts accept the name of Edit-2511's reference method, and silently use another."""
-    return "index_timestep_zero" in str(core_class("FluxKontextMultiReferenceLatentMethod").INPUT_TYPES())
+    return "index_timestep_zero" in str(_core_class("FluxKontextMultiReferenceLatentMethod").INPUT_TYPES())
 
 
 def generate(inputs: SamplerInputs, preset: Preset, plan: DrawPlan) -> torch.Tensor:
     texts = (plan.prompt, inputs.negative_prompt)
 
     def encode() -> list[Any]:
-        return [core("CLIPTextEncode", clip=inputs.clip, text=text) for text in texts]
+        return [_run_core("CLIPTextEncode", clip=inputs.clip, text=text) for text in texts]
 
     conditioning = _encode_once(inputs.clip, texts, encode)
     images = _sample(inputs, preset, inputs.model, conditioning, _empty_latent(inputs, plan.sizing))
@@ -80,41 +80,43 @@ def edit(
     def encode() -> list[Any]:
         # It gets no VAE: it would scale the canvas's latent to a size of its own, and the edit would drift.
         images = {f"image{slot}": picture for slot, picture in enumerate(pictures, 1)}
-        return [core("TextEncodeQwenImageEditPlus", clip=inputs.clip, prompt=text, **images) for text in texts]
+        return [_run_core("TextEncodeQwenImageEditPlus", clip=inputs.clip, prompt=text, **images) for text in texts]
 
     key = ("edit", texts, area, plan.canvas is not None, [picture.id for picture in plan.pictures])
     conditioning = _encode_once(inputs.clip, key, encode)
-    latents = [core("VAEEncode", vae=inputs.vae, pixels=picture) for picture in pictures]
+    latents = [_run_core("VAEEncode", vae=inputs.vae, pixels=picture) for picture in pictures]
     conditioning = [_with_references(side, latents, reference_method) for side in conditioning]
-    model = core("CFGNorm", model=inputs.model, strength=1.0)
+    model = _run_core("CFGNorm", model=inputs.model, strength=1.0)
     if plan.canvas is None:
         images = _sample(inputs, preset, model, conditioning, _empty_latent(inputs, plan.sizing))
         return _at_final_size(images, plan.sizing)
 
     start = {"samples": comfy.utils.repeat_to_batch_size(latents[0]["samples"], inputs.batch_size)}
     if mask is not None:
-        start = core("SetLatentNoiseMask", samples=start, mask=mask)
+        start = _run_core("SetLatentNoiseMask", samples=start, mask=mask)
     images = _sample(inputs, preset, model, conditioning, start)
     return _onto_canvas(images, plan.canvas, mask, plan.sizing.delivered)
 
 
 def _with_references(conditioning: Any, latents: Sequence[Any], method: str | None) -> Any:
     for latent in latents:
-        conditioning = core("ReferenceLatent", conditioning=conditioning, latent=latent)
+        conditioning = _run_core("ReferenceLatent", conditioning=conditioning, latent=latent)
     if method and latents:
         conditioning = node_helpers.conditioning_set_values(conditioning, {"reference_latents_method": method})
     return conditioning
 
 
 def _encode_once(clip: Any, key: object, encode: Callable[[], list[Any]]) -> list[Any]:
-    if clip not in _encoded or _encoded[clip][0] != key:
-        _encoded[clip] = key, encode()
-    return list(_encoded[clip][1])
+    last_key, conditioning = _encoded.get(clip, (None, []))
+    if last_key != key:
+        conditioning = encode()
+        _encoded[clip] = (key, conditioning)
+    return list(conditioning)
 
 
 def _empty_latent(inputs: SamplerInputs, sizing: Sizing) -> Any:
     width, height = (_nearest_multiple(side) for side in sizing.drawn)
-    return core("EmptySD3LatentImage", width=width, height=height, batch_size=inputs.batch_size)
+    return _run_core("EmptySD3LatentImage", width=width, height=height, batch_size=inputs.batch_size)
 
 
 def _at_final_size(images: torch.Tensor, sizing: Sizing) -> torch.Tensor:
@@ -126,9 +128,10 @@ def _at_final_size(images: torch.Tensor, sizing: Sizing) -> torch.Tensor:
 
 
 def _sample(inputs: SamplerInputs, preset: Preset, model: Any, conditioning: list[Any], latent: Any) -> torch.Tensor:
-    if "model_sampling" not in model.object_patches:  # a shift that the user wired in stands
-        model = core("ModelSamplingAuraFlow", model=model, shift=preset.shift)
-    samples = core(
+    if "model_sampling" not in model.object_patches:  # A shift that the user wired in is kept.
+        model = _run_core("ModelSamplingAuraFlow", model=model, shift=preset.shift)
+    positive, negative = conditioning
+    samples = _run_core(
         "KSampler",
         model=model,
         seed=inputs.seed,
@@ -136,12 +139,12 @@ def _sample(inputs: SamplerInputs, preset: Preset, model: Any, conditioning: lis
         cfg=inputs.cfg or preset.cfg,
         sampler_name=inputs.sampler_name,
         scheduler=inputs.scheduler,
-        positive=conditioning[0],
-        negative=conditioning[1],
+        positive=positive,
+        negative=negative,
         latent_image=latent,
         denoise=inputs.denoise,
     )
-    images: torch.Tensor = core("VAEDecode", vae=inputs.vae, samples=samples)
+    images: torch.Tensor = _run_core("VAEDecode", vae=inputs.vae, samples=samples)
     return images
 
 
@@ -150,18 +153,27 @@ def _nearest_multiple(side: float) -> int:
 
 
 def _scaled(picture: Picture, area: int) -> torch.Tensor:
-    """The whole picture at about this area, in the multiples of 16 that the model works in."""
+    """Return the whole picture at about this area, in the multiples of 16 that the model works in."""
     scale = math.sqrt(area / (picture.width * picture.height))
-    width, height = (_nearest_multiple(side * scale) for side in (picture.width, picture.height))
+    width = _nearest_multiple(picture.width * scale)
+    height = _nearest_multiple(picture.height * scale)
     return to_tensor(picture.image().resize((width, height), Image.Resampling.LANCZOS))
 
 
 def _onto_canvas(images: torch.Tensor, canvas: Picture, mask: torch.Tensor | None, size: Size) -> torch.Tensor:
-    """Back in the canvas's shape. Outside the mask, its very pixels."""
-    images = comfy.utils.common_upscale(images.movedim(-1, 1), *size, "lanczos", "disabled").movedim(1, -1)
+    """Return the edits in the canvas's shape. Outside the mask they get the canvas's own pixels."""
+    images = _resized(images, size, "lanczos")
     if mask is None:
         return images
-    weights = mask.reshape(-1, 1, *mask.shape[-2:]).to(images)
-    weights = comfy.utils.common_upscale(weights, *size, "bilinear", "disabled").movedim(1, -1)
+    height, width = mask.shape[-2:]
+    weights = mask.reshape(-1, height, width, 1).to(images)
+    weights = _resized(weights, size, "bilinear")
     weights = comfy.utils.repeat_to_batch_size(weights, len(images))
-    return torch.lerp(to_tensor(fitted(canvas.image(), size)).to(images), images, weights)
+    original = to_tensor(fitted(canvas.image(), size)).to(images)
+    return torch.lerp(original, images, weights)
+
+
+def _resized(batch: torch.Tensor, size: Size, method: str) -> torch.Tensor:
+    channels_first = batch.movedim(-1, 1)
+    resized: torch.Tensor = comfy.utils.common_upscale(channels_first, *size, method, "disabled")
+    return resized.movedim(1, -1)

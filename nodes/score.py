@@ -65,19 +65,25 @@ class Score(io.ComfyNode):
 
         async def work(services: Services) -> list[dict[str, Any]]:
             model = services.language_model(llm or ModelChoice(), journal)
-            return [_sheet(await judge(model, picture, rubric, others), model.name) for picture in pictures]
+            results = []
+            for picture in pictures:
+                marks = await judge(model, picture, rubric, others)
+                results.append(_result(marks, model.name))
+            return results
 
-        sheets = await run_work(work, release=True)
-        passed, scores, texts = ([sheet[key] for sheet in sheets] for key in ("passed", "score", "text"))
-        shown = {"scores": sheets, **notices(journal.warnings)}
+        results = await run_work(work, release=True)
+        passed = [result["passed"] for result in results]
+        scores = [result["score"] for result in results]
+        texts = [result["text"] for result in results]
+        shown = {"scores": results, **notices(journal.warnings)}
         return io.NodeOutput(passed, scores, texts, ui=shown)
 
 
-def _sheet(marks: list[Mark], judge_name: str) -> dict[str, Any]:
-    true = sum(mark.grade for mark in marks)
+def _result(marks: list[Mark], judge_name: str) -> dict[str, Any]:
+    true_count = sum(mark.grade for mark in marks)
     return {
-        "passed": true == len(marks),
-        "score": true / len(marks),
+        "passed": true_count == len(marks),
+        "score": true_count / len(marks),
         "judge": judge_name,
         "marks": [{"claim": mark.claim, "true": bool(mark.grade), "reason": mark.reason} for mark in marks],
         "text": "\n".join(f"{mark.sign} {mark.claim} ({mark.reason})" for mark in marks),

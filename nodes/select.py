@@ -36,20 +36,31 @@ class Select(io.ComfyNode):
 
     @classmethod
     def execute(cls, state: State, **connected: Any) -> io.NodeOutput:
-        mode, wanted = state.require_brief().mode, _branch(state, _NODES)
+        brief = state.require_brief()
+        wanted = _wanted_branch(state)
         if not connected:
             raise InputError(f'This request needs a picture at "{wanted}". Connect or unmute {_NODES[wanted]}.')
-        used, after = _branch(state, connected), state
-        if connected[used] is None and state.require_brief().is_exact:  # one item of a list, which Compose draws
+        used = _branch(state, connected)
+        image = connected[used]
+        if image is None and brief.is_exact:  # Compose draws this item of a list by itself.
             return io.NodeOutput(None, state)
+        if image is None:
+            raise InputError(f'No picture came to "{used}". Check that {_NODES[used]} is connected to that input.')
+
+        after = state
         if used != wanted:
             loss = ", which cannot see the pictures" if used == "generated" else ""
-            after = state.warn(f'The mode is {mode}, but nothing is connected to "{wanted}". Used "{used}"{loss}.')
-        if connected[used] is None:
-            raise InputError(f'No picture came to "{used}". Check that {_NODES[used]} is connected to that input.')
-        return io.NodeOutput(connected[used], after, ui=notices(after.warnings[len(state.warnings) :]))
+            after = state.warn(f'The mode is {brief.mode}, but nothing is connected to "{wanted}". Used "{used}"{loss}.')
+        return io.NodeOutput(image, after, ui=notices(after.warnings[len(state.warnings) :]))
+
+
+def _wanted_branch(state: State) -> str:
+    return "edited" if needs_edit_model(state.require_brief()) else "generated"
 
 
 def _branch(state: State, connected: Collection[str]) -> str:
-    wanted = "edited" if needs_edit_model(state.require_brief()) else "generated"
-    return wanted if wanted in connected else next(iter(connected))
+    """Return the wanted branch if it is connected, or else the other."""
+    wanted = _wanted_branch(state)
+    if wanted in connected:
+        return wanted
+    return "generated" if wanted == "edited" else "edited"

@@ -29,7 +29,7 @@ def model_override() -> io.Input:
 
 
 def chosen(name: str, value: T, options: Collection[str]) -> T:
-    """A dropdown's value. The oldest ComfyUI does not check those that come through its API."""
+    """Check a dropdown's value. The oldest ComfyUI does not check those that come through its API."""
     if value not in options:
         raise InputError(f'"{value}" is no choice for {name}. Choose one of: {", ".join(options)}.')
     return value

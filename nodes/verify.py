@@ -22,9 +22,9 @@ from .loop import Loop
 from .panels import stage_panel
 from .sockets import CATEGORY, ModelType, state_input, state_output
 
-_KEPT = "MindBrush_attempts/attempt"
+_ATTEMPTS_PREFIX = "MindBrush_attempts/attempt"
 
-_lists: dict[str, str] = {}
+_prompt_with_list: dict[str, str] = {}
 """For each Verify node, the last prompt in which it ran over a list."""
 
 
@@ -43,7 +43,7 @@ class Verify(io.ComfyNode):
                     "repairs", default=1, min=0, max=limits.REPAIRS, tooltip="The most redraws. 0: check only."
                 ),
                 io.Boolean.Input(
-                    "edit_repairs", default=True, tooltip="Mend a local flaw by editing, which may load the edit model."
+                    "edit_repairs", default=True, tooltip="Fix a local flaw by editing, which may load the edit model."
                 ),
                 ModelType.Input("llm", optional=True, tooltip="Another model as the judge."),
             ],
@@ -67,36 +67,50 @@ class Verify(io.ComfyNode):
             raise InputError("No picture came to Verify.")
         context = get_executing_context()
         if context.list_index:
-            _lists[context.node_id] = context.prompt_id
-        loop, repairs = Loop(cls.hidden.dynprompt, context.node_id), min(repairs, limits.REPAIRS)
+            _prompt_with_list[context.node_id] = context.prompt_id
+        loop = Loop(cls.hidden.dynprompt, context.node_id)
+        repairs = min(repairs, limits.REPAIRS)
         repair_limits = RepairLimits(repairs, edit_repairs and loop.can_edit, loop.can_search, loop.obstacle)
         try:
             pictures = to_pictures(image, most=len(image), keep_alpha=True)
             work = functools.partial(verify, pictures=pictures, repair_limits=repair_limits, judge=llm)
             after = await run_stage("verify", work, state, release=True)
-        except BaseException:  # Cancel, above all
-            log.warning("Mind-Brush kept the unchecked picture: %s", cls._keep(image))
+        except BaseException:  # This includes Cancel.
+            log.warning("Mind-Brush kept the unchecked picture: %s", cls._save(image))
             raise
 
-        chosen = after.chosen
-        if chosen is None:
-            graph, last = loop.copy(after, context.list_index or 0, repairs - 1)
-            text = summary.join(summary.verify_text(after), f"Repairing: {after.require_brief().repair}")
-            # Only what is shown before expanding survives an error in the copy.
-            shown = {**stage_panel(text, state, after), "images": cls._keep(image)}
-            return io.NodeOutput([last, 0], [last, 1], expand=graph, ui=shown)
+        if after.chosen is None:
+            return cls._repair(loop, image, state, after, repairs - 1)
 
-        best = after.attempts[chosen]
-        index = chosen - (len(after.attempts) - len(image))
-        result = image[index : index + 1] if index >= 0 else stored_tensor(best.picture)
-        # A redraw that lost is output nowhere. And Save Image waits for a whole list, whose other repairs may crash.
-        at_risk = len(after.attempts) > len(image) or (repairs and _lists.get(context.node_id) == context.prompt_id)
-        shown = {**stage_panel(summary.verify_text(after), state, after), "images": cls._keep(image) if at_risk else []}
+        # The pictures of this run are the state's last attempts. An earlier one is no longer a tensor.
+        earlier_attempts = len(after.attempts) - len(image)
+        if after.chosen < earlier_attempts:
+            result = stored_tensor(after.result.picture)
+        else:
+            index = after.chosen - earlier_attempts
+            result = image[index : index + 1]
+
+        # A redraw that is not the best goes to no output, so it is saved here. So is an item of a list:
+        # Save Image waits for the whole list, and the repair of another item may crash before then.
+        is_redraw = earlier_attempts > 0
+        is_in_list = _prompt_with_list.get(context.node_id) == context.prompt_id
+        saved = cls._save(image) if is_redraw or (repairs and is_in_list) else []
+        shown = {**stage_panel(summary.verify_text(after), state, after), "images": saved}
         return io.NodeOutput(result, after, ui=shown)
 
     @classmethod
-    def _keep(cls, images: torch.Tensor) -> list[Any]:
-        return list(ui.ImageSaveHelper.save_images(images, _KEPT, io.FolderType.output, cls))
+    def _repair(cls, loop: Loop, image: torch.Tensor, before: State, after: State, repairs_left: int) -> io.NodeOutput:
+        """Have ComfyUI run a copy of the loop, whose own Verify node gives the outputs."""
+        item = get_executing_context().list_index or 0
+        graph, verify_id = loop.copy(after, item, repairs_left)
+        text = summary.join(summary.verify_text(after), f"Repairing: {after.require_brief().repair}")
+        # Only what is shown before expanding survives an error in the copy.
+        shown = {**stage_panel(text, before, after), "images": cls._save(image)}
+        return io.NodeOutput([verify_id, 0], [verify_id, 1], expand=graph, ui=shown)
+
+    @classmethod
+    def _save(cls, images: torch.Tensor) -> list[Any]:
+        return list(ui.ImageSaveHelper.save_images(images, _ATTEMPTS_PREFIX, io.FolderType.output, cls))
 
 
 class Attempts(io.ComfyNode):
@@ -141,7 +155,7 @@ class Sketch(io.ComfyNode):
 
     @classmethod
     async def execute(cls, state: State) -> io.NodeOutput:
-        if state.brief is None and state.sketch is None:  # wired before Concept Review, which plans the layout
+        if state.brief is None and state.sketch is None:  # It is wired before Concept Review, which plans layouts.
             planned = await run_work(functools.partial(plan_layout, state))
             state = planned.state
         image = state.sketch.picture.image() if state.sketch else contact_sheet([])
