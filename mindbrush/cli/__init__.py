@@ -9,6 +9,7 @@ import typer
 from .. import __version__
 from ..errors import MindBrushError, SettingsError
 from ..support.log import log_traceback, set_verbose
+from ..support.redaction import without_keys
 from .batch import batch
 from .doctor import doctor
 from .evaluate import evaluate
@@ -54,7 +55,7 @@ def main() -> None:
     try:
         app(prog_name="mindbrush")
     except MindBrushError as error:
-        from .redaction import known_keys, without_keys
+        from .keys import known_keys
 
         _log_failure(error)
         typer.echo(without_keys(f"Error: {error}", known_keys()), err=True)

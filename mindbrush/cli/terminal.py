@@ -11,7 +11,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from ..host import Host
 from ..support.text import shorten, without_control_characters
-from .redaction import known_keys, without_keys
+from ..support.redaction import without_keys
+from .keys import known_keys
 
 _LONGEST_PROGRESS_TEXT = 70
 

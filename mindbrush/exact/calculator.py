@@ -18,7 +18,8 @@ class Calculator:
     def __init__(self, today: datetime.date) -> None:
         self.values: dict[str, Any] = {"today": today}
         self._solution_texts: dict[str, str] = {}
-        self._solved_unknowns: set[str] = set()
+        self._solution_counts: dict[str, int] = {}
+        """For each unknown that was solved for, how many solutions it had."""
 
     def define(self, name: str, expression: str) -> str:
         """Compute, and return the working as a line. An unknown x with several solutions is kept as x1, x2, …"""
@@ -42,18 +43,24 @@ class Calculator:
         """A letter that was solved for before is the unknown again, unless the equations have another."""
         if unknowns_of(equations, self.values):
             return self.values
-        return {name: value for name, value in self.values.items() if name not in self._solved_unknowns}
+        return {name: value for name, value in self.values.items() if name not in self._solution_counts}
 
     def _store(self, name: str, solutions: dict[str, list[Any]]) -> None:
+        self.values.pop(name, None)  # With no single solution, an earlier result must not show under this name.
         for unknown, values in solutions.items():
-            self._solved_unknowns.add(unknown)
-            self.values.pop(unknown, None)
+            self._forget_solutions(unknown)
+            self._solution_counts[unknown] = len(values)
             for number, value in enumerate(values, 1):
                 self.values[f"{unknown}{number}"] = value
             if len(values) == 1:
                 self.values[unknown] = values[0]
                 if len(solutions) == 1:
                     self.values[name] = values[0]
+
+    def _forget_solutions(self, unknown: str) -> None:
+        self.values.pop(unknown, None)
+        for number in range(1, self._solution_counts.get(unknown, 0) + 1):
+            self.values.pop(f"{unknown}{number}", None)
 
     def fill(self, text: str) -> str:
         """Replace each <<name>> mark with its result."""

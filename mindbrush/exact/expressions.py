@@ -15,8 +15,6 @@ from .errors import ExactError
 from .functions import CONSTANTS, FUNCTIONS
 from .operators import HIGHEST_DEGREE, OPERATORS
 
-__all__ = ["ExactError", "evaluate", "parse"]
-
 _MOST_CHARS = 300
 _MOST_BITS = 1000
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
-from ..exact.expressions import ExactError
+from ..exact.errors import ExactError
 from ..support.text import shorten
 from . import svg
 from .arrows import draw_arrow

@@ -1,6 +1,6 @@
 """Why a part of a layout cannot be drawn. The messages are shown to the model, so that it can do better."""
 
-from ..exact.expressions import ExactError
+from ..exact.errors import ExactError
 
 
 class LayoutError(ExactError):

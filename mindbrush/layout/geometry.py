@@ -6,6 +6,17 @@ from dataclasses import dataclass
 
 Point = tuple[float, float]
 
+# Anchors: the fractions of a rectangle's width and height at which each of these points lies.
+TOP_LEFT = (0.0, 0.0)
+TOP = (0.5, 0.0)
+TOP_RIGHT = (1.0, 0.0)
+LEFT = (0.0, 0.5)
+CENTRE = (0.5, 0.5)
+RIGHT = (1.0, 0.5)
+BOTTOM_LEFT = (0.0, 1.0)
+BOTTOM = (0.5, 1.0)
+BOTTOM_RIGHT = (1.0, 1.0)
+
 _TOLERANCE = 0.01
 
 
@@ -44,9 +55,26 @@ class Rect:
     def centre(self) -> Point:
         return self.point(0.5, 0.5)
 
+    @property
+    def corners(self) -> list[Point]:
+        """The corners, clockwise from the top left."""
+        return [(self.left, self.top), (self.right, self.top), (self.right, self.bottom), (self.left, self.bottom)]
+
+    def x_at(self, across: float) -> float:
+        """Return the x at this fraction of the width."""
+        return self.left + across * self.width
+
+    def y_at(self, down: float) -> float:
+        """Return the y at this fraction of the height."""
+        return self.top + down * self.height
+
     def point(self, across: float, down: float) -> Point:
-        """The point at these fractions of the width and the height."""
-        return self.left + across * self.width, self.top + down * self.height
+        """Return the point at these fractions of the width and the height."""
+        return self.x_at(across), self.y_at(down)
+
+    def cell(self, column: int, row: int, *, columns: int, rows: int) -> "Rect":
+        """Return one cell of an even grid, counted from 0."""
+        return self.part(column / columns, row / rows, (column + 1) / columns, (row + 1) / rows)
 
     def part(self, left: float, top: float, right: float, bottom: float) -> "Rect":
         """The rectangle at these fractions of this one."""

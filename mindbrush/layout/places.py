@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..exact.expressions import ExactError
+from ..exact.errors import ExactError
 from .atlas import gazetteer
 from .blocks.maps import Map, Place, Route
 from .geometry import Point

@@ -14,6 +14,7 @@ from ..support.cache import DAY, Cache
 from ..support.concurrency import gather_or_cancel, in_thread
 from ..support.log import log
 from ..support.paths import settings_path
+from ..support.redaction import without_keys
 from ..support.text import shorten
 from .base import Call, Completion, ContextOverflowError, ModelBackend
 from .context import estimate_tokens, fit_prompt
@@ -100,7 +101,8 @@ class LanguageModel:
                     check(answer)
                 return answer
             except InvalidReplyError as error:
-                fault = f'{error} It began: "{shorten(completion.text, 120)}"'
+                text = without_keys(completion.text, self.backend.settings.known_keys())
+                fault = f'{error} It began: "{shorten(text, 120)}"'
                 correction = f"Your last reply could not be used. {error} Reply again, with the JSON object alone."
         raise ModelError(
             f"{self.name} gave no usable reply in {ATTEMPTS} attempts. {fault} "

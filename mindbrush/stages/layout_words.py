@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 
-from ..exact.expressions import ExactError
+from ..exact.errors import ExactError
 from ..layout.geometry import Rect
 from ..layout.numbers import read_box
 from ..layout.panel_grid import frames

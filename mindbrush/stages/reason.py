@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ..exact.calculator import Calculator
-from ..exact.expressions import ExactError
+from ..exact.errors import ExactError
 from ..host import Journal
 from ..llm import LanguageModel
 from ..services import Services

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from ..errors import SettingsError
 from .paths import settings_path
+from .redaction import without_keys
 
-_SHORTEST_SECRET = 8
 _OLLAMA_PORT = 11434
 # People paste the address of one operation, such as https://api.openai.com/v1/chat/completions.
 _OPERATION_PATH = re.compile(r"(/chat/completions|/completions|/models|/images/generations)$")
@@ -58,10 +58,7 @@ class Endpoint:
 
     def redact(self, text: str) -> str:
         """Remove the key from a text of the service, which may have echoed it."""
-        # Local servers are often given a word such as "none", which is no secret and occurs in answers.
-        if len(self.key) < _SHORTEST_SECRET:
-            return text
-        return text.replace(self.key, "[key]")
+        return without_keys(text, [self.key])
 
 
 def origin(url: str) -> str:

@@ -4,11 +4,10 @@ import logging
 import sys
 from collections.abc import Iterable
 
+from .redaction import without_keys
 from .text import without_control_characters
 
 log = logging.getLogger("mindbrush")
-
-_SHORTEST_KEY = 8  # Local servers are often given a word such as "none", which is no secret.
 
 
 class _VerboseHandler(logging.Handler):
@@ -20,9 +19,7 @@ class _VerboseHandler(logging.Handler):
         self.keys: frozenset[str] = frozenset()
 
     def emit(self, record: logging.LogRecord) -> None:
-        text = self.format(record)
-        for key in sorted(self.keys, key=len, reverse=True):
-            text = text.replace(key, "[key]")
+        text = without_keys(self.format(record), self.keys)
         # The stream is looked up each time, because ComfyUI and the progress bar both replace it.
         print(without_control_characters(text), file=sys.stderr, flush=True)
 
@@ -32,7 +29,7 @@ _handler = _VerboseHandler()
 
 def set_verbose(is_on: bool, keys: Iterable[str] = ()) -> None:
     """Turn the debug log on or off. The keys never appear in it."""
-    _handler.keys |= {key for key in keys if len(key) >= _SHORTEST_KEY}
+    _handler.keys |= set(keys)
     if is_on == (_handler in log.handlers):
         return
     if is_on:

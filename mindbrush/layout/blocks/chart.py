@@ -176,16 +176,16 @@ def _draw_upright(spec: Chart, scene: Scene, box: Rect, size: float, data: list[
         points = [(frame.left + (datum.category + 0.5) * slot, y_of(datum.value)) for datum in data]
         _draw_lines(scene, size, data, points)
         return
-    gather_or_cancel = 1 if spec.style == "stacked" else len(spec.series)
-    width = min(_BARS_SHARE * slot / gather_or_cancel, 6 * size)
+    bars_in_slot = 1 if spec.style == "stacked" else len(spec.series)
+    width = min(_BARS_SHARE * slot / bars_in_slot, 6 * size)
     bars = []
     for datum, (start, end) in zip(data, spans, strict=True):
-        place = datum.series % gather_or_cancel - gather_or_cancel / 2
+        place = datum.series % bars_in_slot - bars_in_slot / 2
         left = frame.left + (datum.category + 0.5) * slot + place * width
         bars.append(Rect.around([(left, y_of(start)), (left + width, y_of(end))]))
         scene.rectangle(bars[-1].inset(0.03 * width, 0), fill=datum.colour)
     scene.line([(frame.left, y_of(0)), (frame.right, y_of(0))], theme.ink, size / 14)
-    _label_bars(scene, size, data, bars, spec.style == "stacked", slot / gather_or_cancel)
+    _label_bars(scene, size, data, bars, spec.style == "stacked", slot / bars_in_slot)
 
 
 def _category_names(spec: Chart, scene: Scene, slot: float, size: float) -> dict[int, Text]:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from ...exact.expressions import ExactError, evaluate
+from ...exact.errors import ExactError
+from ...exact.expressions import evaluate
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Point, Rect

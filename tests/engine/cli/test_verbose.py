@@ -111,3 +111,13 @@ def test_without_the_flag_no_call_reply_or_traceback_is_printed(think, chat):
     output = done.stdout + done.stderr
     for words in ("DEBUG", "Asking big-32b the", "<request>", "Reply of", "a tabby cat", "Traceback"):
         assert words not in output
+
+
+@pytest.mark.slow
+def test_a_key_where_a_quoted_reply_is_cut_does_not_show_in_part(think, chat):
+    chat.script["intent"] = completion("x" * 100 + ENVIRONMENT_KEY)
+    done = think("a cat")
+
+    assert done.returncode == 1
+    assert "It began" in done.stderr
+    assert ENVIRONMENT_KEY[:12] not in done.stderr

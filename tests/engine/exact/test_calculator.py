@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindbrush.exact.calculator import Calculator
-from mindbrush.exact.expressions import ExactError
+from mindbrush.exact.errors import ExactError
 from testbed.chat import gap, plan
 from testbed.engine import think
 
@@ -165,3 +165,18 @@ def test_a_calculation_that_keeps_failing_leaves_the_gap_open_rather_than_guesse
     assert state.conclusions == ()
     assert len(state.open_gaps()) == 1
     assert "divides by zero" in state.warnings[0]
+
+
+def test_a_later_solve_leaves_no_result_of_an_earlier_one():
+    calculator = Calculator(datetime.date(2026, 12, 25))
+    calculator.define("a", "7")
+    calculator.define("a", "solve(x^2 = 4)")
+    assert calculator.fill("<<a>>") == "x = -2 or x = 2"
+
+    calculator.define("b", "solve(2x = 6)")
+    with pytest.raises(ExactError, match="has no result"):
+        calculator.fill("<<x2>>")
+
+
+def test_a_root_at_either_end_of_the_search_is_found():
+    assert result("solve(abs(x) = 100)") == "x = -100 or x = 100"
