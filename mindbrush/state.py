@@ -396,7 +396,7 @@ class State(Frozen):
         return next(claim for claim in self.checklist if claim.id == claim_id)
 
     def full_brief(self, attempt: int) -> Brief:
-        """Return the brief that describes an attempt's whole picture: for an edit repair, that of the picture it edited."""
+        """Return the brief of an attempt's whole picture. An edit repair has that of the picture it edited."""
         brief = self.attempts[attempt].brief
         return brief if brief.edit_of is None else self.full_brief(brief.edit_of)
 

@@ -32,7 +32,7 @@ class Runs:
     active = 0
     """How many stages are running. ComfyUI starts every item of a list at once."""
     incomplete: ClassVar[Counter[str]] = Counter()
-    """How often a source or a judge failed in each stage. A node's fingerprint has it, so such a result is not reused."""
+    """Failures of a source or a judge, by stage. It is in a node's fingerprint, so the node runs again."""
 
 
 class ComfyHost(Host):

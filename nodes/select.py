@@ -50,7 +50,9 @@ class Select(io.ComfyNode):
         after = state
         if used != wanted:
             loss = ", which cannot see the pictures" if used == "generated" else ""
-            after = state.warn(f'The mode is {brief.mode}, but nothing is connected to "{wanted}". Used "{used}"{loss}.')
+            after = state.warn(
+                f'The mode is {brief.mode}, but nothing is connected to "{wanted}". Used "{used}"{loss}.'
+            )
         return io.NodeOutput(image, after, ui=notices(after.warnings[len(state.warnings) :]))
 
 

@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from ..host import Host
-from ..support.text import shorten, without_control_characters
 from ..support.redaction import without_keys
+from ..support.text import shorten, without_control_characters
 from .keys import known_keys
 
 _LONGEST_PROGRESS_TEXT = 70

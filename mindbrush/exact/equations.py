@@ -131,7 +131,9 @@ def _scan(function: Callable[[float], Any]) -> list[Any]:
             return math.nan
 
     last_step = SCAN_LIMIT * _SAMPLES_PER_UNIT
-    positions = [step / _SAMPLES_PER_UNIT for step in range(-last_step, last_step + 2)]  # The last sample only ends a pair.
+    positions = [
+        step / _SAMPLES_PER_UNIT for step in range(-last_step, last_step + 2)
+    ]  # The last sample only ends a pair.
     samples = [(x, value_at(x)) for x in positions]
     if all(math.isnan(y) for _, y in samples):
         function(1.0)  # This raises the error that tells why.
