@@ -8,22 +8,31 @@ from aiohttp.abc import AbstractResolver, ResolveResult
 from ..errors import SourceError
 from ..support.concurrency import in_thread
 
-# IPv6 forms that carry an IPv4 address in their last 32 bits: mapped, NAT64 and compatible.
-_CARRIERS = [ipaddress.ip_network(prefix) for prefix in ("::ffff:0:0/96", "64:ff9b::/96", "::/96")]
+# These IPv6 forms carry an IPv4 address in their last 32 bits: mapped, NAT64 and compatible.
+_IPV4_CARRIERS = [ipaddress.ip_network(prefix) for prefix in ("::ffff:0:0/96", "64:ff9b::/96", "::/96")]
+_LAST_32_BITS = 0xFFFFFFFF
+_PRIVATE_DOMAINS = (".local", ".internal", ".localhost", ".lan")
 
 
 def is_public(address: str) -> bool:
-    ip = ipaddress.ip_address(address.partition("%")[0])
+    without_zone = address.partition("%")[0]  # In "fe80::1%eth0", the zone is "eth0".
+    ip = ipaddress.ip_address(without_zone)
     if isinstance(ip, ipaddress.IPv6Address):
         if ip.is_site_local:
             return False
-        carried = any(ip in prefix for prefix in _CARRIERS)
-        ip = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if carried else ip.sixtofour or ip
+        ip = _carried_ipv4(ip) or ip
     return ip.is_global and not ip.is_multicast
 
 
+def _carried_ipv4(ip: ipaddress.IPv6Address) -> ipaddress.IPv4Address | None:
+    if any(ip in network for network in _IPV4_CARRIERS):
+        return ipaddress.IPv4Address(int(ip) & _LAST_32_BITS)
+    return ip.sixtofour
+
+
 def lookup(host: str, port: int) -> list[str]:
-    return [str(row[4][0]) for row in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    records = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return [str(socket_address[0]) for *_, socket_address in records]
 
 
 def _refusal(host: str) -> SourceError:
@@ -33,9 +42,10 @@ def _refusal(host: str) -> SourceError:
 def check_literal(host: str) -> None:
     """Refuse a private address that is written as a number, which no resolver gets to see."""
     try:
-        address = host if ":" in host else socket.inet_ntoa(socket.inet_aton(host))  # also 0x7f.1 and 2130706433
+        # inet_aton also reads rare forms of IPv4, such as 0x7f.1 and 2130706433.
+        address = host if ":" in host else socket.inet_ntoa(socket.inet_aton(host))
         public = is_public(address)
-    except (OSError, ValueError):
+    except (OSError, ValueError):  # It is a name, which the resolver checks.
         return
     if not public:
         raise _refusal(host)
@@ -45,8 +55,8 @@ async def check_for_proxy(host: str, port: int) -> None:
     """A proxy makes the connection itself, so the name is checked beforehand, as far as it can be here."""
     try:
         await Resolver(public_only=True).resolve(host, port)
-    except OSError:  # behind some proxies no outside name resolves
-        if "." not in host or host.rstrip(".").endswith((".local", ".internal", ".localhost", ".lan")):
+    except OSError:  # Behind some proxies, no outside name resolves.
+        if "." not in host or host.rstrip(".").endswith(_PRIVATE_DOMAINS):
             raise _refusal(host) from None
 
 

@@ -14,27 +14,25 @@ class Request(NamedTuple):
     headers: Mapping[str, str] = {}
     body: bytes = b""
     limit: int = limits.PAGE_BYTES
-    """Bytes of the reply, unpacked."""
+    """The most bytes that the reply may have after it is decompressed."""
     retry: tuple[int, ...] = (429, 500, 502, 503, 504)
-    """The statuses after which it is sent once more."""
+    """The request is sent once more after these statuses."""
     seconds: float | None = None
-    """The deadline, if not that of the settings."""
+    """The deadline. With None, that of the settings applies."""
 
     def with_json(self, data: object) -> "Request":
-        return self._replace(
-            headers={**self.headers, "Content-Type": "application/json"}, body=json.dumps(data).encode()
-        )
+        headers = {**self.headers, "Content-Type": "application/json"}
+        return self._replace(headers=headers, body=json.dumps(data).encode())
 
     def with_form(self, fields: Mapping[str, object], files: Sequence[tuple[str, Picture]]) -> "Request":
         import urllib3
 
         parts: list[Any] = [(name, str(value)) for name, value in fields.items()]
-        parts += [
-            (name, (f"{picture.id}.{picture.suffix}", picture.data, f"image/{picture.suffix}"))
-            for name, picture in files
-        ]
-        body, kind = urllib3.encode_multipart_formdata(parts)
-        return self._replace(headers={**self.headers, "Content-Type": kind}, body=body)
+        for name, picture in files:
+            file_name = f"{picture.id}.{picture.suffix}"
+            parts.append((name, (file_name, picture.data, f"image/{picture.suffix}")))
+        body, content_type = urllib3.encode_multipart_formdata(parts)
+        return self._replace(headers={**self.headers, "Content-Type": content_type}, body=body)
 
 
 class Response(NamedTuple):
@@ -48,7 +46,7 @@ class Response(NamedTuple):
         return self.body.decode("utf-8", "replace")
 
     def json(self) -> Any:
-        """None if it is not JSON."""
+        """Return the decoded body, or None if it is not JSON."""
         try:
             return json.loads(self.text)
         except (ValueError, RecursionError):

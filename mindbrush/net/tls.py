@@ -6,7 +6,10 @@ import ssl
 
 @functools.cache
 def tls_context() -> ssl.SSLContext:
-    """The system's certificates and certifi's: companies add theirs to the first, and macOS's Python has none."""
+    """Trust both the system's certificates and certifi's.
+
+    Companies add their own to the system's, and Python on macOS has no system certificates.
+    """
     import certifi
 
     context = ssl.create_default_context()

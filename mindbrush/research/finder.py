@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ..errors import NoAnswerError, SettingsError, SourceError
 from ..host import Journal
+from ..net.replies import UnknownShapeError
 from ..services import Services
 from ..sources import open_sources
 from ..sources.base import Document, Hit, PictureHit, Query, Source
@@ -17,6 +18,8 @@ from ..support.concurrency import gather_or_cancel
 from ..support.text import interleave, shorten
 
 T = TypeVar("T")
+
+_TRACKING_PARAMETERS = ("utm_", "fbclid", "gclid")
 
 
 class Finder:
@@ -32,113 +35,134 @@ class Finder:
 
     @property
     def searchers(self) -> list[Source]:
-        """The sources that are left to search."""
+        """The sources that can search and have not failed."""
         return [source for source in self.sources if source.searches and source.name not in self._failed]
 
     async def pages(self, query: Query) -> list[tuple[Source, Hit]]:
-        found = await self._ask(self.searchers, Hit, query, lambda source: source.search(query))
-        return _distinct(found, lambda hit: hit.handle if hit.citation.source == "library" else hit.citation.url)
+        found = await self._ask_all(self.searchers, Hit, query, lambda source: source.search(query))
+        return _without_duplicates(found, _page_address)
 
     async def pictures(self, query: Query) -> list[tuple[Source, PictureHit]]:
-        found = await self._ask(self.searchers, PictureHit, query, lambda source: source.pictures(query))
-        return _distinct(found, lambda hit: hit.urls[0])
+        found = await self._ask_all(self.searchers, PictureHit, query, lambda source: source.pictures(query))
+        return _without_duplicates(found, lambda hit: hit.urls[0])
 
     async def look_up(self, gap: Gap, today: datetime.date) -> list[Document]:
         sources = [source for source in self.sources if source.name not in self._failed and source.can_look_up(gap)]
-        query = Query(text=f"{gap.place} {gap.day}".strip() or gap.query, count=1, recent=gap.kind == "weather")
-        return [
-            document
-            for _, document in await self._ask(sources, Document, query, lambda source: source.look_up(gap, today))
-        ]
+        # No source sees this query. It names the lookup in the cache and in the trace.
+        text = f"{gap.place} {gap.day}".strip() or gap.query
+        query = Query(text=text, count=1, recent=gap.kind == "weather")
+        found = await self._ask_all(sources, Document, query, lambda source: source.look_up(gap, today))
+        return [document for _, document in found]
 
     async def fetch(
         self, source: Source, name: str, kind: type[T], work: Callable[[], Awaitable[T | None]], *, recent: bool = False
     ) -> T | None:
-        """A page or a picture, or None with a warning. That one is gone for good is cached too."""
+        """Return a page or a picture through the cache. If it fails, warn and return None."""
 
-        async def attempt() -> list[T]:
+        async def work_as_list() -> list[T]:
+            """A permanent failure gives an empty list, so that it is cached too."""
             try:
-                return list(filter(None, [await work()]))
+                result = await work()
             except SourceError as error:
                 if not error.permanent:
                     raise
-                skip(error)
+                self._warn_of_skipped(source, name, error)
                 return []
-
-        def skip(error: SourceError) -> None:
-            remedy = (
-                "If you need it, put a copy in your library." if error.permanent else "Run again later to retry it."
-            )
-            message = f"Skipped {shorten(name, 120)}: {str(error).rstrip('.')}."
-            self._note(message if source.local else f"{message} {remedy}", permanent=error.permanent)
+            return [result] if result else []
 
         try:
-            return next(iter(await self._cached(source, name, kind, attempt, recent)), None)
+            results = await self._cached(source, name, kind, work_as_list, recent)
         except SourceError as error:
-            skip(error)
-        except (LookupError, TypeError):
-            skip(SourceError("the reply has an unknown shape"))
-        return None
+            self._warn_of_skipped(source, name, error)
+            return None
+        return results[0] if results else None
 
     async def _cached(
         self, source: Source, key: object, kind: type[T], work: Callable[[], Awaitable[list[T]]], recent: bool
     ) -> list[T]:
         if source.local:
             return await work()
+        full_key = (self.refresh, kind.__name__, source.name, key)
         adapter = cache.list_of(cast(type, kind))
-        life = cache.NEWS if recent else cache.DAY
-        return await self.services.cache.remember((self.refresh, kind.__name__, source.name, key), adapter, life, work)
+        lifetime = cache.NEWS if recent else cache.DAY
+        return await self.services.cache.remember(full_key, adapter, lifetime, work)
 
-    async def _ask(
+    async def _ask_all(
         self, sources: Sequence[Source], kind: type[T], query: Query, ask: Callable[[Source], Awaitable[list[T]]]
     ) -> list[tuple[Source, T]]:
-        async def ask_one(source: Source) -> list[tuple[Source, T]]:
-            started, asked = time.monotonic(), False
+        """Return every source's best result, then every source's second, and so on."""
+        results = await gather_or_cancel(self._ask_one(source, kind, query, ask) for source in sources)
+        return interleave(results)
 
-            async def work() -> list[T]:
-                nonlocal asked
-                asked = True
-                return await ask(source)
+    async def _ask_one(
+        self, source: Source, kind: type[T], query: Query, ask: Callable[[Source], Awaitable[list[T]]]
+    ) -> list[tuple[Source, T]]:
+        started = time.monotonic()
+        was_cached = True
 
-            try:
-                key = query, datetime.date.today()
-                return [(source, item) for item in await self._cached(source, key, kind, work, query.recent)]
-            except NoAnswerError as error:
-                self._note(str(error), permanent=error.permanent)
-            except (SourceError, SettingsError) as error:
-                self._fail(source, str(error))
-            except (LookupError, TypeError, ValueError, AttributeError):
-                self._fail(source, f"The source {source.name} sent a reply of an unknown shape. Check its address.")
-            finally:
-                self.journal.record(started, kind="search", name=f"{source.name}: {query.text}", cached=not asked)
-            return []
+        async def work() -> list[T]:
+            nonlocal was_cached
+            was_cached = False
+            return await ask(source)
 
-        return interleave(await gather_or_cancel(map(ask_one, sources)))
+        try:
+            key = (query, datetime.date.today())
+            items = await self._cached(source, key, kind, work, query.recent)
+            return [(source, item) for item in items]
+        except NoAnswerError as error:
+            self._warn(str(error), permanent=error.permanent)
+        except UnknownShapeError:
+            self._mark_failed(source, f"The source {source.name} sent a reply of an unknown shape. Check its address.")
+        except (SourceError, SettingsError) as error:
+            self._mark_failed(source, str(error))
+        finally:
+            self.journal.record(started, kind="search", name=f"{source.name}: {query.text}", cached=was_cached)
+        return []
 
-    def _fail(self, source: Source, message: str) -> None:
-        """It is not asked again in this run: a throttled service should not be pressed."""
+    def _mark_failed(self, source: Source, message: str) -> None:
+        """The source is not asked again in this run, since more requests would keep a throttled service throttled."""
         if source.name not in self._failed:
             self._failed.add(source.name)
-            self._note(message, permanent=False)
+            self.journal.warn_of_temporary_failure(message)
 
-    def _note(self, message: str, *, permanent: bool) -> None:
-        self.journal.warn(message)
-        self.journal.incomplete |= not permanent
+    def _warn_of_skipped(self, source: Source, name: str, error: SourceError) -> None:
+        message = f"Skipped {shorten(name, 120)}: {str(error).rstrip('.')}."
+        if not source.local:
+            if error.permanent:
+                message += " If you need it, put a copy in your library."
+            else:
+                message += " Run again later to retry it."
+        self._warn(message, permanent=error.permanent)
+
+    def _warn(self, message: str, *, permanent: bool) -> None:
+        if permanent:
+            self.journal.warn(message)
+        else:
+            self.journal.warn_of_temporary_failure(message)
 
 
-def _distinct(found: list[tuple[Source, T]], address: Callable[[T], str]) -> list[tuple[Source, T]]:
-    merged: dict[str, tuple[Source, T]] = {}
+def _page_address(hit: Hit) -> str:
+    """Notes in two library folders may have the same name, so a note is known by its full path."""
+    return hit.handle if hit.citation.source == "library" else hit.citation.url
+
+
+def _without_duplicates(found: list[tuple[Source, T]], address_of: Callable[[T], str]) -> list[tuple[Source, T]]:
+    by_address: dict[str, tuple[Source, T]] = {}
     for source, hit in found:
-        merged.setdefault(address(hit) if source.local else _identity(address(hit)), (source, hit))
-    return list(merged.values())
+        address = address_of(hit)
+        if not source.local:
+            address = _normalise_url(address)
+        by_address.setdefault(address, (source, hit))
+    return list(by_address.values())
 
 
-def _identity(url: str) -> str:
-    """The same for addresses that differ only in scheme, www, mobile host, escapes, fragment or tracking."""
+def _normalise_url(url: str) -> str:
+    """Return the same for addresses that differ only in scheme, www, mobile host, escapes, fragment or tracking."""
     try:
         parts = urlsplit(url)
     except ValueError:
         return url
     host = parts.netloc.lower().removeprefix("www.").replace(".m.wikipedia.", ".wikipedia.")
-    query = sorted(pair for pair in parse_qsl(parts.query) if not pair[0].startswith(("utm_", "fbclid", "gclid")))
-    return f"{host}{unquote(parts.path).rstrip('/')}?{query}"
+    path = unquote(parts.path).rstrip("/")
+    parameters = [(name, value) for name, value in parse_qsl(parts.query) if not name.startswith(_TRACKING_PARAMETERS)]
+    return f"{host}{path}?{sorted(parameters)}"

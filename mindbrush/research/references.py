@@ -1,11 +1,13 @@
-"""From picture queries to a shortlist of sound, distinct pictures."""
+"""From picture queries to a shortlist of usable, distinct pictures."""
 
+import contextlib
 import math
 from collections.abc import Sequence
 
 from PIL import Image, ImageChops, ImageStat
 
 from ..errors import InputError, SourceError
+from ..net.replies import UnknownShapeError
 from ..pictures import Picture
 from ..sources.base import PictureHit, Query, Source
 from ..state import Candidate, Gap
@@ -17,15 +19,21 @@ SHORTLIST = 12
 _SPARE_HITS = 3
 _STORED_SIDE = 1536
 _ARTWORK_BYTES = 500_000
-_SMALLEST_SIDE, _SMALLEST_AREA = 64, 160 * 160
+_SMALLEST_SIDE = 64
+_SMALLEST_AREA = 160 * 160
+
+# Two pictures are alike if their miniatures differ by less than this in every channel, on a scale to 255.
+_MEAN_DIFFERENCE_LIMIT = 10
+_PIXEL_DIFFERENCE_LIMIT = 60
 
 
 async def find_candidates(finder: Finder, gaps: Sequence[Gap], per_query: int) -> list[Candidate]:
-    """Every subject's best picture, then every subject's second, and so on."""
+    """Return every subject's best picture, then every subject's second, and so on."""
     if not gaps or not per_query:
         return []
     count = min(per_query, math.ceil(SHORTLIST / len(gaps)))
-    return interleave(await gather_or_cancel(_for_subject(finder, gap, count) for gap in gaps))[:SHORTLIST]
+    per_subject = await gather_or_cancel(_for_subject(finder, gap, count) for gap in gaps)
+    return interleave(per_subject)[:SHORTLIST]
 
 
 async def _for_subject(finder: Finder, gap: Gap, count: int) -> list[Candidate]:
@@ -34,12 +42,14 @@ async def _for_subject(finder: Finder, gap: Gap, count: int) -> list[Candidate]:
     found: list[Candidate] = []
     miniatures: list[Image.Image] = []
     while hits and len(found) < count:
-        batch, hits = hits[: count - len(found)], hits[count - len(found) :]
+        missing = count - len(found)
+        batch = hits[:missing]
+        hits = hits[missing:]
         pictures = await gather_or_cancel(_download(finder, source, hit) for source, hit in batch)
         for (_, hit), picture in zip(batch, pictures, strict=True):
             if picture is None:
                 continue
-            miniature = (await in_thread(picture.image, 64)).resize((16, 16), Image.Resampling.BOX)
+            miniature = await in_thread(_miniature, picture)
             if not any(_alike(miniature, other) for other in miniatures):
                 miniatures.append(miniature)
                 found.append(Candidate(gap=gap.id, picture=picture, citation=hit.citation))
@@ -47,30 +57,47 @@ async def _for_subject(finder: Finder, gap: Gap, count: int) -> list[Candidate]:
 
 
 async def _download(finder: Finder, source: Source, hit: PictureHit) -> Picture | None:
-    async def first_that_works(urls: Sequence[str] = hit.urls) -> Picture | None:
-        try:
-            return await in_thread(_prepare, await source.download(urls[0]), source.local)
-        except SourceError:
-            if len(urls) == 1:
-                raise
-            return await first_that_works(urls[1:])
+    async def download_from(url: str) -> Picture | None:
+        data = await source.download(url)
+        return await in_thread(_prepare, data, source.local)
+
+    async def first_that_works() -> Picture | None:
+        """Only the failure of the last address is reported."""
+        for url in hit.urls[:-1]:
+            with contextlib.suppress(SourceError):
+                return await download_from(url)
+        return await download_from(hit.urls[-1])
 
     name = hit.citation.url if source.local else hit.urls[0]
     return await finder.fetch(source, name, Picture, first_that_works)
 
 
 def _prepare(data: bytes, is_own: bool) -> Picture | None:
-    """The picture as the state keeps it, or None if it is too tiny to draw from."""
+    """Return the picture as the state keeps it, or None if it is too tiny to draw from."""
+    # A small file of the user's may be a logo, whose colours a JPEG would change.
+    may_be_artwork = is_own and len(data) < _ARTWORK_BYTES
     try:
-        # A small file of the user's may be a logo, whose colours a JPEG would change.
-        picture = Picture.from_download(data, _STORED_SIDE, keep_colours=is_own and len(data) < _ARTWORK_BYTES)
+        picture = Picture.from_download(data, _STORED_SIDE, keep_colours=may_be_artwork)
     except InputError as error:
         raise SourceError(str(error), permanent=True) from None
-    tiny = min(picture.width, picture.height) < _SMALLEST_SIDE or picture.width * picture.height < _SMALLEST_AREA
-    return None if tiny and not is_own else picture
+    except (LookupError, TypeError) as error:  # Pillow raises these too for some damaged files.
+        raise UnknownShapeError from error
+    if _is_tiny(picture) and not is_own:
+        return None
+    return picture
+
+
+def _is_tiny(picture: Picture) -> bool:
+    return min(picture.width, picture.height) < _SMALLEST_SIDE or picture.width * picture.height < _SMALLEST_AREA
+
+
+def _miniature(picture: Picture) -> Image.Image:
+    return picture.image(64).resize((16, 16), Image.Resampling.BOX)
 
 
 def _alike(first: Image.Image, second: Image.Image) -> bool:
-    """The same picture at another size or quality. Colour counts: a logo in another colour is another picture."""
+    """Say whether they are one picture at two sizes or qualities. A logo in another colour is another picture."""
     difference = ImageStat.Stat(ImageChops.difference(first, second))
-    return max(difference.mean) < 10 and max(high for _, high in difference.extrema) < 60
+    largest_mean = max(difference.mean)
+    largest_at_a_pixel = max(high for _, high in difference.extrema)
+    return largest_mean < _MEAN_DIFFERENCE_LIMIT and largest_at_a_pixel < _PIXEL_DIFFERENCE_LIMIT

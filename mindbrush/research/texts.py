@@ -1,4 +1,4 @@
-"""From a question to the passages that bear on it."""
+"""From a question to the passages that are relevant to it."""
 
 import functools
 
@@ -28,22 +28,10 @@ async def find_excerpts(
     recent: bool = False,
     max_chars: int | None = None,
 ) -> list[Excerpt]:
-    """Best first. `options.pages` bounds the outside pages. Every note found is read, as that costs nothing."""
+    """Return the passages that best answer the question, best first."""
     if not all(source.local for source in finder.searchers):
         preload("bm25s", "trafilatura")
-    hits = await finder.pages(Query(text=query, count=options.pages + _SPARE_HITS, recent=recent))
-    notes = [(source, hit) for source, hit in hits if source.local]
-    outside = [(source, hit) for source, hit in hits if not source.local]
-    groups = await gather_or_cancel(
-        [_read_best(finder, notes, len(notes), recent), _read_best(finder, outside, options.pages, recent)]
-    )
-    documents = [document for group in groups for document in group]
-    read = {document.citation.url for document in documents}
-    snippets = [hit for _, hit in outside if hit.snippet and hit.citation.url not in read][
-        : options.pages + _SPARE_HITS
-    ]
-    documents += [Document(citation=hit.citation, text=hit.snippet) for hit in snippets]
-
+    documents = await _find_documents(finder, query, options.pages, recent)
     texts = [f"# {document.citation.title}\n{document.text}" for document in documents]
 
     async def rank() -> list[Passage]:
@@ -51,22 +39,45 @@ async def find_excerpts(
             lambda: best_passages(f"{question} {query}", texts, words_per_page=options.words, max_chars=max_chars)
         )
 
-    key = "passages", finder.refresh, question, query, texts, options.words, max_chars
+    key = ("passages", finder.refresh, question, query, texts, options.words, max_chars)
+    passages = await finder.services.cache.remember(key, cache.list_of(Passage), cache.DAY, rank)
     return [
         Excerpt(citation=documents[passage.page].citation, heading=passage.heading, text=passage.text)
-        for passage in await finder.services.cache.remember(key, cache.list_of(Passage), cache.DAY, rank)
+        for passage in passages
     ]
 
 
+async def _find_documents(finder: Finder, query: str, page_count: int, recent: bool) -> list[Document]:
+    """Read up to `page_count` web pages, and every library note that is found, as notes cost nothing to read.
+
+    The snippets of the pages that were not read are returned too.
+    """
+    hit_count = page_count + _SPARE_HITS
+    hits = await finder.pages(Query(text=query, count=hit_count, recent=recent))
+    note_hits = [(source, hit) for source, hit in hits if source.local]
+    web_hits = [(source, hit) for source, hit in hits if not source.local]
+    notes, pages = await gather_or_cancel(
+        [_read_best(finder, note_hits, len(note_hits), recent), _read_best(finder, web_hits, page_count, recent)]
+    )
+    documents = notes + pages
+
+    read_urls = {document.citation.url for document in documents}
+    unread = [hit for _, hit in web_hits if hit.citation.url not in read_urls]
+    snippets = [Document(citation=hit.citation, text=hit.snippet) for hit in unread if hit.snippet]
+    return documents + snippets[:hit_count]
+
+
 async def _read_best(finder: Finder, hits: list[tuple[Source, Hit]], count: int, recent: bool) -> list[Document]:
-    """Read `count` pages side by side. A page that fails is replaced by the next hit, once."""
+    """Read the first `count` hits. A page that fails is replaced by the next hit, once."""
+    documents = await _read_concurrently(finder, hits[:count], recent)
+    missing = count - len(documents)
+    replacements = await _read_concurrently(finder, hits[count : count + missing], recent)
+    return documents + replacements
 
-    async def read(batch: list[tuple[Source, Hit]]) -> list[Document]:
-        jobs = (
-            finder.fetch(source, hit.citation.url, Document, functools.partial(source.read, hit), recent=recent)
-            for source, hit in batch
-        )
-        return [document for document in await gather_or_cancel(jobs) if document]
 
-    documents = await read(hits[:count])
-    return documents + await read(hits[count:][: count - len(documents)])
+async def _read_concurrently(finder: Finder, hits: list[tuple[Source, Hit]], recent: bool) -> list[Document]:
+    documents = await gather_or_cancel(
+        finder.fetch(source, hit.citation.url, Document, functools.partial(source.read, hit), recent=recent)
+        for source, hit in hits
+    )
+    return [document for document in documents if document]

@@ -30,12 +30,19 @@ def open_sources(names: Sequence[str], settings: Settings, web: Web, journal: Jo
     for name in names:
         if name not in SOURCES:
             raise InputError(f'There is no source "{name}". Choose from: {", ".join(SOURCES)}.')
-    # Chosen or not: a search engine's result may lead to the user's own wiki.
-    for vendor in (vendor for source in SOURCES.values() for vendor in source.vendors):
-        with contextlib.suppress(SettingsError):  # the source reports it, if it is chosen
-            web.trust(settings.endpoint(vendor))
+    _trust_configured_addresses(settings, web)
     sources = [SOURCES[name](settings, web, journal) for name in names]
-    outside = [source.name for source in sources if settings.offline and not source.works_offline]
-    if outside:
-        journal.warn(f"Offline, so these sources were not asked: {', '.join(outside)}.")
-    return [source for source in sources if source.name not in outside]
+    if not settings.offline:
+        return sources
+    skipped = [source.name for source in sources if not source.works_offline]
+    if skipped:
+        journal.warn(f"Offline, so these sources were not asked: {', '.join(skipped)}.")
+    return [source for source in sources if source.name not in skipped]
+
+
+def _trust_configured_addresses(settings: Settings, web: Web) -> None:
+    """Sources that were not chosen count too, since a search engine's result may lead to the user's own wiki."""
+    for source in SOURCES.values():
+        for vendor in source.vendors:
+            with contextlib.suppress(SettingsError):  # The source reports it, if it is chosen.
+                web.trust(settings.endpoint(vendor))

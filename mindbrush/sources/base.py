@@ -3,12 +3,13 @@
 import asyncio
 import datetime
 from collections.abc import Iterable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from .. import limits
 from ..errors import SourceError
 from ..host import Journal
 from ..net.client import Web
+from ..net.replies import LenientText, UnknownShapeError, VendorReply
 from ..reading.pages import read_page, strip_tags
 from ..settings import Settings
 from ..state import Citation, Gap
@@ -17,6 +18,8 @@ from ..support.dates import published
 from ..support.endpoints import Endpoint, Vendor
 from ..support.frozen import Frozen
 from ..support.text import shorten
+
+_TITLE_CHARS = 200
 
 
 class Query(Frozen):
@@ -32,13 +35,13 @@ class Hit(Frozen):
     citation: Citation
     snippet: str = ""
     handle: str = ""
-    """Whatever the source needs to read the page, if not its URL."""
+    """What the source's own `read` needs to find the page, if the URL is not enough."""
 
 
 class PictureHit(Frozen):
     citation: Citation
     urls: tuple[str, ...]
-    """Where to get it, best first: a thumbnail comes last."""
+    """The addresses to try, best first. There is at least one, and a thumbnail comes last."""
 
 
 class Document(Frozen):
@@ -46,15 +49,46 @@ class Document(Frozen):
     text: str
 
 
+class PageRow(VendorReply):
+    """A page in a search engine's reply. Subclass it to give an alias to each field that has another name there."""
+
+    title: LenientText = ""
+    url: LenientText = ""
+    snippet: LenientText = ""
+    date: LenientText = ""
+
+
+class PictureRow(VendorReply):
+    """A picture in a search engine's reply. Subclass it as you would `PageRow`."""
+
+    title: LenientText = ""
+    page_url: LenientText = ""
+    image_url: LenientText = ""
+    thumbnail_url: LenientText = ""
+
+
 class Source:
-    """Methods raise SourceError when the source fails, and return nothing when it has nothing."""
+    """A place where facts or pictures are found. serper.py is a short example to copy.
+
+    Set `name`, and override the methods for what the source offers:
+
+    - pages: `search`, and also `read` if a page is not simply fetched from its URL;
+    - pictures: `pictures`, and also `download` if a picture is not simply fetched from its URL;
+    - exact answers, such as the weather: `can_look_up` and `look_up`.
+
+    Call a service with `self.web.call`, and pass its reply to `parse` of a `VendorReply` schema. Return an empty
+    list when nothing is found. Raise SourceError when the source fails: the user gets a warning, and the source is
+    not searched again in this run. Raise NoAnswerError when only this query failed. The caller does the caching.
+    """
 
     name: ClassVar[str]
+    """Users turn the source on by this name."""
     vendors: ClassVar[tuple[Vendor, ...]] = ()
+    """The services that it calls. Users can set an address and a key for each."""
     local: ClassVar[bool] = False
-    """The user's own files, which cost nothing to read and are never cached."""
+    """True for the user's own files, which cost nothing to read and are never cached."""
     searches: ClassVar[bool] = True
-    """False for a source that only looks things up."""
+    """False for a source that only has `look_up`."""
 
     def __init__(self, settings: Settings, web: Web, journal: Journal) -> None:
         self.settings = settings
@@ -66,61 +100,77 @@ class Source:
         return self.local
 
     async def search(self, query: Query) -> list[Hit]:
+        """Override this to return about `query.count` pages, best first. `page_hits` makes them from rows."""
         return []
 
     async def pictures(self, query: Query) -> list[PictureHit]:
+        """Override this to return about `query.count` pictures, best first. `picture_hits` makes them from rows."""
         return []
 
     def can_look_up(self, gap: Gap) -> bool:
+        """Override this to return True for the gaps that `look_up` should be asked about."""
         return False
 
     async def look_up(self, gap: Gap, today: datetime.date) -> list[Document]:
-        """Exact answers, which become facts without a model reading them."""
+        """Override this to return exact answers. The text of each becomes a fact without a model reading it."""
         return []
 
     async def read(self, hit: Hit) -> Document:
+        """Return the text of a page that `search` found. By default, it is fetched from its URL."""
         response = await self.web.fetch(hit.citation.url)
         reading = in_thread(read_page, response.body, response.headers.get("Content-Type", ""))
         try:
             page = await asyncio.wait_for(reading, limits.READING_SECONDS)
         except asyncio.TimeoutError:
             raise SourceError(f"its text could not be read in {limits.READING_SECONDS} s", permanent=True) from None
+        except (LookupError, TypeError) as error:  # No schema covers a page, and an odd one may break the extractor.
+            raise UnknownShapeError from error
         if not page.text:
             raise SourceError("it has no text to read", permanent=True)
-        return Document(citation=hit.citation.replace(date=hit.citation.date or page.date), text=page.text)
+        citation = hit.citation.replace(date=hit.citation.date or page.date)
+        return Document(citation=citation, text=page.text)
 
     async def download(self, url: str) -> bytes:
-        return (await self.web.fetch(url, limits.PICTURE_BYTES)).body
+        """Return the picture file at one of the `urls` of a hit. By default, it is fetched from the web."""
+        response = await self.web.fetch(url, limits.PICTURE_BYTES)
+        return response.body
 
-    def keyed(self, vendor: Vendor) -> Endpoint:
+    def endpoint_with_key(self, vendor: Vendor) -> Endpoint:
+        """Return the vendor's address and key, or raise an error that says how to set the key."""
         endpoint = self.settings.endpoint(vendor)
         if not endpoint.key:
             raise SourceError(f"{vendor.label} needs a key. {endpoint.key_advice}")
         return endpoint
 
-    def hits(self, rows: Iterable[Any] | None, *, url: str, snippet: str, date: str) -> list[Hit]:
-        """A search engine's rows of pages. The arguments name its fields; a row without an address is dropped."""
-        return [
-            Hit(citation=self._cite_row(row.get("title"), row[url], row.get(date)), snippet=_plain(row.get(snippet)))
-            for row in rows or ()
-            if _is_web(row.get(url))
-        ]
+    def page_hits(self, rows: Iterable[PageRow]) -> list[Hit]:
+        """Turn a search engine's rows into what `search` returns. A row without a web address is dropped."""
+        hits = []
+        for row in rows:
+            if _is_web_address(row.url):
+                citation = self._cite_row(row.title, row.url, row.date)
+                hits.append(Hit(citation=citation, snippet=strip_tags(row.snippet)))
+        return hits
 
-    def picture_hits(self, rows: Iterable[tuple[Any, Any, Any, Any]]) -> list[PictureHit]:
-        """From each picture's title, page, address and thumbnail."""
-        return [
-            PictureHit(citation=self._cite_row(title, page if _is_web(page) else urls[0], None), urls=urls)
-            for title, page, *addresses in rows
-            if (urls := tuple(filter(_is_web, addresses)))
-        ]
+    def picture_hits(self, rows: Iterable[PictureRow]) -> list[PictureHit]:
+        """Turn a search engine's rows into what `pictures` returns. A row without a picture's address is dropped."""
+        hits = []
+        for row in rows:
+            urls = tuple(url for url in (row.image_url, row.thumbnail_url) if _is_web_address(url))
+            if not urls:
+                continue
+            cited_url = row.page_url if _is_web_address(row.page_url) else urls[0]
+            hits.append(PictureHit(citation=self._cite_row(row.title, cited_url), urls=urls))
+        return hits
 
-    def _cite_row(self, title: object, url: str, date: object) -> Citation:
-        return Citation(source=self.name, title=shorten(_plain(title) or url, 200), url=url, date=published(date))
+    def _cite_row(self, title: str, url: str, date: str = "") -> Citation:
+        title = shorten(strip_tags(title) or url, _TITLE_CHARS)
+        return Citation(source=self.name, title=title, url=url, date=published(date))
 
 
-def _plain(text: object) -> str:
-    return strip_tags(text) if isinstance(text, str) else ""
+def with_scheme(url: str) -> str:
+    """Turn "//example.org/a.png" into "https://example.org/a.png". Other addresses stay as they are."""
+    return f"https:{url}" if url.startswith("//") else url
 
 
-def _is_web(url: object) -> bool:
-    return isinstance(url, str) and url.lower().startswith(("http://", "https://")) and url.isprintable()
+def _is_web_address(url: str) -> bool:
+    return url.lower().startswith(("http://", "https://")) and url.isprintable()

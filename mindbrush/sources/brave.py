@@ -2,10 +2,42 @@
 
 from typing import Any
 
+from pydantic import AliasPath, Field
+
+from ..net.replies import LenientText, VendorReply
 from ..support.endpoints import Vendor
-from .base import Hit, PictureHit, Query, Source
+from .base import Hit, PageRow, PictureHit, PictureRow, Query, Source
 
 BRAVE = Vendor("brave", "Brave Search", "https://api.search.brave.com", "BRAVE_API_KEY")
+
+# Brave refuses a request that exceeds these.
+_MOST_QUERY_WORDS = 50
+_MOST_QUERY_CHARS = 400
+_MOST_RESULTS = 20
+
+
+class _BravePage(PageRow):
+    snippet: LenientText = Field(default="", alias="description")
+    date: LenientText = Field(default="", alias="page_age")
+
+
+class _BravePicture(PictureRow):
+    page_url: LenientText = Field(default="", alias="url")
+    image_url: LenientText = Field(default="", validation_alias=AliasPath("properties", "url"))
+    thumbnail_url: LenientText = Field(default="", validation_alias=AliasPath("thumbnail", "src"))
+
+
+class _BraveSection(VendorReply):
+    results: tuple[_BravePage, ...] = ()
+
+
+class _BravePagesReply(VendorReply):
+    news: _BraveSection = Field(default_factory=_BraveSection)
+    web: _BraveSection = Field(default_factory=_BraveSection)
+
+
+class _BravePicturesReply(VendorReply):
+    results: tuple[_BravePicture, ...] = ()
 
 
 class Brave(Source):
@@ -13,31 +45,24 @@ class Brave(Source):
     vendors = (BRAVE,)
 
     async def search(self, query: Query) -> list[Hit]:
-        data = await self._call("web", query, text_decorations="false")
-        news = (data.get("news") or {}).get("results") if query.recent else None
-        rows = [*(news or ()), *((data.get("web") or {}).get("results") or ())]
-        return self.hits(rows, url="url", snippet="description", date="page_age")
+        reply = _BravePagesReply.parse(await self._call("web", query, text_decorations="false"))
+        if query.recent:
+            return self.page_hits(reply.news.results + reply.web.results)
+        return self.page_hits(reply.web.results)
 
     async def pictures(self, query: Query) -> list[PictureHit]:
-        rows = (await self._call("images", query)).get("results") or ()
-        return self.picture_hits(
-            (
-                row.get("title"),
-                row.get("url"),
-                (row.get("properties") or {}).get("url"),
-                (row.get("thumbnail") or {}).get("src"),
-            )
-            for row in rows
-        )
+        reply = _BravePicturesReply.parse(await self._call("images", query))
+        return self.picture_hits(reply.results)
 
     async def _call(self, kind: str, query: Query, **more: str) -> dict[str, Any]:
-        endpoint = self.keyed(BRAVE)
+        endpoint = self.endpoint_with_key(BRAVE)
+        words = query.text.split()[:_MOST_QUERY_WORDS]
         params: dict[str, str | int] = {
-            "q": " ".join(query.text.split()[:50])[:400],
-            "count": min(query.count, 20),
+            "q": " ".join(words)[:_MOST_QUERY_CHARS],
+            "count": min(query.count, _MOST_RESULTS),
             "safesearch": "strict" if self.settings.safe_search else "off",
             **more,
         }
         headers = {"X-Subscription-Token": endpoint.key, "Accept": "application/json"}
-        advice = dict.fromkeys((401, 403, 422), endpoint.key_advice)  # a bad key is a 422 here
+        advice = dict.fromkeys((401, 403, 422), endpoint.key_advice)  # Brave answers a bad key with 422.
         return await self.web.call(endpoint, f"/res/v1/{kind}/search", params=params, headers=headers, advice=advice)

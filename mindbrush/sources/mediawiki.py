@@ -4,22 +4,27 @@ import asyncio
 import datetime
 import re
 import weakref
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from pydantic import Field
 
 from ..errors import NoAnswerError
+from ..net.replies import UnknownShapeError, VendorReply
 from ..reading.pages import read_fragment, strip_tags
 from ..state import Citation, Gap
 from ..support.concurrency import gather_or_cancel, in_thread
 from ..support.endpoints import Endpoint, Vendor, is_loopback, origin
 from ..support.places import find_point
 from ..support.text import keywords
-from .base import Document, Hit, PictureHit, Query, Source
+from .base import Document, Hit, PictureHit, Query, Source, with_scheme
 
 WIKIPEDIA = Vendor("wikipedia", "The wiki", "https://en.wikipedia.org/w/api.php")
 COMMONS = Vendor("commons", "Commons", "https://commons.wikimedia.org/w/api.php")
 
-# Kana before Han: Japanese is written with both.
+# These are editions of Wikipedia and their letters. Japanese comes before Chinese, whose characters it also uses.
 _EDITIONS = {"ja": "[぀-ヿ]", "zh": "[一-鿿]", "ko": "[가-힣]", "ru": "[а-яё]", "ar": "[ء-ي]", "th": "[ก-ฮ]"}
+# Elements with these CSS classes are removed from an article.
 _CLUTTER = (
     "mw-editsection reference reflist references navbox sidebar hatnote metadata noprint toc mw-references-wrap"
 ).split()
@@ -27,11 +32,95 @@ _FILE_DETAILS: dict[str, str | int] = {
     "prop": "imageinfo",
     "iiprop": "url|size|mime|extmetadata",
     "iiextmetadatafilter": "Artist|LicenseShortName",
-    "iiurlwidth": 1280,  # one of the widths that Wikimedia serves
+    "iiurlwidth": 1280,  # This is one of the widths that Wikimedia serves.
+}
+_FILE_NAMESPACE = 6
+_ONLY_PICTURES = " filetype:bitmap|drawing"
+_LEAD_PICTURE_ARTICLES = 2
+_MOST_QUERY_CHARS = 250
+_NEARBY_KM = 10
+_MOST_NEARBY_PLACES = 6
+_ADVICE = {
+    404: "Its address must be that of the wiki's api.php.",
+    403: 'Put an email address under "contact" in the settings.',
+    429: 'Run again later. An email address under "contact" in the settings raises the allowance.',
 }
 
 # Wikimedia asks for one request at a time. A lock lives as long as a request holds or awaits it.
-_turns: "weakref.WeakValueDictionary[tuple[int, str], asyncio.Lock]" = weakref.WeakValueDictionary()
+_site_locks: "weakref.WeakValueDictionary[tuple[int, str], asyncio.Lock]" = weakref.WeakValueDictionary()
+
+
+class _WikiSearchResult(VendorReply):
+    title: str
+    index: int
+    """Its rank. The wiki lists the pages in another order."""
+
+
+_Result = TypeVar("_Result", bound=_WikiSearchResult)
+
+
+class _WikiArticle(_WikiSearchResult):
+    fullurl: str
+
+
+class _WikiIllustratedArticle(_WikiSearchResult):
+    pageimage: str = ""
+
+
+class _WikiMetadataItem(VendorReply):
+    value: object = ""
+
+
+class _WikiImageInfo(VendorReply):
+    """A file that is hidden or missing has none of these."""
+
+    mime: str = ""
+    url: str = ""
+    thumburl: str = ""
+    descriptionurl: str = ""
+    extmetadata: dict[str, _WikiMetadataItem] = Field(default_factory=dict)
+
+    def metadata_text(self, name: str) -> str:
+        item = self.extmetadata.get(name)
+        return strip_tags(str(item.value)) if item else ""
+
+
+class _WikiFile(VendorReply):
+    title: str
+    imageinfo: tuple[_WikiImageInfo, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """The title without its "File:", which is translated on each wiki."""
+        return self.title.partition(":")[2]
+
+
+class _WikiFoundFile(_WikiFile, _WikiSearchResult):
+    pass
+
+
+class _WikiPlace(VendorReply):
+    pageid: int
+    title: str
+    metres: float = Field(alias="dist")
+
+
+class _WikiQueryResult(VendorReply):
+    pages: tuple[object, ...] = ()
+    """Their schema depends on the properties that were asked for."""
+    geosearch: tuple[_WikiPlace, ...] = ()
+
+
+class _WikiQueryReply(VendorReply):
+    query: _WikiQueryResult = Field(default_factory=_WikiQueryResult)
+
+
+class _WikiParsedPage(VendorReply):
+    text: str
+
+
+class _WikiParseReply(VendorReply):
+    page: _WikiParsedPage = Field(alias="parse")
 
 
 class MediaWiki(Source):
@@ -46,99 +135,142 @@ class MediaWiki(Source):
         return find_point(gap.place or gap.query) is not None
 
     async def look_up(self, gap: Gap, today: datetime.date) -> list[Document]:
-        """The named places near a pair of coordinates."""
-        point, site = find_point(gap.place or gap.query), self._site("")
+        """Name the places near a pair of coordinates."""
+        point = find_point(gap.place or gap.query)
         assert point is not None
-        near = {"gscoord": f"{point.latitude}|{point.longitude}", "gsradius": "10000", "gslimit": "6"}
-        places = (await self._call(site, action="query", list="geosearch", **near)).get("query", {}).get("geosearch")
-        if not places:  # none within reach, or a wiki without the GeoData extension
-            raise NoAnswerError(f"The wiki knows no place within 10 km of {point.written}.", permanent=True)
-        names = "; ".join(f"{place['title']} ({round(place['dist']):,} m)" for place in places)
-        page = f"{site.url.removesuffix('api.php')}index.php?curid={int(places[0]['pageid'])}"
-        return [Document(citation=self._cite(places[0]["title"], page), text=f"Nearest to {point.written}: {names}.")]
+        site = self._site()
+        result = await self._query(
+            site,
+            list="geosearch",
+            gscoord=f"{point.latitude}|{point.longitude}",
+            gsradius=_NEARBY_KM * 1000,
+            gslimit=_MOST_NEARBY_PLACES,
+        )
+        places = result.geosearch
+        if not places:  # There are none, or the wiki lacks the GeoData extension.
+            raise NoAnswerError(f"The wiki knows no place within {_NEARBY_KM} km of {point.written}.", permanent=True)
+        nearest = places[0]
+        url = f"{site.url.removesuffix('api.php')}index.php?curid={nearest.pageid}"
+        names = "; ".join(f"{place.title} ({round(place.metres):,} m)" for place in places)
+        return [Document(citation=self._cite(nearest.title, url), text=f"Nearest to {point.written}: {names}.")]
 
     async def search(self, query: Query) -> list[Hit]:
         site = self._site(query.text)
-        pages = await self._search(site, query.text, query.count, prop="info", inprop="url")
-        return [Hit(citation=self._cite(page["title"], page["fullurl"]), handle=query.text) for page in pages]
+        articles = await self._search(site, query.text, query.count, _WikiArticle, {"prop": "info", "inprop": "url"})
+        # With the query as its handle, a hit is read from the edition in which it was found.
+        return [Hit(citation=self._cite(article.title, article.fullurl), handle=query.text) for article in articles]
 
     async def read(self, hit: Hit) -> Document:
-        # Not prop=extracts: that leaves out infoboxes and tables, and not every wiki has it.
+        # prop=extracts is not used: it leaves out infoboxes and tables, and not every wiki has it.
         data = await self._call(self._site(hit.handle), action="parse", page=hit.citation.title, prop="text")
-        return Document(citation=hit.citation, text=await in_thread(read_fragment, data["parse"]["text"], _CLUTTER))
+        markup = _WikiParseReply.parse(data).page.text
+        return Document(citation=hit.citation, text=await in_thread(read_fragment, markup, _CLUTTER))
 
     async def pictures(self, query: Query) -> list[PictureHit]:
-        leads, files = await gather_or_cancel([self._lead_pictures(query), self._files(query)])
+        leads, files = await gather_or_cancel([self._lead_pictures(query), self._search_files(query)])
         return leads + files
 
     async def _lead_pictures(self, query: Query) -> list[PictureHit]:
-        """The main picture of the best articles. Logos and mascots are not free, so Commons lacks them."""
+        """Return the main picture of the best articles. Logos and mascots are not free, so Commons lacks them."""
         site = self._site(query.text)
-        articles = await self._search(site, query.text, 2, prop="pageimages", piprop="name", pilicense="any")
-        subjects = {page["pageimage"].replace("_", " "): page["title"] for page in articles if "pageimage" in page}
+        properties = {"prop": "pageimages", "piprop": "name", "pilicense": "any"}
+        articles = await self._search(site, query.text, _LEAD_PICTURE_ARTICLES, _WikiIllustratedArticle, properties)
+        subjects = {article.pageimage.replace("_", " "): article.title for article in articles if article.pageimage}
         if not subjects:
             return []
-        data = await self._call(
-            site, action="query", titles="|".join(f"File:{name}" for name in subjects), **_FILE_DETAILS
-        )
-        files = {page["title"].partition(":")[2]: page for page in data["query"]["pages"]}
-        found = (self._picture(files.get(name, {}), f"{subject}: ") for name, subject in subjects.items())
-        return [hit for hit in found if hit]
+        files = await self._files_by_name(site, subjects)
+        hits = []
+        for file_name, subject in subjects.items():
+            if file_name in files:
+                hits.append(self._picture_hit(files[file_name], f"{subject}: {file_name}"))
+        return [hit for hit in hits if hit]
 
-    async def _files(self, query: Query) -> list[PictureHit]:
-        site, commons, only = self._site(""), self.settings.endpoint(COMMONS), ""
+    async def _files_by_name(self, site: Endpoint, names: Iterable[str]) -> dict[str, _WikiFile]:
+        titles = "|".join(f"File:{name}" for name in names)
+        result = await self._query(site, titles=titles, **_FILE_DETAILS)
+        if not result.pages:  # A wiki lists even the files that it lacks.
+            raise UnknownShapeError
+        files = [_WikiFile.parse(page) for page in result.pages]
+        return {file.name: file for file in files}
+
+    async def _search_files(self, query: Query) -> list[PictureHit]:
+        """Search the Commons that the user configured, or the real one for Wikipedia, or else the wiki itself."""
+        site = self._site()
+        commons = self.settings.endpoint(COMMONS)
+        search_filter = ""
         if commons.url != COMMONS.url:
             site = commons
         elif origin(site.url).endswith(".wikipedia.org"):
-            site, only = commons, " filetype:bitmap|drawing"
-        pages = await self._search(site, query.text, query.count, only, gsrnamespace=6, **_FILE_DETAILS)
-        return [hit for hit in map(self._picture, pages) if hit]
+            site = commons
+            search_filter = _ONLY_PICTURES
+        params = {"gsrnamespace": _FILE_NAMESPACE, **_FILE_DETAILS}
+        files = await self._search(site, query.text, query.count, _WikiFoundFile, params, search_filter)
+        hits = [self._picture_hit(file, file.name) for file in files]
+        return [hit for hit in hits if hit]
 
-    def _picture(self, page: dict[str, Any], prefix: str = "") -> PictureHit | None:
-        info = (page.get("imageinfo") or [{}])[0]
-        if not info.get("mime", "").startswith("image/"):
+    def _picture_hit(self, file: _WikiFile, title: str) -> PictureHit | None:
+        """Return None for a file that is not a picture, or that cannot be downloaded."""
+        if not file.imageinfo:
             return None
-        details = {name: strip_tags(str(item["value"])) for name, item in (info.get("extmetadata") or {}).items()}
-        citation = self._cite(prefix + page["title"].partition(":")[2], info["descriptionurl"])
-        return PictureHit(
-            citation=citation.replace(author=details.get("Artist", ""), licence=details.get("LicenseShortName", "")),
-            urls=tuple(dict.fromkeys(_absolute(info[key]) for key in ("thumburl", "url") if info.get(key))),
+        info = file.imageinfo[0]
+        if not info.mime.startswith("image/"):
+            return None
+        if not info.descriptionurl:
+            raise UnknownShapeError
+        urls = [with_scheme(url) for url in (info.thumburl, info.url) if url]
+        if not urls:
+            return None
+        citation = self._cite(title, info.descriptionurl).replace(
+            author=info.metadata_text("Artist"), licence=info.metadata_text("LicenseShortName")
         )
+        return PictureHit(citation=citation, urls=tuple(dict.fromkeys(urls)))
 
     def _cite(self, title: str, url: str) -> Citation:
-        return Citation(source=self.name, title=title, url=_absolute(url))
+        return Citation(source=self.name, title=title, url=with_scheme(url))
 
-    def _site(self, text: str) -> Endpoint:
-        """The configured wiki, or else the edition of Wikipedia that is written in the text's script."""
-        site = self.settings.endpoint(WIKIPEDIA)
-        url = site.url if site.url.endswith(".php") else f"{site.url}/api.php"
+    def _site(self, text: str = "") -> Endpoint:
+        """Return the configured wiki, or else the edition of Wikipedia that is written in the text's script."""
+        url = self.settings.endpoint(WIKIPEDIA).url
+        if not url.endswith(".php"):
+            url += "/api.php"
         if url == WIKIPEDIA.url:
-            edition = next((code for code, script in _EDITIONS.items() if re.search(script, text.lower())), "en")
-            url = url.replace("//en.", f"//{edition}.")
+            url = url.replace("//en.", f"//{_edition_for(text)}.")
         return Endpoint(WIKIPEDIA, url)
 
     async def _search(
-        self, site: Endpoint, text: str, count: int, only: str = "", /, **more: str | int
-    ) -> list[dict[str, Any]]:
+        self,
+        site: Endpoint,
+        text: str,
+        count: int,
+        schema: type[_Result],
+        params: Mapping[str, str | int],
+        search_filter: str = "",
+    ) -> list[_Result]:
         """A wiki finds only pages with every word, so a query that finds none is cut to its two main words."""
-        for words in dict.fromkeys((keywords(text)[:250], keywords(text, most=2)[:250])):
-            data = await self._call(
-                site, action="query", generator="search", gsrsearch=words + only, gsrwhat="text", gsrlimit=count, **more
+        all_words = keywords(text)[:_MOST_QUERY_CHARS]
+        main_words = keywords(text, most=2)[:_MOST_QUERY_CHARS]
+        for words in dict.fromkeys((all_words, main_words)):
+            result = await self._query(
+                site, generator="search", gsrsearch=words + search_filter, gsrwhat="text", gsrlimit=count, **params
             )
-            if pages := data.get("query", {}).get("pages"):
-                return sorted(pages, key=lambda page: page["index"])
+            if result.pages:
+                pages = [schema.parse(page) for page in result.pages]
+                return sorted(pages, key=lambda page: page.index)
         return []
 
+    async def _query(self, site: Endpoint, **params: str | int) -> _WikiQueryResult:
+        data = await self._call(site, action="query", **params)
+        return _WikiQueryReply.parse(data).query
+
     async def _call(self, site: Endpoint, **params: str | int) -> dict[str, Any]:
-        advice = {
-            404: "Its address must be that of the wiki's api.php.",
-            403: 'Put an email address under "contact" in the settings.',
-            429: 'Run again later. An email address under "contact" in the settings raises the allowance.',
-        }
-        turn = _turns.setdefault((id(asyncio.get_running_loop()), origin(site.url)), asyncio.Lock())
-        async with turn:
-            return await self.web.call(site, params={"format": "json", "formatversion": 2, **params}, advice=advice)
+        loop_id = id(asyncio.get_running_loop())  # A lock works in one event loop only.
+        lock = _site_locks.setdefault((loop_id, origin(site.url)), asyncio.Lock())
+        async with lock:
+            return await self.web.call(site, params={"format": "json", "formatversion": 2, **params}, advice=_ADVICE)
 
 
-def _absolute(url: str) -> str:
-    return f"https:{url}" if url.startswith("//") else url
+def _edition_for(text: str) -> str:
+    for edition, letters in _EDITIONS.items():
+        if re.search(letters, text.lower()):
+            return edition
+    return "en"

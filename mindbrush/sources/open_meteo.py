@@ -1,11 +1,14 @@
 """The weather of a place on a day, past or coming, from Open-Meteo."""
 
 import datetime
-from typing import Any
+import re
+from typing import NamedTuple
 
+from pydantic import Field
 from yarl import URL
 
 from ..errors import NoAnswerError
+from ..net.replies import LenientText, UnknownShapeError, VendorReply
 from ..state import Citation, Gap
 from ..support.dates import resolve_day, resolve_hour
 from ..support.endpoints import Vendor
@@ -18,25 +21,95 @@ ARCHIVE = Vendor("archive", "Open-Meteo", "https://archive-api.open-meteo.com/v1
 
 _FIRST_DAY = datetime.date(1940, 1, 1)
 _DAYS_AHEAD = 15
-_DAYS_BACK = 60  # the forecast service knows thunderstorms and the archive does not, so it is asked for recent days
-_DAILY = ("weather_code", "temperature_2m_min", "temperature_2m_max", "precipitation_sum", "snowfall_sum")
-_HOURLY = ("weather_code", "temperature_2m", "is_day")
+_DAYS_BACK = 60  # The forecast service is asked for recent days, since the archive knows no thunderstorms.
+_MOST_PLACE_PARTS = 4
+_CHINESE_CHARACTER = re.compile("[一-鿿]")
+
+# These are the WMO weather codes.
 _CONDITIONS = {
     0: "clear sky",
     1: "mostly clear sky",
     2: "partly cloudy",
     3: "overcast",
-    **dict.fromkeys((45, 48), "fog"),
-    **dict.fromkeys((51, 53, 55), "drizzle"),
-    **dict.fromkeys((56, 57), "freezing drizzle"),
-    **{61: "light rain", 63: "rain", 65: "heavy rain"},
-    **dict.fromkeys((66, 67), "freezing rain"),
-    **{71: "light snow", 73: "snow", 75: "heavy snow", 77: "snow grains"},
-    **dict.fromkeys((80, 81, 82), "rain showers"),
-    **dict.fromkeys((85, 86), "snow showers"),
+    45: "fog",
+    48: "fog",
+    51: "drizzle",
+    53: "drizzle",
+    55: "drizzle",
+    56: "freezing drizzle",
+    57: "freezing drizzle",
+    61: "light rain",
+    63: "rain",
+    65: "heavy rain",
+    66: "freezing rain",
+    67: "freezing rain",
+    71: "light snow",
+    73: "snow",
+    75: "heavy snow",
+    77: "snow grains",
+    80: "rain showers",
+    81: "rain showers",
+    82: "rain showers",
+    85: "snow showers",
+    86: "snow showers",
     95: "thunderstorm",
-    **dict.fromkeys((96, 99), "thunderstorm with hail"),
+    96: "thunderstorm with hail",
+    99: "thunderstorm with hail",
 }
+
+
+class _DailyWeather(VendorReply):
+    """Each field is asked for by its name, and has one value, as one day is asked for. An unknown value is None."""
+
+    weather_code: tuple[int | None, ...] = Field(min_length=1)
+    temperature_2m_min: tuple[float | None, ...] = Field(min_length=1)
+    temperature_2m_max: tuple[float | None, ...] = Field(min_length=1)
+    precipitation_sum: tuple[float | None, ...] = Field(min_length=1)
+    snowfall_sum: tuple[float | None, ...] = Field(min_length=1)
+
+
+class _HourlyWeather(VendorReply):
+    """Each field is asked for by its name, and has a value for each hour from midnight."""
+
+    weather_code: tuple[int | None, ...] = ()
+    temperature_2m: tuple[float | None, ...] = ()
+    is_day: tuple[bool | None, ...] = ()
+
+
+class _WeatherReply(VendorReply):
+    daily: _DailyWeather
+    hourly: _HourlyWeather = Field(default_factory=_HourlyWeather)
+
+
+class _GeocodedTown(VendorReply):
+    """Nothing is required, since only one of up to a hundred towns is used."""
+
+    name: LenientText = ""
+    country: LenientText = ""
+    country_code: LenientText = ""
+    admin1: LenientText = ""
+    admin2: LenientText = ""
+    latitude: float | None = None
+    longitude: float | None = None
+
+    @property
+    def label(self) -> str:
+        """Such as "Paris, Texas, United States". A name that repeats, as in a city state, is given once."""
+        names = [name for name in (self.name, self.admin1, self.country) if name]
+        return ", ".join(dict.fromkeys(names))
+
+    def is_in(self, region: str) -> bool:
+        return names_one_of(region, [self.country, self.country_code, self.admin1, self.admin2])
+
+
+class _GeocodingReply(VendorReply):
+    results: tuple[_GeocodedTown, ...] = ()
+
+
+class _WeatherLocation(NamedTuple):
+    name: str
+    latitude: float
+    longitude: float
 
 
 class OpenMeteo(Source):
@@ -48,74 +121,130 @@ class OpenMeteo(Source):
         return gap.kind == "weather"
 
     async def look_up(self, gap: Gap, today: datetime.date) -> list[Document]:
-        day = resolve_day(gap.day or "today", today)
-        if day is None:
-            raise NoAnswerError(f'No weather for "{gap.day}", which is not one day. Give a date in the request.')
-        if not _FIRST_DAY <= day <= today + datetime.timedelta(_DAYS_AHEAD):
-            raise NoAnswerError(
-                f"No weather for {day}: Open-Meteo has 1940 to {_DAYS_AHEAD} days ahead.", permanent=True
-            )
-        name, latitude, longitude = await self._locate(gap.place)
+        day = _day_asked_for(gap, today)
         hour = resolve_hour(gap.day)
-        params: dict[str, str | float] = {
-            "latitude": latitude,
-            "longitude": longitude,
-            "start_date": str(day),
-            "end_date": str(day),
-            "timezone": "auto",
-            "daily": ",".join(_DAILY),
-            **({} if hour is None else {"hourly": ",".join(_HOURLY)}),
-        }
-        age = (today - day).days
-        for vendor in [FORECAST] * (age <= _DAYS_BACK) + [ARCHIVE] * (age > 0):
+        location = await self._locate(gap.place)
+        params = _weather_params(location, day, with_hours=hour is not None)
+        kind = "Weather forecast" if day >= today else "Weather"
+        title = f"{kind} for {location.name}"
+        for vendor in _vendors_for(day, today):
             endpoint = self.settings.endpoint(vendor)
-            data = await self.web.call(endpoint, params=params)
-            if data["daily"]["weather_code"][0] is not None:
-                kind = "Weather forecast" if age <= 0 else "Weather"
-                citation = Citation(
-                    source=self.name,
-                    title=f"{kind} for {name}",
-                    url=str(URL(endpoint.url).update_query(params)),
-                    date=str(day),
-                    author="Weather data by Open-Meteo.com",
-                    licence="CC BY 4.0; the free service is for non-commercial use only",
-                )
-                return [
-                    Document(citation=citation, text=f"{kind} for {name} on {day:%A}, {day}: {_describe(data, hour)}.")
-                ]
-        raise NoAnswerError(f"Open-Meteo has no weather for {name} on {day}.")
+            weather = _WeatherReply.parse(await self.web.call(endpoint, params=params))
+            if weather.daily.weather_code[0] is None:
+                continue
+            citation = Citation(
+                source=self.name,
+                title=title,
+                url=str(URL(endpoint.url).update_query(params)),
+                date=str(day),
+                author="Weather data by Open-Meteo.com",
+                licence="CC BY 4.0; the free service is for non-commercial use only",
+            )
+            return [Document(citation=citation, text=f"{title} on {day:%A}, {day}: {_describe(weather, hour)}.")]
+        raise NoAnswerError(f"Open-Meteo has no weather for {location.name} on {day}.")
 
-    async def _locate(self, place: str) -> tuple[str, float, float]:
+    async def _locate(self, place: str) -> _WeatherLocation:
         """The geocoder knows towns, not landmarks: "Louvre, Paris, France" is found as "Paris, France"."""
         if point := find_point(place):
-            return point.written, point.latitude, point.longitude
-        parts = [part.strip() for part in place.replace("，", ",").split(",") if part.strip()][-4:]
+            return _WeatherLocation(point.written, point.latitude, point.longitude)
+        parts = [part.strip() for part in place.replace("，", ",").split(",")]
+        parts = [part for part in parts if part][-_MOST_PLACE_PARTS:]
         # The last of several parts is a country or a region, too large to have one weather.
-        for index, name in enumerate(parts[:-1] or parts):
-            language = "zh" if any("一" <= character <= "鿿" for character in name) else "en"
-            params: dict[str, str | int] = {"name": name, "count": 100, "language": language}
-            for town in (await self.web.call(self.settings.endpoint(GEOCODING), params=params)).get("results", ()):
-                regions = [str(town.get(key, "")) for key in ("country", "country_code", "admin1", "admin2")]
-                if all(names_one_of(part, regions) for part in parts[index + 1 :]):
-                    label = ", ".join(
-                        dict.fromkeys(town[key] for key in ("name", "admin1", "country") if town.get(key))
-                    )
-                    return label, float(town["latitude"]), float(town["longitude"])
+        town_names = parts[:-1] or parts
+        for index, name in enumerate(town_names):
+            town = await self._find_town(name, regions=parts[index + 1 :])
+            if town is None:
+                continue
+            if town.latitude is None or town.longitude is None:
+                raise UnknownShapeError
+            return _WeatherLocation(town.label, town.latitude, town.longitude)
         raise NoAnswerError(f'Open-Meteo knows no place "{place}". Name the town and its country.', permanent=True)
 
+    async def _find_town(self, name: str, regions: list[str]) -> _GeocodedTown | None:
+        language = "zh" if _CHINESE_CHARACTER.search(name) else "en"
+        params: dict[str, str | int] = {"name": name, "count": 100, "language": language}
+        reply = _GeocodingReply.parse(await self.web.call(self.settings.endpoint(GEOCODING), params=params))
+        for town in reply.results:
+            if all(town.is_in(region) for region in regions):
+                return town
+        return None
 
-def _describe(data: dict[str, Any], hour: int | None) -> str:
-    code, low, high, rain, snow = (data["daily"][name][0] for name in _DAILY)
-    parts = [_CONDITIONS.get(code, "unsettled")]
+
+def _day_asked_for(gap: Gap, today: datetime.date) -> datetime.date:
+    day = resolve_day(gap.day or "today", today)
+    if day is None:
+        raise NoAnswerError(f'No weather for "{gap.day}", which is not one day. Give a date in the request.')
+    last_day = today + datetime.timedelta(days=_DAYS_AHEAD)
+    if not _FIRST_DAY <= day <= last_day:
+        raise NoAnswerError(f"No weather for {day}: Open-Meteo has 1940 to {_DAYS_AHEAD} days ahead.", permanent=True)
+    return day
+
+
+def _vendors_for(day: datetime.date, today: datetime.date) -> list[Vendor]:
+    """Return the services that may know the day, in the order in which to ask them."""
+    days_ago = (today - day).days
+    vendors = []
+    if days_ago <= _DAYS_BACK:
+        vendors.append(FORECAST)
+    if days_ago > 0:
+        vendors.append(ARCHIVE)
+    return vendors
+
+
+def _weather_params(location: _WeatherLocation, day: datetime.date, *, with_hours: bool) -> dict[str, str | float]:
+    params: dict[str, str | float] = {
+        "latitude": location.latitude,
+        "longitude": location.longitude,
+        "start_date": str(day),
+        "end_date": str(day),
+        "timezone": "auto",
+        "daily": ",".join(_DailyWeather.model_fields),
+    }
+    if with_hours:
+        params["hourly"] = ",".join(_HourlyWeather.model_fields)
+    return params
+
+
+def _describe(weather: _WeatherReply, hour: int | None) -> str:
+    whole_day = _describe_day(weather.daily)
+    if hour is None:
+        return whole_day
+    that_hour = _describe_hour(weather.hourly, hour)
+    if not that_hour:
+        return whole_day
+    return f"{that_hour}; over the day {whole_day}"
+
+
+def _describe_day(daily: _DailyWeather) -> str:
+    low = daily.temperature_2m_min[0]
+    high = daily.temperature_2m_max[0]
+    snow = daily.snowfall_sum[0]
+    rain = daily.precipitation_sum[0]
+    parts = [_condition(daily.weather_code[0])]
     if low is not None and high is not None:
         parts.append(f"from {round(low)} °C to {round(high)} °C")
-    if snow or rain:
-        parts.append(f"{snow:g} cm of snow" if snow else f"{rain:g} mm of rain")
-    text = ", ".join(parts)
-    if hour is not None:
-        code, temperature, is_day = (data["hourly"][name][hour] for name in _HOURLY)
-        if code is not None and temperature is not None:
-            light = "daylight" if is_day else "dark"
-            sky = _CONDITIONS.get(code, "unsettled")
-            text = f"at {hour}:00 {sky}, {round(temperature)} °C, {light}; over the day {text}"
-    return text
+    if snow:
+        parts.append(f"{snow:g} cm of snow")
+    elif rain:
+        parts.append(f"{rain:g} mm of rain")
+    return ", ".join(parts)
+
+
+def _describe_hour(hourly: _HourlyWeather, hour: int) -> str:
+    """Return an empty text if the weather of that hour is unknown."""
+    try:
+        code = hourly.weather_code[hour]
+        temperature = hourly.temperature_2m[hour]
+        is_day = hourly.is_day[hour]
+    except IndexError:
+        raise UnknownShapeError from None
+    if code is None or temperature is None:
+        return ""
+    light = "daylight" if is_day else "dark"
+    return f"at {hour}:00 {_condition(code)}, {round(temperature)} °C, {light}"
+
+
+def _condition(code: int | None) -> str:
+    if code is None or code not in _CONDITIONS:
+        return "unsettled"
+    return _CONDITIONS[code]

@@ -1,11 +1,37 @@
 """Tavily, with a key or in its keyless mode. It has safe search only on enterprise plans, so none is asked for."""
 
-from typing import Any
+from pydantic import Field, model_validator
 
+from ..net.replies import LenientText, VendorReply
 from ..support.endpoints import Vendor
-from .base import Hit, PictureHit, Query, Source
+from .base import Hit, PageRow, PictureHit, PictureRow, Query, Source
 
 TAVILY = Vendor("tavily", "Tavily", "https://api.tavily.com", "TAVILY_API_KEY")
+
+# Tavily refuses a request that exceeds these.
+_MOST_QUERY_CHARS = 399
+_MOST_RESULTS = 20
+
+
+class _TavilyPage(PageRow):
+    snippet: LenientText = Field(default="", alias="content")
+    date: LenientText = Field(default="", alias="published_date")
+
+
+class _TavilyPicture(PictureRow):
+    title: LenientText = Field(default="", alias="description")
+    image_url: LenientText = Field(default="", alias="url")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_bare_address(cls, row: object) -> object:
+        """A picture that has no description is just its address."""
+        return {"url": row} if isinstance(row, str) else row
+
+
+class _TavilyReply(VendorReply):
+    results: tuple[_TavilyPage, ...] = ()
+    images: tuple[_TavilyPicture, ...] = ()
 
 
 class Tavily(Source):
@@ -13,17 +39,18 @@ class Tavily(Source):
     vendors = (TAVILY,)
 
     async def search(self, query: Query) -> list[Hit]:
-        data = await self._call(query, topic="news" if query.recent else "general")
-        return self.hits(data.get("results"), url="url", snippet="content", date="published_date")
+        reply = await self._call(query, topic="news" if query.recent else "general")
+        return self.page_hits(reply.results)
 
     async def pictures(self, query: Query) -> list[PictureHit]:
-        data = await self._call(query, include_images=True, include_image_descriptions=True)
-        rows = ({"url": row} if isinstance(row, str) else row for row in data.get("images") or ())
-        return self.picture_hits((row.get("description"), None, row.get("url"), None) for row in rows)
+        reply = await self._call(query, include_images=True, include_image_descriptions=True)
+        return self.picture_hits(reply.images)
 
-    async def _call(self, query: Query, **more: object) -> dict[str, Any]:
+    async def _call(self, query: Query, **more: object) -> _TavilyReply:
         endpoint = self.settings.endpoint(TAVILY)
         headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {"X-Tavily-Access-Mode": "keyless"}
-        body = {"query": query.text[:399], "max_results": min(query.count, 20), **more}
-        advice = {401: endpoint.key_advice, **dict.fromkeys((403, 432, 433), "Check the plan's limits.")}
-        return await self.web.call(endpoint, "/search", body=body, headers=headers, advice=advice)
+        body = {"query": query.text[:_MOST_QUERY_CHARS], "max_results": min(query.count, _MOST_RESULTS), **more}
+        advice = dict.fromkeys((403, 432, 433), "Check the plan's limits.")
+        advice[401] = endpoint.key_advice
+        data = await self.web.call(endpoint, "/search", body=body, headers=headers, advice=advice)
+        return _TavilyReply.parse(data)

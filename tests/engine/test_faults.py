@@ -19,7 +19,8 @@ def test_a_failing_language_model_is_an_error(fault, chat, site):
     with pytest.raises(ModelError) as raised:
         think(None, "Quillon", **settings)
     assert_explains(str(raised.value), fault)
-    assert (len(site.requests) <= 3, KEY in str(raised.value)) == (True, False)
+    assert len(site.requests) <= 3
+    assert KEY not in str(raised.value)
 
 
 @pytest.mark.parametrize("part", [*SOURCES, *FETCHES])
@@ -28,7 +29,10 @@ def test_a_failing_source_or_fetch_is_a_warning_and_the_rest_goes_on(part, fault
     assert_explains(state.warnings[0], fault)
     assert "teal owl" in state.brief.prompt
     assert {item.citation.source for item in (*state.facts, *state.candidates)} == {"library"}
-    assert len([request for request in site.requests if part not in FETCHES or request.path == "/found"]) <= 2
+    failed_requests = site.requests
+    if part in FETCHES:  # The search that found the page or the picture worked.
+        failed_requests = [request for request in site.requests if request.path == "/found"]
+    assert len(failed_requests) <= 2
     assert KEY not in state.to_json()
 
 
@@ -40,8 +44,9 @@ def test_a_failing_ddgs_is_a_warning(fault, chat, site, monkeypatch):
     state = think(None, "Quillon", **settings)
     # The package does not tell a refusal from an empty result.
     cause = "gave no answer in 1 s. Check" if fault in ("stall", "drip") else "is throttled or found nothing"
-    assert (cause in state.warnings[0], "teal owl" in state.brief.prompt) == (True, True)
-    assert len(site.requests) == (fault != "refused")
+    assert cause in state.warnings[0]
+    assert "teal owl" in state.brief.prompt
+    assert len(site.requests) == (0 if fault == "refused" else 1)
 
 
 @pytest.mark.parametrize("part", GENERATORS)
@@ -53,4 +58,5 @@ def test_a_failing_generator_is_an_error(part, fault, chat, site):
     with pytest.raises(GeneratorError) as raised:
         with_services(draw, **arrange(part, fault, chat, site))
     assert_explains(str(raised.value), fault)
-    assert (len(site.requests) <= 2, KEY in str(raised.value)) == (True, False)
+    assert len(site.requests) <= 2
+    assert KEY not in str(raised.value)

@@ -29,8 +29,9 @@ def test_what_is_not_a_public_address(address):
     assert not guard.is_public(address)
 
 
-def test_what_is_a_public_address():
-    assert all(map(guard.is_public, ["93.184.216.34", "2606:2800:220:1::1", "::ffff:93.184.216.34"]))
+@pytest.mark.parametrize("address", ["93.184.216.34", "2606:2800:220:1::1", "::ffff:93.184.216.34"])
+def test_what_is_a_public_address(address):
+    assert guard.is_public(address)
 
 
 @pytest.mark.parametrize(
@@ -59,6 +60,12 @@ def test_only_http_is_fetched(url):
         fetch(url)
 
 
+def test_a_malformed_address_of_a_service_is_named():
+    endpoint = Endpoint(Vendor("site", "Site"), "http://127.0.0.1:99999")
+    with pytest.raises(SourceError, match=r"address of Site .* is malformed"):
+        with_services(lambda services: services.web.call(endpoint))
+
+
 def test_each_redirect_is_checked_even_from_a_configured_host(site):
     with Server() as private:
         site.answer = lambda request: Response(status=302, headers={"Location": private.url})
@@ -75,7 +82,8 @@ def test_a_key_does_not_follow_a_redirect_to_another_host(site):
     with Server(lambda request: Response({"fine": True})) as other:
         site.answer = lambda request: Response(status=307, headers={"Location": other.url})
         with_services(work)
-    assert (site.requests[0].headers["X-API-KEY"], other.requests[0].headers["X-API-KEY"]) == ("secret", None)
+    assert site.requests[0].headers["X-API-KEY"] == "secret"
+    assert other.requests[0].headers["X-API-KEY"] is None
 
 
 @pytest.mark.parametrize(

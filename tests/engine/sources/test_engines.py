@@ -14,8 +14,11 @@ from testbed.http import Response
 from testbed.processes import free_port
 
 KEY = "right-key-0123"
-PAGE, IMAGE, THUMB = "https://news.example/a", "https://img.example/a.jpg", "https://thumb.example/a.jpg"
-TITLE, SNIPPET = "Owls &amp; herons", "The <b>owl</b> won."
+PAGE = "https://news.example/a"
+IMAGE = "https://img.example/a.jpg"
+THUMB = "https://thumb.example/a.jpg"
+TITLE = "Owls &amp; herons"
+SNIPPET = "The <b>owl</b> won."
 TWO_DAYS_AGO = datetime.date.today() - datetime.timedelta(2)
 
 
@@ -34,10 +37,12 @@ def serper(request, rows):
 
 
 def brave(request, rows):
-    given, is_web = request.params, request.path == "/res/v1/web/search"
+    given = request.params
+    is_web = request.path == "/res/v1/web/search"
     if request.headers["X-Subscription-Token"] != KEY:
         return Response({"error": {"code": "SUBSCRIPTION_TOKEN_INVALID", "detail": "The token is invalid."}}, 422)
-    too_long = len(given["q"]) > 400 or len(given["q"].split()) > 50 or int(given["count"]) > (20 if is_web else 200)
+    most_results = 20 if is_web else 200
+    too_long = len(given["q"]) > 400 or len(given["q"].split()) > 50 or int(given["count"]) > most_results
     if request.method != "GET" or too_long or given["safesearch"] not in ("off", "strict"):
         return Response({"error": {"code": "VALIDATION", "detail": "Unable to validate"}}, 422)
     if is_web:
@@ -63,7 +68,8 @@ def tavily(request, rows):
 
 
 def searxng(request, rows):
-    assert (request.path, request.params["format"]) == ("/search", "json")
+    assert request.path == "/search"
+    assert request.params["format"] == "json"
     row = {"title": TITLE, "url": PAGE, "content": SNIPPET, "publishedDate": f"{TWO_DAYS_AGO}T08:00:00"}
     if request.params["categories"] == "images":
         row |= {"img_src": IMAGE.removeprefix("https:"), "thumbnail_src": THUMB, "resolution": "800x600"}
@@ -86,18 +92,21 @@ def find(name, url, what="pages", key=KEY, text="owl", recent=False, **settings)
 def test_pages_news_and_pictures(site, name):
     site.answer = lambda request: SERVERS[name](request, 1)
     (hit,), journal = find(name, site.url, text='"owl" site:x ' * 60)
-    assert (hit.citation.title, hit.citation.url, hit.snippet, journal.warnings) == (
-        "Owls & herons",
-        PAGE,
-        "The owl won.",
-        [],
-    )
+    assert hit.citation.title == "Owls & herons"
+    assert hit.citation.url == PAGE
+    assert hit.snippet == "The owl won."
+    assert journal.warnings == []
 
     (news,), _ = find(name, site.url, recent=True)
     assert news.citation.date == str(TWO_DAYS_AGO)
 
     (picture,), _ = find(name, site.url, "pictures")
-    assert (picture.citation.url, picture.urls) == ((IMAGE, (IMAGE,)) if name == "tavily" else (PAGE, (IMAGE, THUMB)))
+    if name == "tavily":  # It names neither a picture's page nor a thumbnail.
+        assert picture.citation.url == IMAGE
+        assert picture.urls == (IMAGE,)
+    else:
+        assert picture.citation.url == PAGE
+        assert picture.urls == (IMAGE, THUMB)
 
 
 @every_engine
@@ -105,7 +114,42 @@ def test_pages_news_and_pictures(site, name):
 def test_an_empty_reply_is_no_failure(site, name, what):
     site.answer = lambda request: SERVERS[name](request, 0)
     hits, journal = find(name, site.url, what)
-    assert (hits, journal.warnings, journal.incomplete, len(site.requests)) == ([], [], False, 1)
+    assert hits == []
+    assert journal.warnings == []
+    assert journal.incomplete is False
+    assert len(site.requests) == 1
+
+
+@every_engine
+def test_odd_rows_do_not_spoil_a_reply(site, name):
+    rows = [
+        {"title": "No address"},
+        {"title": "An address that is not text", "url": 7, "link": 7},
+        {"title": None, "url": PAGE, "link": PAGE, "date": 7, "new_field": {}},
+    ]
+    reply = {"organic": rows, "web": {"results": rows}, "results": rows, "news": None, "images": None}
+    site.answer = lambda request: Response(reply)
+    (hit,), journal = find(name, site.url)
+    assert hit.citation.title == PAGE
+    assert journal.warnings == []
+
+
+def test_tavily_may_give_a_picture_as_a_bare_address(site):
+    site.answer = lambda request: Response({"images": [IMAGE]})
+    (picture,), _ = find("tavily", site.url, "pictures")
+    assert picture.urls == (IMAGE,)
+
+
+def test_a_wiki_may_list_hidden_files_and_files_without_metadata(site):
+    info = {"mime": "image/jpeg", "url": IMAGE, "descriptionurl": PAGE, "extmetadata": []}
+    pages = [
+        {"index": 1, "title": "File:Hidden.jpg", "imageinfo": [{"filehidden": True}]},
+        {"index": 2, "title": "File:Owl.jpg", "imageinfo": [info]},
+    ]
+    site.answer = lambda request: Response({"query": {"pages": pages}})
+    (picture,), journal = find("wikipedia", site.url, "pictures")
+    assert picture.citation.title == "Owl.jpg"
+    assert journal.warnings == []
 
 
 @pytest.mark.parametrize("name", ["serper", "brave", "tavily"])
@@ -115,13 +159,18 @@ def test_a_bad_key_is_named_and_not_shown(site, name):
     assert f'Set "{site.url}" under "keys"' in journal.warnings[0]
 
     site.answer = lambda request: Response({"message": f"{KEY} is revoked"}, 401)
-    assert "[key] is revoked" in find(name, site.url)[1].warnings[0]
+    _, journal = find(name, site.url)
+    assert "[key] is revoked" in journal.warnings[0]
 
 
 def test_without_a_key_only_tavily_is_asked(site):
     site.answer = lambda request: tavily(request, 1)
-    assert "Serper needs a key" in find("serper", site.url, key="")[1].warnings[0]
-    assert len(find("tavily", site.url, key="")[0]) == len(site.requests) == 1
+    _, journal = find("serper", site.url, key="")
+    assert "Serper needs a key" in journal.warnings[0]
+
+    hits, _ = find("tavily", site.url, key="")
+    assert len(hits) == 1
+    assert len(site.requests) == 1
 
 
 @pytest.mark.parametrize("name", [*SERVERS, "wikipedia"])
@@ -146,7 +195,8 @@ def test_a_fault_is_a_warning_that_names_it(site, name, response, message):
     site.answer = lambda request: response
     url = site.url if response else f"http://127.0.0.1:{free_port()}"
     hits, journal = find(name, url, web_timeout=0.1 if response and response.fault else 20)
-    assert (hits, journal.incomplete) == ([], True)
+    assert hits == []
+    assert journal.incomplete is True
     assert message in journal.warnings[0]
     assert len(site.requests) <= 2
 
@@ -162,7 +212,8 @@ def test_a_fault_is_a_warning_that_names_it(site, name, response, message):
 )
 def test_faults_of_one_service(site, name, response, remedy):
     site.answer = lambda request: response
-    assert remedy in find(name, site.url)[1].warnings[0]
+    _, journal = find(name, site.url)
+    assert remedy in journal.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -185,9 +236,11 @@ def scrapers(monkeypatch):
     }
     asked = []
 
-    def stand_in(real):
+    def fake_engine(real):
         class Engine:
-            name, provider, priority = real.name, real.provider, real.priority
+            name = real.name
+            provider = real.provider
+            priority = real.priority
 
             def __init__(self, **_):
                 pass
@@ -198,8 +251,10 @@ def scrapers(monkeypatch):
 
         return Engine
 
-    stand_ins = {kind: {name: stand_in(real) for name, real in ENGINES[kind].items()} for kind in rows}
-    monkeypatch.setattr(importlib.import_module("ddgs.ddgs"), "ENGINES", stand_ins)
+    fakes = {}
+    for kind in rows:
+        fakes[kind] = {name: fake_engine(real) for name, real in ENGINES[kind].items()}
+    monkeypatch.setattr(importlib.import_module("ddgs.ddgs"), "ENGINES", fakes)
     return asked
 
 
@@ -210,17 +265,23 @@ def test_ddgs_has_the_engines_that_are_named():
 
 
 def test_ddgs_gives_pages_news_and_safe_pictures(scrapers):
-    assert [hit.citation.url for hit in find("ddgs", "")[0]] == [PAGE]
-    assert [hit.citation.date for hit in find("ddgs", "", recent=True)[0]] == [str(TWO_DAYS_AGO), ""]
-    assert find("ddgs", "", "pictures")[0][0].urls == (IMAGE, THUMB)
-    assert [call for call in scrapers if call[0] == "images"] == [
-        ("images", "duckduckgo", "on")
-    ]  # Bing ignores the switch
+    pages, _ = find("ddgs", "")
+    assert [hit.citation.url for hit in pages] == [PAGE]
+
+    news, _ = find("ddgs", "", recent=True)
+    assert [hit.citation.date for hit in news] == [str(TWO_DAYS_AGO), ""]
+
+    pictures, _ = find("ddgs", "", "pictures")
+    assert pictures[0].urls == (IMAGE, THUMB)
+    picture_calls = [call for call in scrapers if call[0] == "images"]
+    assert picture_calls == [("images", "duckduckgo", "on")]  # Bing ignores the switch.
 
 
 def test_a_blocked_ddgs_is_not_reported_as_no_results_and_is_not_cached(scrapers):
     for _ in range(2):
         scrapers.clear()
         hits, journal = find("ddgs", "", text="blocked")
-        assert (hits, journal.incomplete, bool(scrapers)) == ([], True, True)
+        assert hits == []
+        assert journal.incomplete is True
+        assert scrapers
         assert "throttled" in journal.warnings[0]

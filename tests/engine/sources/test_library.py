@@ -20,7 +20,8 @@ def pdf(text):
         f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream",
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
     ]
-    body, table = "%PDF-1.4\n", "xref\n0 6\n0000000000 65535 f \n"
+    body = "%PDF-1.4\n"
+    table = "xref\n0 6\n0000000000 65535 f \n"
     for number, content in enumerate(objects, 1):
         table += f"{len(body):010} 00000 n \n"
         body += f"{number} 0 obj\n{content}\nendobj\n"
@@ -55,7 +56,8 @@ def texts(library, question):
 def test_each_kind_of_note_is_read(library, name, data):
     (library / name).write_bytes(data)
     (passage,) = ask(library, "What colour are the herons?").passages
-    assert (passage.text, passage.citation.url) == ("The heron is silver.", name)
+    assert passage.text == "The heron is silver."
+    assert passage.citation.url == name
 
 
 def test_a_sentence_wrapped_over_lines_stays_whole(library):
@@ -111,10 +113,8 @@ def test_what_cannot_be_read_is_named_and_the_rest_answers(library):
     (library / "a.txt").write_text("The heron is silver.")
     (library / "bad.pdf").write_bytes(b"%PDF-1.4 broken")
     found = ask(library, 'heron" OR (NEAR')
-    assert (len(found.passages), found.warnings) == (
-        1,
-        ("The library skipped bad.pdf (the PDF is damaged, locked or too large).",),
-    )
+    assert len(found.passages) == 1
+    assert found.warnings == ("The library skipped bad.pdf (the PDF is damaged, locked or too large).",)
     assert "does not exist" in ask(library / "typo", "heron").warnings[0]
 
 

@@ -56,11 +56,13 @@ def open_meteo(request):
     if request.path == "/api.php":
         if given.get("list") != "geosearch":
             return Response({"batchcomplete": True})
-        assert (given["gscoord"], int(given["gsradius"]) <= 10_000) == ("48.8606|2.3376", True)
+        assert given["gscoord"] == "48.8606|2.3376"
+        assert int(given["gsradius"]) <= 10_000
         places = [{"pageid": 7, "title": "Louvre", "dist": 12.3}, {"pageid": 8, "title": "Pont des Arts", "dist": 250}]
         return Response({"query": {"geosearch": places}})
     age = (TODAY - datetime.date.fromisoformat(given["start_date"])).days
-    if not (-15 <= age <= 92 if request.path == "/forecast" else age >= 0) or given["timezone"] != "auto":
+    is_in_range = -15 <= age <= 92 if request.path == "/forecast" else age >= 0
+    if not is_in_range or given["timezone"] != "auto":
         return Response({"error": True, "reason": "Parameter 'start_date' is out of allowed range"}, 400)
     missing = request.path == "/forecast" and age > 30
     daily = {name: [None if missing else DAILY[name]] for name in given["daily"].split(",")}
@@ -74,7 +76,9 @@ def ask(chat, site):
     endpoints = {name: f"{site.url}/{name}" for name in ("geocoding", "forecast", "archive")}
 
     def run(*gaps, **fields):
-        chat.script["intent"] = plan(*gaps or [gap(1, "weather", "What weather?", **fields)])
+        if not gaps:
+            gaps = [gap(1, "weather", "What weather?", **fields)]
+        chat.script["intent"] = plan(*gaps)
         return think(
             chat,
             f"weather {fields}",
@@ -89,7 +93,8 @@ def test_the_weather_is_looked_up_with_its_credit_and_no_model_call(ask, chat, s
     state = ask(place="Louvre, Paris, France", day="last Tuesday")
     day = datetime.date.fromisoformat(site.requests[-1].params["start_date"])
 
-    assert (day.weekday(), 1 <= (TODAY - day).days <= 7) == (1, True)
+    assert day.weekday() == 1
+    assert 1 <= (TODAY - day).days <= 7
     (fact,) = state.facts
     assert (
         fact.text
@@ -113,9 +118,8 @@ def test_the_weather_is_looked_up_with_its_credit_and_no_model_call(ask, chat, s
 )
 def test_each_day_goes_to_the_service_that_has_it(ask, site, day, services):
     assert ask(place="Paris, Texas, USA", day=day).warnings == ()
-    assert [(request.path, request.params["longitude"]) for request in site.requests[1:]] == [
-        (path, "-95.56") for path in services
-    ]
+    asked = [(request.path, request.params["longitude"]) for request in site.requests[1:]]
+    assert asked == [(path, "-95.56") for path in services]
 
 
 def test_a_time_of_day_gets_that_hour(ask):
@@ -135,7 +139,23 @@ def test_a_time_of_day_gets_that_hour(ask):
 def test_weather_that_nobody_knows_is_left_open(ask, place, day, message):
     state = ask(place=place, day=day)
     assert message in state.warnings[0]
-    assert (state.facts, len(state.open_gaps())) == ((), 1)
+    assert state.facts == ()
+    assert len(state.open_gaps()) == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"daily": {name: [] for name in DAILY}},
+        {"daily": {name: ["warm"] for name in DAILY}},
+        {"daily": {name: [value] for name, value in DAILY.items()}, "hourly": None},
+    ],
+    ids=["no day", "no number", "no hours"],
+)
+def test_weather_of_an_unknown_shape_is_a_warning(ask, site, reply):
+    site.answer = lambda request: Response(reply) if request.path == "/forecast" else open_meteo(request)
+    state = ask(place="Paris", day="tomorrow 06:30")
+    assert state.warnings[0] == "The source weather sent a reply of an unknown shape. Check its address."
 
 
 def test_a_place_can_come_from_an_earlier_hop(ask, chat):
@@ -197,7 +217,9 @@ def test_any_written_date_is_read_back(day, form):
 
 @given(st.floats(-90, 90), st.floats(-180, 180))
 def test_any_written_point_is_read_back(latitude, longitude):
-    compass = f"{abs(latitude):.4f}°{'NS'[latitude < 0]} {abs(longitude):.4f}°{'EW'[longitude < 0]}"
+    north_or_south = "S" if latitude < 0 else "N"
+    east_or_west = "W" if longitude < 0 else "E"
+    compass = f"{abs(latitude):.4f}°{north_or_south} {abs(longitude):.4f}°{east_or_west}"
     for text in (f"at {latitude:.4f}, {longitude:.4f}.", compass):
         point = find_point(text)
         assert (point.latitude, point.longitude) == pytest.approx((latitude, longitude), abs=1e-4)
