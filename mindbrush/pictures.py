@@ -196,7 +196,7 @@ def decode_with_alpha(data: bytes, name: str, side: int | None = None) -> Image.
         return image
     except Image.DecompressionBombError:
         raise _too_many_pixels(name) from None
-    except (OSError, ValueError, SyntaxError, EOFError):
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError):
         raise InputError(f"{name} is damaged, or not a PNG, JPEG, WebP, GIF, BMP, TIFF, AVIF or SVG picture.") from None
 
 

@@ -6,7 +6,7 @@ from . import routes
 from .all_in_one import Think
 from .compose import Compose
 from .generators import DiffusersGenerate, HostedGenerate
-from .intent import IntentAnalyzer, LanguageModel
+from .intent import IntentAnalyzer, LanguageModelNode
 from .load_svg import LoadSvg
 from .loop import ListItem, RevisedBrief
 from .provenance import LoadState, SaveWithReport
@@ -16,11 +16,11 @@ from .research import CognitionSearch, KnowledgeReasoner
 from .review import ConceptReview
 from .score import Score
 from .select import Select
-from .verify import Attempts, Sketch, Verify
+from .verify import Attempts, SketchNode, Verify
 
 NODES: list[type[io.ComfyNode]] = [
     Think,
-    LanguageModel,
+    LanguageModelNode,
     IntentAnalyzer,
     CognitionSearch,
     KnowledgeReasoner,
@@ -34,7 +34,7 @@ NODES: list[type[io.ComfyNode]] = [
     Verify,
     Attempts,
     Score,
-    Sketch,
+    SketchNode,
     Report,
     SaveWithReport,
     LoadState,

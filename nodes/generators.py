@@ -52,7 +52,7 @@ def _feeds_only_compose() -> bool:
     return graph.feeds_only_compose(graph.queued_graph(), get_executing_context().node_id)
 
 
-class _Generator(io.ComfyNode):
+class _GeneratorNode(io.ComfyNode):
     @classmethod
     def fingerprint_inputs(cls, **_: Any) -> bool:
         # A skipped item must not be served from the cache to another node.
@@ -73,7 +73,7 @@ async def _draw(
     return io.NodeOutput(images, ui=notices(drawn.journal.warnings))
 
 
-class HostedGenerate(_Generator):
+class HostedGenerate(_GeneratorNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(
@@ -98,7 +98,7 @@ class HostedGenerate(_Generator):
         return await _draw(state, lambda services: open_generator(service, services, model.strip()), **options)
 
 
-class DiffusersGenerate(_Generator):
+class DiffusersGenerate(_GeneratorNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         loras = [name for name in folder_paths.get_filename_list("loras") if name.endswith(".safetensors")]

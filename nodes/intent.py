@@ -20,7 +20,7 @@ _SWITCHES = list(get_args(Switch))
 _ROLES = ["auto", *get_args(Role)]
 
 
-class LanguageModel(io.ComfyNode):
+class LanguageModelNode(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(

@@ -71,7 +71,7 @@ def _outputs() -> list[io.Output]:
     return [io.Image.Output(display_name="image", tooltip="The finished pictures.")]
 
 
-class _Generator(io.ComfyNode):
+class _QwenNode(io.ComfyNode):
     """With a list of requests ComfyUI runs every branch on every item, so each skips the items that are not its own."""
 
     @classmethod
@@ -101,7 +101,7 @@ class _Generator(io.ComfyNode):
         return dataclasses.replace(plan, warnings=(*plan.warnings, *other.warnings))
 
 
-class QwenImageGenerate(_Generator):
+class QwenImageGenerate(_QwenNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(
@@ -127,7 +127,7 @@ class QwenImageGenerate(_Generator):
         return io.NodeOutput(images, ui=notices([*_unused_prompt_warning(prompt, state), *plan.warnings]))
 
 
-class QwenImageEdit(_Generator):
+class QwenImageEdit(_QwenNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(

@@ -138,7 +138,7 @@ class Attempts(io.ComfyNode):
         return io.NodeOutput(images, [summary.attempt_text(state, index) for index in range(len(images))])
 
 
-class Sketch(io.ComfyNode):
+class SketchNode(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
         return io.Schema(

@@ -39,19 +39,19 @@ class BatchFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def of(self, row: Row) -> Path:
+    def result_path(self, row: Row) -> Path:
         """Return the path of the row's result folder."""
         return self.path / "results" / row.name
 
     def record(self, row: Row) -> Record | None:
-        return _read_record(self.of(row))
+        return _read_record(self.result_path(row))
 
     def finished(self, row: Row, fingerprint: str, generator: str) -> Record | None:
         """Return the row's result, if it was made in this way. One that was replaced is brought back.
 
         An empty `generator` means any. Deleting a result's picture is a way to have it drawn again.
         """
-        for folder in (self.of(row), *self._replaced_by_row.get(row.name, ())):
+        for folder in (self.result_path(row), *self._replaced_by_row.get(row.name, ())):
             record = _read_record(folder)
             if not record or record.error:
                 continue
@@ -59,7 +59,7 @@ class BatchFolder:
                 continue
             if "picture.png" in record.files and not (folder / "picture.png").exists():
                 return None
-            if folder != self.of(row):
+            if folder != self.result_path(row):
                 self._put_in_place(row, folder)
             return record
         return None
@@ -75,7 +75,7 @@ class BatchFolder:
 
     def _put_in_place(self, row: Row, folder: Path) -> None:
         self.retire(row)
-        target = self.of(row)
+        target = self.result_path(row)
         with writing(target):
             target.parent.mkdir(exist_ok=True)
             folder.rename(target)
@@ -93,7 +93,7 @@ class BatchFolder:
 
     def retire(self, row: Row) -> None:
         """Move an outdated result to replaced/. The result of a failed row is deleted, unless it has a picture."""
-        old = self.of(row)
+        old = self.result_path(row)
         record = self.record(row)
         with writing(old):
             if record and record.error and not any(old.glob("*.png")):

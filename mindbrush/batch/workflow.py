@@ -55,7 +55,7 @@ async def run_workflow(client: ComfyClient, workflow: ApiWorkflow, order: Order,
     reports = _entries(results, "reports")
     for report in reports:
         name = "state.json" if report["filename"].endswith(".json") else "report.html"
-        outcome.files[name] = await client.view(report)
+        outcome.files[name] = await client.download(report)
 
     images = _entries(results, "images")
     saved_images = [image for image in images if image["type"] == "output"]
@@ -91,8 +91,8 @@ def _progress_of(state: dict[str, Any]) -> tuple[bool, int]:
 
 
 async def _download_picture(client: ComfyClient, image: dict[str, Any]) -> bytes:
-    data = await client.view(image)
-    picture = await client.opened(data)
+    data = await client.download(image)
+    picture = await client.open_picture(data)
     # A PNG is kept as it is, because it has the workflow inside.
     return data if data.startswith(_PNG_SIGNATURE) else picture.data
 

@@ -23,7 +23,7 @@ def evaluate(
     generator: Annotated[list[str] | None, typer.Option(help=f"{options.GENERATOR_HELP} Repeatable.")] = None,
     judge: Annotated[str, typer.Option(help="PROVIDER[:MODEL]. Default: the model of your settings.")] = "",
     limit: Annotated[int | None, typer.Option(min=1, help="The most items to take from each category.")] = None,
-    data_root: Annotated[Path | None, typer.Option(help="Where the benchmark's own pictures are named from.")] = None,
+    data_root: Annotated[Path | None, typer.Option(help="Where the paths of the benchmark's pictures start.")] = None,
     prompt_key: Annotated[str, typer.Option(help="In Mind-Bench's format, the key of the request.")] = "",
     picture_key: Annotated[str, typer.Option(help="In Mind-Bench's format, the key of the input picture.")] = "",
     server: options.Servers = None,

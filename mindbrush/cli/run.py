@@ -29,7 +29,7 @@ def run(
     reasoning: options.Reasoning = Switch.auto,
     layout: options.Layout = LayoutChoice.auto,
     fallback: Annotated[
-        bool, typer.Option("--fallback", help="Where no image model can be had, draw with the layout generator.")
+        bool, typer.Option("--fallback", help="If no image model is available, draw with the layout generator.")
     ] = False,
     as_json: options.Json = False,
     verbose: options.Verbose = False,

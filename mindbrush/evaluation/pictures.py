@@ -59,7 +59,7 @@ def _remove_other_copies(batch: BatchFolder, items: Sequence[BenchmarkItem]) -> 
 
 
 def _export(batch: BatchFolder, item: BenchmarkItem) -> PictureOrError:
-    source = batch.of(item.row) / "picture.png"
+    source = batch.result_path(item.row) / "picture.png"
     target = batch.path / "pictures" / item.file
     with writing(target):
         if not source.exists():

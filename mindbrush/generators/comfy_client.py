@@ -120,13 +120,13 @@ class ComfyClient:
         uploaded = self._validated(self._json(await self._send(request)), _UploadReply)
         return {"class_type": "LoadImage", "inputs": {"image": f"{uploaded.name} [temp]"}}
 
-    async def view(self, entry: Mapping[str, str]) -> bytes:
+    async def download(self, entry: Mapping[str, str]) -> bytes:
         """Download a file that a node's output names."""
         url = URL("/view").with_query(entry)
         response = await self._send(Request("GET", str(url)))
         return response.body
 
-    async def opened(self, data: bytes) -> Picture:
+    async def open_picture(self, data: bytes) -> Picture:
         try:
             return await in_thread(lambda: Picture.from_image(decode(data, "It")))
         except InputError as error:

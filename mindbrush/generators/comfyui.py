@@ -60,8 +60,8 @@ class ComfyServer(Generator):
     async def paint(self, job: PaintJob) -> Painted:
         graph = await self._graph(job)
         outputs = await self.client.run(graph)
-        files = [await self.client.view(entry) for entry in outputs["show"]["images"]]
-        pictures = [await self.client.opened(file) for file in files]
+        files = [await self.client.download(entry) for entry in outputs["show"]["images"]]
+        pictures = [await self.client.open_picture(file) for file in files]
         warnings = outputs.get("draw", {}).get("warnings", ())
         return Painted(pictures, graph["model"]["inputs"]["unet_name"], warnings)
 

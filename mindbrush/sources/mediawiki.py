@@ -15,7 +15,7 @@ from ..reading.pages import read_fragment, strip_tags
 from ..state import Citation, Gap
 from ..support.concurrency import gather_or_cancel, in_thread
 from ..support.endpoints import Endpoint, Vendor, is_loopback, origin
-from ..support.places import find_point
+from ..support.places import find_coordinates
 from ..support.text import keywords
 from .base import Document, Hit, PictureHit, Query, Source, with_scheme
 
@@ -132,11 +132,11 @@ class MediaWiki(Source):
         return is_loopback(self.settings.endpoint(WIKIPEDIA).url)
 
     def can_look_up(self, gap: Gap) -> bool:
-        return find_point(gap.place or gap.query) is not None
+        return find_coordinates(gap.place or gap.query) is not None
 
     async def look_up(self, gap: Gap, today: datetime.date) -> list[Document]:
         """Name the places near a pair of coordinates."""
-        point = find_point(gap.place or gap.query)
+        point = find_coordinates(gap.place or gap.query)
         assert point is not None
         site = self._site()
         result = await self._query(

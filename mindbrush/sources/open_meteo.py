@@ -12,7 +12,7 @@ from ..net.replies import LenientText, UnknownShapeError, VendorReply
 from ..state import Citation, Gap
 from ..support.dates import resolve_day, resolve_hour
 from ..support.endpoints import Vendor
-from ..support.places import find_point, names_one_of
+from ..support.places import find_coordinates, names_one_of
 from .base import Document, Source
 
 GEOCODING = Vendor("geocoding", "Open-Meteo", "https://geocoding-api.open-meteo.com/v1/search")
@@ -145,7 +145,7 @@ class OpenMeteo(Source):
 
     async def _locate(self, place: str) -> _WeatherLocation:
         """The geocoder knows towns, not landmarks: "Louvre, Paris, France" is found as "Paris, France"."""
-        if point := find_point(place):
+        if point := find_coordinates(place):
             return _WeatherLocation(point.written, point.latitude, point.longitude)
         parts = [part.strip() for part in place.replace("，", ",").split(",")]
         parts = [part for part in parts if part][-_MOST_PLACE_PARTS:]

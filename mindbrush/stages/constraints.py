@@ -78,7 +78,7 @@ def _cues(state: State, clause: str) -> list[str]:
     return _CUE.findall(text)
 
 
-def carries(prompt: str, conclusion: str) -> bool:
+def states_conclusion(prompt: str, conclusion: str) -> bool:
     """Tell whether the prompt says what the conclusion says. One with numbers must be there literally."""
     if not re.search(r"\d", conclusion):
         return _in_order(_words(conclusion), _words(prompt))

@@ -68,7 +68,7 @@ def _with_picture_names(draft: str, names: Mapping[str, str], request: str) -> s
 
 def _what_was_forgotten(state: State, text: str) -> list[str]:
     """Return the conclusions and the parts of the request that the text has lost."""
-    forgotten = [item.text for item in state.conclusions if not constraints.carries(text, item.text)]
+    forgotten = [item.text for item in state.conclusions if not constraints.states_conclusion(text, item.text)]
     if missing := constraints.missing(state, " ".join([text, *forgotten])):
         forgotten.append(f"As requested: {'; '.join(missing)}")
     return forgotten

@@ -10,7 +10,7 @@ from ..research.texts import Excerpt, find_excerpts
 from ..services import Services
 from ..state import SEARCH_KINDS, Gap, State
 from ..support.concurrency import gather_or_cancel
-from ..support.places import find_point
+from ..support.places import find_coordinates
 from ..support.text import interleave, shorten
 from . import briefing, facts, small_model
 from .prompts import Evidence, Prompt
@@ -88,7 +88,7 @@ async def _look_up(state: State, finder: Finder, gaps: Sequence[Gap]) -> State:
 
 def _with_name(query: str, name: str) -> str:
     """Put the name in place of the query's coordinates."""
-    point = find_point(query)
+    point = find_coordinates(query)
     return query.replace(point.written, name) if point else query
 
 

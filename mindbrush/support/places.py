@@ -32,7 +32,7 @@ _SHORT_NAMES = (
 
 
 @dataclass(frozen=True)
-class Point:
+class Coordinates:
     latitude: float
     longitude: float
     written: str
@@ -52,7 +52,7 @@ class _WrittenAngle(NamedTuple):
         return -size if is_negative else size
 
 
-def find_point(text: str) -> Point | None:
+def find_coordinates(text: str) -> Coordinates | None:
     """Find coordinates such as "48.8606, 2.3376" or "33°51′S 151°13′E"."""
     for match in _COORDINATES.finditer(text[:_SEARCHED_CHARS]):
         groups = match.groups("")
@@ -63,7 +63,7 @@ def find_point(text: str) -> Point | None:
         has_decimals = _TWO_DECIMALS.search(latitude.degrees) and _TWO_DECIMALS.search(longitude.degrees)
         is_in_range = abs(latitude.value()) <= 90 and abs(longitude.value()) <= 180
         if (has_compass or has_decimals) and is_in_range:
-            return Point(round(latitude.value(), 5), round(longitude.value(), 5), match[0].strip())
+            return Coordinates(round(latitude.value(), 5), round(longitude.value(), 5), match[0].strip())
     return None
 
 

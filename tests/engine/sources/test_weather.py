@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from mindbrush.net.replies import error_text
 from mindbrush.support.dates import resolve_day
-from mindbrush.support.places import find_point
+from mindbrush.support.places import find_coordinates
 from testbed.chat import gap, plan
 from testbed.engine import think
 from testbed.http import Response
@@ -221,13 +221,13 @@ def test_any_written_point_is_read_back(latitude, longitude):
     east_or_west = "W" if longitude < 0 else "E"
     compass = f"{abs(latitude):.4f}°{north_or_south} {abs(longitude):.4f}°{east_or_west}"
     for text in (f"at {latitude:.4f}, {longitude:.4f}.", compass):
-        point = find_point(text)
+        point = find_coordinates(text)
         assert (point.latitude, point.longitude) == pytest.approx((latitude, longitude), abs=1e-4)
 
 
 def test_minutes_are_read_and_other_numbers_are_no_point():
-    assert find_point("33°51′S 151°12′36″E").longitude == 151.21
-    assert not any(map(find_point, ["3, 4", "version 1.5, 2.0", "95.123, 10.123"]))
+    assert find_coordinates("33°51′S 151°12′36″E").longitude == 151.21
+    assert not any(map(find_coordinates, ["3, 4", "version 1.5, 2.0", "95.123, 10.123"]))
 
 
 @pytest.mark.parametrize("place", ["Paris, TX", "Paris, Texas, U.S.A.", "Paris, United States of America"])
