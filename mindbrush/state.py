@@ -126,7 +126,7 @@ class Citation(Frozen):
     source: str
     title: str
     url: str
-    """The page, or for the library the file's path inside its folder."""
+    """The page's address, or for a local source any name of the item, such as a file's path inside the library."""
     date: str = ""
     author: str = ""
     licence: str = ""

@@ -34,7 +34,7 @@ class Loop:
     def obstacle(self) -> str:
         """Why the picture cannot be drawn again, or nothing if it can."""
         painter_id = self._find_painter()
-        if not painter_id or self._review_id not in self._upstream(painter_id):
+        if not painter_id or not self._follows_review(painter_id):
             return "the picture was not drawn from Concept Review's outputs"
         verify_nodes = [key for key in self._body if self._kind(key) == "MindBrushVerify"]
         if len(verify_nodes) > 1:
@@ -106,7 +106,10 @@ class Loop:
             return False
         inputs = self._prompt.get_node(key)["inputs"]
         is_noise = "noise_seed" in inputs and "model" not in inputs
-        return is_noise or self._review_id in self._upstream(key)
+        return is_noise or self._follows_review(key)
+
+    def _follows_review(self, key: str) -> bool:
+        return self._review_id is not None and self._review_id in self._upstream(key)
 
     def _upstream(self, start: str, stop: str | None = None) -> Iterator[str]:
         """Yield the node and all that feed it, nearest first. What feeds `stop` is not followed."""

@@ -85,7 +85,7 @@ async def _check_source(services: Services, name: str) -> str:
     result_count = await _count_trial_results(finder)
     if journal.warnings:
         raise SourceError(" ".join(journal.warnings))
-    if finder.sources[0].local:
+    if name == "library":
         return _describe_library(services.settings)
     return f"answers; results for a trial question: {result_count}"
 

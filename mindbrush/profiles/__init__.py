@@ -1,6 +1,7 @@
 """What is particular to each family of image models.
 
-A new family is one file with one `Profile`, and one line below. It is then a choice for Concept Review's `target`.
+A new family is one file with one `Profile`, and one line below, written as "file.CONSTANT". It is then a choice for
+Concept Review's `target`. The command line has no such choice: there the generator's `profile` method decides.
 """
 
 from ..errors import InputError

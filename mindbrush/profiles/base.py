@@ -71,6 +71,12 @@ class Profile:
     presets: Mapping[str, Mapping[str, Preset]] = field(default_factory=dict)
     """For each model of the family, its presets by name. Only generators that set the steps themselves need them."""
 
+    def __post_init__(self) -> None:
+        if self.slots and "{}" not in self.picture_name:
+            raise ValueError(
+                f'The profile "{self.name}" takes pictures, so it needs a picture_name like "Picture {{}}".'
+            )
+
     @property
     def edits(self) -> bool:
         return self.slots > 0

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from PIL import Image, ImageChops, ImageStat
 
 from ..errors import InputError, SourceError
-from ..net.replies import UnknownShapeError
 from ..pictures import Picture
 from ..sources.base import PictureHit, Query, Source
 from ..state import Candidate, Gap
@@ -80,8 +79,6 @@ def _prepare(data: bytes, is_own: bool) -> Picture | None:
         picture = Picture.from_download(data, _STORED_SIDE, keep_colours=may_be_artwork)
     except InputError as error:
         raise SourceError(str(error), permanent=True) from None
-    except (LookupError, TypeError) as error:  # Pillow raises these too for some damaged files.
-        raise UnknownShapeError from error
     if _is_tiny(picture) and not is_own:
         return None
     return picture

@@ -1,6 +1,7 @@
 """Where facts and pictures come from.
 
-A new source is one file with one subclass of `Source`, and one line below. Users turn it on by its `name`.
+A new source is one file with one subclass of `Source`, and one line below, written as "file.Class". Users turn it on
+by its `name`.
 """
 
 import contextlib

@@ -68,9 +68,9 @@ class PictureRow(VendorReply):
 
 
 class Source:
-    """A place where facts or pictures are found. serper.py is a short example to copy.
+    """A place where facts or pictures are found. Copy serper.py for a web service, or library.py for local data.
 
-    Set `name`, and override the methods for what the source offers:
+    Set `name`, and override the async methods for what the source offers:
 
     - pages: `search`, and also `read` if a page is not simply fetched from its URL;
     - pictures: `pictures`, and also `download` if a picture is not simply fetched from its URL;
@@ -86,7 +86,7 @@ class Source:
     vendors: ClassVar[tuple[Vendor, ...]] = ()
     """The services that it calls. Users can set an address and a key for each."""
     local: ClassVar[bool] = False
-    """True for the user's own files, which cost nothing to read and are never cached."""
+    """True for a source that needs no network. Like the library, it works offline and is never cached."""
     searches: ClassVar[bool] = True
     """False for a source that only has `look_up`."""
 
@@ -97,6 +97,7 @@ class Source:
 
     @property
     def works_offline(self) -> bool:
+        """Whether it may be used with the offline setting. Override this if that depends on its address."""
         return self.local
 
     async def search(self, query: Query) -> list[Hit]:

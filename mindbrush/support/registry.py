@@ -5,12 +5,24 @@ from typing import Any
 
 
 def load_entries(package: str, *entries: str) -> dict[str, Any]:
-    """Import each "module.Attribute" from the package. The results keep their order, and go by their own `name`."""
+    """Import each "file.Name" from the package. The results keep their order, and go by their own `name`."""
     found = {}
+    entry_of_name = {}
     for entry in entries:
-        module, _, attribute = entry.rpartition(".")
-        value = getattr(importlib.import_module(f".{module}", package), attribute)
+        value = _load(package, entry)
         if value.name in found:
-            raise ValueError(f'Two entries of {package} have the name "{value.name}".')
+            other = entry_of_name[value.name]
+            raise ValueError(f'In {package}, "{other}" and "{entry}" both have the name "{value.name}".')
         found[value.name] = value
+        entry_of_name[value.name] = entry
     return found
+
+
+def _load(package: str, entry: str) -> Any:
+    module, _, attribute = entry.rpartition(".")
+    if not module:
+        raise ValueError(f'In {package}, write "{entry}" as "file.Name": the file without .py, and what it defines.')
+    value = getattr(importlib.import_module(f".{module}", package), attribute)
+    if not hasattr(value, "name"):
+        raise ValueError(f'In {package}, "{entry}" has no `name`. Give it one, or register the thing that has.')
+    return value

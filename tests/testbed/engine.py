@@ -27,6 +27,7 @@ def settings_for(chat=None, **changes):
 
 
 def think(chat, request, pictures=(), choices=None, **settings):
+    """Return the state after all thinking stages. `pictures` are UserPictures, and `choices` the fields of Choices."""
     state = State.start(request, pictures, Choices(**choices or {}))
     return asyncio.run(think_job(state, Settings(**settings_for(chat, **settings))))
 
