@@ -1,4 +1,4 @@
-"""From a layout to a scene: every element in its box, and a fault for each that cannot be drawn as planned."""
+"""Turn a layout into a scene: draw each element in its box, and report those that cannot be drawn as planned."""
 
 import contextlib
 import dataclasses
@@ -18,38 +18,50 @@ from .blocks.figure import Figure
 from .colours import WHITE, Theme, mix
 from .errors import LayoutError, NoRoomError
 from .fonts import FontBook
-from .geometry import Rect
+from .geometry import ALIGNMENT_ANCHORS, Rect
 from .ground import Ground
-from .lettering import draw_lettering, largest_size, shared_sizes
+from .lettering import SizedLettering, draw_lettering, largest_size, shared_sizes
 from .numbers import read_box
 from .page import UserPage
-from .plan import Layout, Lettering
-from .scene import CANVAS_AREA, SMALLEST_TEXT, Scene
+from .plan import Layout, Lettering, Placed
+from .scene import CANVAS_AREA, SMALLEST_TEXT, PlacedPicture, Scene
 from .shape import Size
 from .typesetter import han_language
 
-_GROUND_SIDE = 400
+_GROUND_SIDE = 400  # The copy on which contrast is measured has the area of a square with this side, in pixels.
+_CORNER_RADIUS = 16
 _CARD_PADDING = 22
-_PEN_COLOUR = "#17458f"
-_COMFORTABLE_ON_PAGE = 17  # working that would be smaller than this gets a margin instead
+_CARD_OPACITY = 0.95
+_BACKING_PADDING = 14
+_STAND_IN_RADIUS = 40
 _LARGE_PICTURE_SHARE = 0.2  # Lettering may lie on a picture that is larger, but never on a logo.
-_MARGIN_SHARE = 0.6
-_ANCHORS = {"left": (0, 0.5), "centre": (0.5, 0.5), "right": (1, 0.5)}
+_LEAST_FREE_SHARE = 0.4  # An element is left out if others leave it less of its box than this.
+_MOST_NAMED_CHARACTERS = 8
+
+# These are for a block of working that is written on the user's page.
+_PEN_COLOUR = "#17458f"
+_COMFORTABLE_ON_PAGE = 17  # Working that would be smaller than this gets a margin instead.
+_WIDE_PAGE_RATIO = 1.3  # A wider page gets its margin below, and any other on the right.
+_MARGIN_SHARE = 0.6  # This is a share of the page's height.
+_MARGIN_PADDING = 35
 
 
 @dataclass
 class Arrangement:
     scene: Scene
     page: Rect
-    """Where the painting or the user's page lies. The scene is larger only if a margin was added."""
+    """The painting or the user's page lies here. The scene is larger only if a margin was added."""
     faults: list[str] = field(default_factory=list)
-    """What the model could correct."""
+    """These are the problems that the model could correct."""
     warnings: list[str] = field(default_factory=list)
-    """What only the user can."""
+    """These are the problems that only the user can correct."""
 
 
 def arrange(layout: Layout, size: Size, fonts: FontBook, base: Image.Image | None, *, painted: bool) -> Arrangement:
-    """`base` is what the scene will lie on: a painting, the user's page, or None for the background colour."""
+    """Draw every element of the layout into a new scene.
+
+    `base` is what the scene will lie on: a painting, the user's page, or None for the background colour.
+    """
     return _Arranger(layout, size, fonts, base, painted).run()
 
 
@@ -57,12 +69,18 @@ class _Arranger:
     def __init__(self, layout: Layout, size: Size, fonts: FontBook, base: Image.Image | None, painted: bool) -> None:
         self.layout = layout
         self.base = base
-        width = math.sqrt(CANVAS_AREA * size[0] / size[1])
-        self.canvas = Rect(0, 0, width, CANVAS_AREA / width)
-        self.scene = Scene(self.canvas, self.canvas, fonts, Theme(), layout.pictures, painted)
-        self.result = Arrangement(self.scene, self.canvas)
+        self.canvas = _canvas_for(size)
+        self.scene = Scene(
+            canvas=self.canvas,
+            bounds=self.canvas,
+            fonts=fonts,
+            theme=Theme(),
+            pictures=layout.pictures,
+            painted=painted,
+        )
+        self.result = Arrangement(self.scene, page=self.canvas)
         self.taken: list[Rect] = []
-        """The boxes that are no longer free."""
+        """These boxes are no longer free."""
 
     def run(self) -> Arrangement:
         self._choose_theme()
@@ -70,22 +88,16 @@ class _Arranger:
         if not self.scene.painted:
             self._draw_stand_ins()
         self._draw_pictures()
-        # Working without a box goes last, into the space that is left.
-        for block in sorted(self.layout.blocks, key=self._seeks_space):
-            with self._reporting(
-                f'The {block.kind} "{shorten(block.title, 40)}"' if block.title else f"The {block.kind}"
-            ):
-                self._draw_block(block)
-        for arrow in self.layout.arrows:
-            with self._reporting("An arrow"):
-                draw_arrow(self.scene, arrow)
+        self._draw_blocks()
+        self._draw_arrows()
         self._draw_lettering()
         self._check_fonts()
-        self.result.faults += dict.fromkeys(self.scene.faults)
+        self.result.faults += dict.fromkeys(self.scene.faults)  # Each is reported once.
         return self.result
 
     @contextlib.contextmanager
     def _reporting(self, name: str) -> Iterator[None]:
+        """If the element with this name cannot be drawn, record a fault and go on without it."""
         try:
             yield
         except ExactError as error:
@@ -107,10 +119,10 @@ class _Arranger:
             with self._reporting("A plate"):
                 box = read_box(plate.box, self.canvas)
                 fill = self.scene.colour(plate.colour, self.scene.theme.accent)
-                self.scene.rectangle(box, 16 if plate.rounded else 0, fill=fill)
+                self.scene.rectangle(box, _CORNER_RADIUS if plate.rounded else 0, fill=fill)
 
     def _draw_stand_ins(self) -> None:
-        """A guide shows where each subject goes. It has no words, which the image model would letter."""
+        """Show where each subject goes. There are no words, because the image model would paint them."""
         for number, subject in enumerate(self.layout.subjects):
             with self._reporting(f'The subject "{shorten(subject.words, 40)}"'):
                 box = read_box(subject.box, self.canvas)
@@ -118,37 +130,64 @@ class _Arranger:
                     self.scene.picture(subject.picture, box)
                 elif self.layout.use == "guide":
                     theme = self.scene.theme
-                    self.scene.rectangle(box, 40, fill=mix(theme.series(number), theme.paper, 0.4), opacity=0.6)
+                    pale = mix(theme.series(number), theme.paper, 0.4)
+                    self.scene.rectangle(box, _STAND_IN_RADIUS, fill=pale, opacity=0.6)
 
     def _draw_pictures(self) -> None:
         for item in self.layout.placed:
             with self._reporting(f"The picture {item.picture}"):
-                ground = self._ground()
-                placed = self.scene.picture(item.picture, read_box(item.box, self.canvas), _ANCHORS[item.align])
-                if backing := ground.backing_for(placed):
-                    self.scene.shapes.pop()
-                    padding = min(placed.rect.height / 8, 14)
-                    self.scene.rectangle(placed.rect.inset(-padding), padding, fill=backing)
-                    self.scene.shapes.append(placed)
-                if placed.rect.area < _LARGE_PICTURE_SHARE * self.canvas.area:
-                    self.taken.append(placed.rect)
+                self._draw_picture(item)
 
-    def _seeks_space(self, block: Block) -> bool:
+    def _draw_picture(self, item: Placed) -> None:
+        ground = self._ground()
+        box = read_box(item.box, self.canvas)
+        placed = self.scene.picture(item.picture, box, ALIGNMENT_ANCHORS[item.align])
+        backing = ground.backing_for(placed)
+        if backing:
+            self._put_backing_under(placed, backing)
+        if placed.rect.area < _LARGE_PICTURE_SHARE * self.canvas.area:
+            self.taken.append(placed.rect)
+
+    def _put_backing_under(self, placed: PlacedPicture, colour: str) -> None:
+        """The picture must be the last shape that was drawn."""
+        padding = min(placed.rect.height / 8, _BACKING_PADDING)
+        self.scene.shapes.pop()
+        self.scene.rectangle(placed.rect.inset(-padding), padding, fill=colour)
+        self.scene.shapes.append(placed)
+
+    def _draw_blocks(self) -> None:
+        # Working on the user's page goes last, into the space that is left.
+        for block in sorted(self.layout.blocks, key=self._is_working_on_page):
+            with self._reporting(_block_name(block)):
+                self._draw_block(block)
+
+    def _is_working_on_page(self, block: Block) -> bool:
         return self.scene.page is not None and block.kind == "working"
 
     def _draw_block(self, block: Block) -> None:
-        if self._seeks_space(block):
-            self._write_on_page(block)
-            return
-        if isinstance(block, Figure) and block.on_page and self.scene.page:
-            marks = dataclasses.replace(self.scene, obstacles=[self.scene.page.ink_points()])
-            self.scene.add(draw_block(block.replace(title="", note=""), marks, self.canvas))
-            return
+        page = self.scene.page
+        if page and self._is_working_on_page(block):
+            self._write_working(block, page)
+        elif page and isinstance(block, Figure) and block.on_page:
+            self._mark_page(block, page)
+        else:
+            self._draw_in_box(block)
+
+    def _mark_page(self, figure: Figure, page: UserPage) -> None:
+        """Draw the figure over the whole page, with its labels clear of what is printed there."""
+        scene = dataclasses.replace(self.scene, obstacles=[page.ink_points()])
+        untitled = figure.replace(title="", note="")
+        self.scene.add(draw_block(untitled, scene, self.canvas))
+
+    def _draw_in_box(self, block: Block) -> None:
+        """Draw the block in its box, on a card if what lies under it is not plain paper."""
+        paper = self.scene.theme.paper
         box = self._free_part(read_box(block.box, self.canvas))
         part = self.scene.within(box)
-        if block.kind != "panels" and not self._ground().is_plain(box, self.scene.theme.paper):
-            part.rectangle(box, 16, fill=self.scene.theme.paper, opacity=0.95)
-            box = box.inset(min(_CARD_PADDING, box.width / 12, box.height / 12))
+        if block.kind != "panels" and not self._ground().is_plain(box, paper):
+            part.rectangle(box, _CORNER_RADIUS, fill=paper, opacity=_CARD_OPACITY)
+            padding = min(_CARD_PADDING, box.width / 12, box.height / 12)
+            box = box.inset(padding)
         try:
             part.add(draw_block(block, self.scene, box))
         except NoRoomError as error:
@@ -157,53 +196,70 @@ class _Arranger:
         self.scene.add(part)
         self.taken.append(part.bounds)
 
-    def _write_on_page(self, block: Block) -> None:
-        """Where the page is empty, or else on a margin beside or below it."""
-        assert self.scene.page is not None
-        pen = dataclasses.replace(self.scene, theme=dataclasses.replace(self.scene.theme, pen=_PEN_COLOUR))
+    def _write_working(self, block: Block, page: UserPage) -> None:
+        """Write where the page is empty, or else on a margin beside or below it."""
+        scene_with_pen = self.scene.with_theme(pen=_PEN_COLOUR)
+        label_rects = [label.rect for label in self.scene.labels]
         options = []
-        for rect in self.scene.page.empty_rects([*self.taken, *(label.rect for label in self.scene.labels)]):
+        for rect in page.empty_rects([*self.taken, *label_rects]):
             with contextlib.suppress(NoRoomError):
-                options.append(draw_block(block, pen, rect, smallest=_COMFORTABLE_ON_PAGE))
+                options.append(draw_block(block, scene_with_pen, rect, smallest=_COMFORTABLE_ON_PAGE))
+
         if options:
-            part = max(options, key=lambda option: max((label.text.size for label in option.labels), default=0))
+            part = max(options, key=_largest_text_size)
         else:
-            bounds = self.scene.bounds
-            if self.canvas.width <= 1.3 * self.canvas.height:
-                margin = Rect(bounds.right, 0, bounds.right + _MARGIN_SHARE * bounds.height, bounds.bottom)
-            else:
-                margin = Rect(0, bounds.bottom, bounds.right, bounds.bottom + _MARGIN_SHARE * bounds.height)
-            part = draw_block(block, pen, margin.inset(35))
+            margin = self._next_margin()
+            part = draw_block(block, scene_with_pen, margin.inset(_MARGIN_PADDING))
             self.scene.bounds = Rect(0, 0, margin.right, margin.bottom)
             self.scene.rectangle(margin, fill=self.scene.theme.paper)
         self.scene.add(part)
         self.taken.append(part.bounds)
 
+    def _next_margin(self) -> Rect:
+        """Return a strip that lies just outside the scene."""
+        bounds = self.scene.bounds
+        thickness = _MARGIN_SHARE * bounds.height
+        if self.canvas.width <= _WIDE_PAGE_RATIO * self.canvas.height:
+            return Rect(bounds.right, 0, bounds.right + thickness, bounds.bottom)
+        return Rect(0, bounds.bottom, bounds.right, bounds.bottom + thickness)
+
     def _free_part(self, box: Rect) -> Rect:
-        """Boxes that overlap a little are trimmed."""
+        """Return the box, trimmed where it overlaps others. Raise LayoutError if too little is left."""
         free = box
         for other in self.taken:
             free = free.without(other)
-        if free.area < 0.4 * box.area:
+        if free.area < _LEAST_FREE_SHARE * box.area:
             raise LayoutError("its box overlaps that of another element")
         return free
 
+    def _draw_arrows(self) -> None:
+        for arrow in self.layout.arrows:
+            with self._reporting("An arrow"):
+                draw_arrow(self.scene, arrow)
+
     def _draw_lettering(self) -> None:
-        fitting: list[tuple[Lettering, Rect, float]] = []
-        for item in self.layout.lettering:
-            with self._reporting(_name(item)):
-                box = self._free_part(read_box(item.box, self.canvas))
-                fitting.append((item, box, largest_size(self.scene, item, box)))
-                self.taken.append(box)
-        ground = self._ground() if fitting else None
-        for (item, box, own_size), size in zip(fitting, shared_sizes(fitting), strict=True):
-            assert ground is not None
-            with self._reporting(_name(item)):
-                part = self.scene.within(box)
-                draw_lettering(part, item, box, size, ground)
+        entries = self._size_lettering()
+        if not entries:
+            return
+        ground = self._ground()
+        for entry, size in zip(entries, shared_sizes(entries), strict=True):
+            name = _lettering_name(entry.item)
+            with self._reporting(name):
+                part = self.scene.within(entry.box)
+                draw_lettering(part, entry.item, entry.box, size, ground)
                 self.scene.add(part)
-                if own_size < SMALLEST_TEXT:
-                    self.result.faults.append(f"{_name(item)} is very small: it is too long for its box.")
+                if entry.largest_size < SMALLEST_TEXT:
+                    self.result.faults.append(f"{name} is very small: it is too long for its box.")
+
+    def _size_lettering(self) -> list[SizedLettering]:
+        """Reserve a box for each text, and find the largest size at which it fits there."""
+        entries = []
+        for item in self.layout.lettering:
+            with self._reporting(_lettering_name(item)):
+                box = self._free_part(read_box(item.box, self.canvas))
+                entries.append(SizedLettering(item, box, largest_size(self.scene, item, box)))
+                self.taken.append(box)
+        return entries
 
     def _check_fonts(self) -> None:
         fonts = self.scene.fonts
@@ -212,26 +268,50 @@ class _Arranger:
                 self.result.warnings.append(
                     f'The font "{name}" was not found, so the usual one was used. Put its file in your library.'
                 )
-        if missing := fonts.missing("".join(label.text.content for label in self.scene.labels)):
-            named = ", ".join(f"{character} (U+{ord(character):04X})" for character in missing[:8])
+        all_text = "".join(label.text.content for label in self.scene.labels)
+        missing = fonts.missing(all_text)[:_MOST_NAMED_CHARACTERS]
+        if missing:
+            named = ", ".join(f"{character} (U+{ord(character):04X})" for character in missing)
             self.result.warnings.append(
                 f"No font on this machine has {named}, so a box stands in for each. Install a font that has them, "
                 "such as Noto Sans CJK, or put one in your library."
             )
 
     def _ground(self) -> Ground:
-        """A small picture of the base and of all shapes so far."""
+        """Return a small picture of the base and of all shapes so far."""
         bounds = self.scene.bounds
         scale = _GROUND_SIDE / math.sqrt(bounds.area)
-        size = math.ceil(bounds.width * scale), math.ceil(bounds.height * scale)
+        size = _size_in_pixels(bounds, scale)
         image = Image.new("RGBA", size, self.scene.theme.paper)
         if self.base is not None:
-            page_size = math.ceil(self.canvas.width * scale), math.ceil(self.canvas.height * scale)
-            image.paste(self.base.resize(page_size, Image.Resampling.BOX).convert("RGB"))
+            small_base = self.base.resize(_size_in_pixels(self.canvas, scale), Image.Resampling.BOX)
+            image.paste(small_base.convert("RGB"))
         if self.scene.shapes or self.scene.underlay:
-            image.alpha_composite(svg.to_pixels(svg.to_svg(dataclasses.replace(self.scene, labels=[]), *size)))
+            shapes_only = dataclasses.replace(self.scene, labels=[])
+            image.alpha_composite(svg.to_pixels(svg.to_svg(shapes_only, *size)))
         return Ground(image.convert("RGB"), bounds, self.canvas)
 
 
-def _name(item: Lettering) -> str:
+def _canvas_for(size: Size) -> Rect:
+    """Return a rectangle with the proportions of this size and the area that every scene has."""
+    pixel_width, pixel_height = size
+    width = math.sqrt(CANVAS_AREA * pixel_width / pixel_height)
+    return Rect(0, 0, width, CANVAS_AREA / width)
+
+
+def _size_in_pixels(rect: Rect, scale: float) -> Size:
+    return math.ceil(rect.width * scale), math.ceil(rect.height * scale)
+
+
+def _largest_text_size(scene: Scene) -> float:
+    return max((label.text.size for label in scene.labels), default=0)
+
+
+def _block_name(block: Block) -> str:
+    if block.title:
+        return f'The {block.kind} "{shorten(block.title, 40)}"'
+    return f"The {block.kind}"
+
+
+def _lettering_name(item: Lettering) -> str:
     return f'The lettering "{shorten(item.text, 40)}"'

@@ -5,44 +5,64 @@ import math
 from .blocks import BLOCKS
 from .blocks.base import Block
 from .errors import NoRoomError
-from .geometry import Rect
+from .geometry import BOTTOM, BOTTOM_LEFT, BOTTOM_RIGHT, TOP, TOP_LEFT, TOP_RIGHT, Rect, clamp
 from .scene import SMALLEST_TEXT, Scene, shrinking
 from .typesetter import is_right_to_left
 
+_FULL_SIZE_SIDE = 900  # A box with the area of this square gets the block's full text size.
+_SHRINK_EXPONENT = 0.6  # In a smaller box the text shrinks too, but less than the box does.
+_USUAL_TITLE_SIZE = 44
+_SMALLEST_TITLE_RATIO = 1.25  # A title is at least this many times as large as the block's text.
+_LARGEST_TITLE_RATIO = 2.4
+
+# These are multiples of the title's size.
+_NOTE_SIZE = 0.42
+_GAP_BELOW_TITLE = 0.5
+_GAP_ABOVE_NOTE = 0.4
+
 
 def draw_block(spec: Block, scene: Scene, box: Rect, smallest: float = SMALLEST_TEXT) -> Scene:
-    """The block in a scene of its own, with the largest text that fits."""
+    """Return the block in a scene of its own, with the largest text that fits."""
     block_type = BLOCKS[spec.kind]
-    scale = min(math.sqrt(box.area) / 900, 1) ** 0.6
+    scale = min(math.sqrt(box.area) / _FULL_SIZE_SIDE, 1) ** _SHRINK_EXPONENT
     for size in shrinking(block_type.text_size * scale, smallest):
         part = scene.within(box)
+        title_size = clamp(_USUAL_TITLE_SIZE * scale, _SMALLEST_TITLE_RATIO * size, _LARGEST_TITLE_RATIO * size)
         try:
-            _draw_with_title(spec, part, size, heading_size=min(max(1.25 * size, 44 * scale), 2.4 * size))
+            _draw_with_title(spec, part, size, title_size)
         except NoRoomError:
             continue
         return part
     raise NoRoomError
 
 
-def _draw_with_title(spec: Block, scene: Scene, size: float, heading_size: float) -> None:
+def _draw_with_title(spec: Block, scene: Scene, size: float, title_size: float) -> None:
+    block_type = BLOCKS[spec.kind]
     box = scene.bounds
-    title = scene.text(spec.title, heading_size, bold=True, width=box.width)
-    note = scene.text(spec.note, min(size, max(0.42 * heading_size, SMALLEST_TEXT)), width=box.width)
-    above = title.height + 0.5 * heading_size if spec.title else 0
-    below = note.height + 0.4 * heading_size if spec.note else 0
-    body = box.trim(top=above, bottom=below)
+    note_size = min(size, max(_NOTE_SIZE * title_size, SMALLEST_TEXT))
+    title = scene.text(spec.title, title_size, bold=True, width=box.width)
+    note = scene.text(spec.note, note_size, width=box.width)
+    room_above = title.height + _GAP_BELOW_TITLE * title_size if spec.title else 0
+    room_below = note.height + _GAP_ABOVE_NOTE * title_size if spec.note else 0
+
+    body = box.trim(top=room_above, bottom=room_below)
     if body.height < max(box.height / 3, size):
         raise NoRoomError
     with scene.keeping_to(body):
-        used = BLOCKS[spec.kind].draw(spec, scene, body, size)
+        used = block_type.draw(spec, scene, body, size)
 
-    if BLOCKS[spec.kind].is_centred:
-        scene.put(title, (box.centre[0], used.top - above), (0.5, 0))
-        scene.put(note, (box.centre[0], used.bottom + below), (0.5, 1), scene.theme.muted)
+    top = used.top - room_above
+    bottom = used.bottom + room_below
+    muted = scene.theme.muted
+    if block_type.is_centred:
+        middle = box.x_at(0.5)
+        scene.put(title, (middle, top), TOP)
+        scene.put(note, (middle, bottom), BOTTOM, muted)
     elif is_right_to_left(spec.title or spec.note):
-        scene.put(title, (box.right, used.top - above), (1, 0), align="start")
-        scene.put(note, (box.right, used.bottom + below), (1, 1), scene.theme.muted, "start")
+        scene.put(title, (box.right, top), TOP_RIGHT, align="start")
+        scene.put(note, (box.right, bottom), BOTTOM_RIGHT, muted, align="start")
     else:
-        left = min(used.left, box.right - max(title.width, note.width))
-        scene.put(title, (left, used.top - above), (0, 0), align="start")
-        scene.put(note, (left, used.bottom + below), (0, 1), scene.theme.muted, "start")
+        widest = max(title.width, note.width)
+        left = min(used.left, box.right - widest)
+        scene.put(title, (left, top), TOP_LEFT, align="start")
+        scene.put(note, (left, bottom), BOTTOM_LEFT, muted, align="start")

@@ -12,7 +12,12 @@ from .errors import LayoutError
 WHITE = "#ffffff"
 DARK = "#1c2430"
 LEGIBLE_CONTRAST = 3.0
-"""WCAG's least contrast for large text."""
+"""This is the least contrast that WCAG allows for large text."""
+
+_PEN_CONTRAST = 1.5 * LEGIBLE_CONTRAST  # A pen writes small text, which needs more.
+_SERIES_CONTRAST = 1.8  # Series after the first colour shapes rather than text, so they need less.
+_NO_COLOUR = ("", "none", "transparent", "auto", "default")
+_LUMINANCE_WEIGHTS = (0.2126, 0.7152, 0.0722)  # red, green, blue
 
 # They differ in lightness too, so that colour-blind readers and grey prints can tell neighbours apart.
 _SERIES = ("#1f6aa5", "#ee8434", "#2a9d8f", "#c23b4b", "#7a5ba6", "#e3b505", "#6fb1de", "#8a6a4f", "#8a94a0")
@@ -28,9 +33,9 @@ _PRINT_COLOURS = {
 
 
 def read_colour(name: str, default: str = "") -> str:
-    """A common name or a hex code, as #rrggbb."""
+    """Turn a common name or a hex code into #rrggbb."""
     tidy = name.lower().replace(" ", "")
-    if tidy in ("", "none", "transparent", "auto", "default"):
+    if tidy in _NO_COLOUR:
         return default
     with contextlib.suppress(ValueError):
         return to_hex(ImageColor.getrgb(_PRINT_COLOURS.get(tidy, tidy)))
@@ -49,19 +54,22 @@ def to_hex(channels: Any) -> str:
 
 
 def mix(first: str, second: str, share: float) -> str:
-    """The first colour with this share of the second."""
-    return to_hex(np.multiply(ImageColor.getrgb(first), 1 - share) + np.multiply(ImageColor.getrgb(second), share))
+    """Return the first colour mixed with this share of the second."""
+    first_rgb = np.array(ImageColor.getrgb(first))
+    second_rgb = np.array(ImageColor.getrgb(second))
+    return to_hex(first_rgb * (1 - share) + second_rgb * share)
 
 
 def luminance(pixels: Any) -> Any:
-    """The relative luminance of RGB values from 0 to 255, as WCAG defines it."""
+    """Return the relative luminance of RGB values from 0 to 255, as WCAG defines it."""
     values = np.asarray(pixels, dtype=float) / 255
+    # This undoes the gamma curve of sRGB.
     linear = np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
-    return linear @ (0.2126, 0.7152, 0.0722)
+    return linear @ _LUMINANCE_WEIGHTS
 
 
 def pixel_contrast(first: Any, second: Any) -> Any:
-    """From 1 for equal luminance to 21 for black on white."""
+    """Return the contrast of RGB values, from 1 for equal luminance to 21 for black on white."""
     ratio = (luminance(first) + 0.05) / (luminance(second) + 0.05)
     return np.maximum(ratio, 1 / ratio)
 
@@ -71,36 +79,37 @@ def contrast(first: str, second: str) -> float:
 
 
 def ink_on(ground: str) -> str:
+    """Return dark or white, whichever is easier to read on this colour."""
     return max(DARK, WHITE, key=lambda ink: contrast(ink, ground))
 
 
 @dataclass(frozen=True)
 class Theme:
-    """What all the blocks of a layout have in common."""
+    """The colours and the font that all the blocks of a layout share."""
 
     paper: str = WHITE
     brand: str = ""
     """The colour for headers and the first series."""
     font: str = ""
     language: str = "zh"
-    """Whose forms Han characters take: zh, ja or ko."""
+    """Han characters take the forms of this language: zh, ja or ko."""
     pen: str = ""
     """A colour for text that should differ from what is printed on the user's page."""
 
     @property
     def ink(self) -> str:
-        if self.pen and contrast(self.pen, self.paper) >= 1.5 * LEGIBLE_CONTRAST:
+        if self.pen and contrast(self.pen, self.paper) >= _PEN_CONTRAST:
             return self.pen
         return ink_on(self.paper)
 
     @property
     def muted(self) -> str:
-        """For text of second rank."""
+        """The colour of less important text."""
         return mix(self.ink, self.paper, 0.25)
 
     @property
     def rule(self) -> str:
-        """For grid lines."""
+        """The colour of grid lines."""
         return mix(self.ink, self.paper, 0.84)
 
     @property
@@ -109,14 +118,17 @@ class Theme:
 
     @property
     def tint(self) -> str:
-        """For fills behind text."""
+        """The colour of fills behind text."""
         return mix(self.paper, self.accent, 0.1)
 
     def series(self, index: int) -> str:
-        """The colour of the first, second or later series of data."""
-        colour = self.brand if self.brand and index == 0 else _SERIES[index % len(_SERIES)]
-        if index >= len(_SERIES):
-            colour = mix(colour, self.paper, 0.45)
-        elif contrast(colour, self.paper) < (LEGIBLE_CONTRAST if index == 0 else 1.8):
-            colour = mix(colour, self.ink, 0.45)
+        """Return the colour of a series of data, counted from 0."""
+        colour = _SERIES[index % len(_SERIES)]
+        if index >= len(_SERIES):  # The colours are used again, but paler.
+            return mix(colour, self.paper, 0.45)
+        if index == 0 and self.brand:
+            colour = self.brand
+        least_contrast = LEGIBLE_CONTRAST if index == 0 else _SERIES_CONTRAST
+        if contrast(colour, self.paper) < least_contrast:
+            return mix(colour, self.ink, 0.45)
         return colour

@@ -10,5 +10,7 @@ class LayoutError(ExactError):
 class NoRoomError(LayoutError):
     """An element does not fit its box at this size of text."""
 
-    def __init__(self, message: str = "it does not fit its box at a legible size; shorten it or enlarge the box"):
+    def __init__(
+        self, message: str = "it does not fit its box at a legible size; shorten it or enlarge the box"
+    ) -> None:
         super().__init__(message)

@@ -9,15 +9,28 @@ from ..support.frozen import Frozen, forgive
 
 LONGEST_PARAGRAPH = 2000
 
+_MOST_NUMBERS = 5  # A box has four, so a list that is too long is still too long when it is cut to this.
+_CARRIAGE_RETURN = re.compile(r"\r\n?")
+# This matches control characters other than a tab or a line break, such as "\x00", and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+
 
 def _joined(value: object) -> object:
-    return ", ".join(map(str, value[:5])) if isinstance(value, list) else value
+    """Accept a list such as [1, 2] in place of the text "1, 2"."""
+    if not isinstance(value, list):
+        return value
+    return ", ".join(str(number) for number in value[:_MOST_NUMBERS])
 
 
 def _printable(text: str) -> str:
-    """Without control characters and half characters. Line breaks stay."""
-    text = re.sub(r"\r\n?", "\n", text).replace("\t", " ")
-    return re.sub("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]", "", text)
+    """Remove the characters that cannot be printed. Line breaks stay."""
+    text = _CARRIAGE_RETURN.sub("\n", text).replace("\t", " ")
+    return _UNPRINTABLE.sub("", text)
+
+
+def _tidy_id(text: str) -> str:
+    """Turn a spelling such as "[u1]" into "U1"."""
+    return text.strip("[]<>() ").upper()
 
 
 Numbers = Annotated[str, BeforeValidator(_joined), Field(max_length=200)]
@@ -25,7 +38,7 @@ Numbers = Annotated[str, BeforeValidator(_joined), Field(max_length=200)]
 Words = Annotated[str, Field(max_length=300), AfterValidator(_printable)]
 Paragraph = Annotated[str, Field(max_length=LONGEST_PARAGRAPH), AfterValidator(_printable)]
 Name = Annotated[str, Field(max_length=80)]
-PictureId = Annotated[Name, AfterValidator(lambda text: text.strip("[]<>() ").upper())]
+PictureId = Annotated[Name, AfterValidator(_tidy_id)]
 """The id by which the model was shown a picture, such as U1 or C2."""
 
 

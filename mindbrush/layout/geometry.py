@@ -17,7 +17,9 @@ BOTTOM_LEFT = (0.0, 1.0)
 BOTTOM = (0.5, 1.0)
 BOTTOM_RIGHT = (1.0, 1.0)
 
-_TOLERANCE = 0.01
+ALIGNMENT_ANCHORS = {"left": LEFT, "centre": CENTRE, "right": RIGHT}
+
+_TOLERANCE = 0.01  # Edges that are closer than this count as touching.
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,17 @@ class Rect:
     bottom: float
 
     @classmethod
-    def at(cls, point: Point, width: float, height: float, anchor: Point = (0.5, 0.5)) -> "Rect":
-        """The anchor says which part lies on the point: (0, 0) is the top left corner, (1, 1) the bottom right."""
-        left = point[0] - anchor[0] * width
-        top = point[1] - anchor[1] * height
+    def at(cls, point: Point, width: float, height: float, anchor: Point = CENTRE) -> "Rect":
+        """Return a rectangle of this size whose anchor, such as TOP_LEFT, lies on the point."""
+        x, y = point
+        across, down = anchor
+        left = x - across * width
+        top = y - down * height
         return cls(left, top, left + width, top + height)
 
     @classmethod
     def around(cls, points: Iterable[Point]) -> "Rect":
+        """Return the smallest rectangle that holds all the points."""
         xs, ys = zip(*points, strict=True)
         return cls(min(xs), min(ys), max(xs), max(ys))
 
@@ -53,7 +58,7 @@ class Rect:
 
     @property
     def centre(self) -> Point:
-        return self.point(0.5, 0.5)
+        return self.point(*CENTRE)
 
     @property
     def corners(self) -> list[Point]:
@@ -77,19 +82,20 @@ class Rect:
         return self.part(column / columns, row / rows, (column + 1) / columns, (row + 1) / rows)
 
     def part(self, left: float, top: float, right: float, bottom: float) -> "Rect":
-        """The rectangle at these fractions of this one."""
+        """Return the rectangle at these fractions of this one."""
         return Rect(*self.point(left, top), *self.point(right, bottom))
 
     def inset(self, sides: float, top_and_bottom: float | None = None) -> "Rect":
-        """A negative distance makes it larger."""
+        """Move every edge inward. A negative distance makes the rectangle larger."""
         vertical = sides if top_and_bottom is None else top_and_bottom
         return self.trim(sides, vertical, sides, vertical)
 
     def trim(self, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> "Rect":
+        """Move each edge inward by its own distance."""
         return Rect(self.left + left, self.top + top, self.right - right, self.bottom - bottom)
 
-    def fit(self, width: float, height: float, anchor: Point = (0.5, 0.5)) -> "Rect":
-        """The largest rectangle of these proportions that lies inside this one."""
+    def fit(self, width: float, height: float, anchor: Point = CENTRE) -> "Rect":
+        """Return the largest rectangle of these proportions that lies inside this one."""
         scale = min(self.width / width, self.height / height)
         return Rect.at(self.point(*anchor), width * scale, height * scale, anchor)
 
@@ -101,14 +107,16 @@ class Rect:
     def contains(self, other: "Rect") -> bool:
         outer = self.inset(-_TOLERANCE)
         fits_across = outer.left <= other.left and other.right <= outer.right
-        return fits_across and outer.top <= other.top and other.bottom <= outer.bottom
+        fits_down = outer.top <= other.top and other.bottom <= outer.bottom
+        return fits_across and fits_down
 
     def nearest(self, point: Point) -> Point:
-        """The point of this rectangle that is closest to the given one."""
-        return min(max(point[0], self.left), self.right), min(max(point[1], self.top), self.bottom)
+        """Return the point of this rectangle that is closest to the given one."""
+        x, y = point
+        return clamp(x, self.left, self.right), clamp(y, self.top, self.bottom)
 
     def without(self, other: "Rect") -> "Rect":
-        """The largest part of this rectangle that lies clear of the other."""
+        """Return the largest part of this rectangle that lies clear of the other."""
         if not self.overlaps(other):
             return self
         parts = [
@@ -120,38 +128,64 @@ class Rect:
         return max(parts, key=lambda part: part.area)
 
 
+def clamp(value: float, low: float, high: float) -> float:
+    """Return the value, kept between the limits. If they cross, the high one wins."""
+    return min(max(value, low), high)
+
+
 def direction(start: Point, end: Point) -> float:
-    """The angle of the way from start to end, in radians."""
-    return math.atan2(end[1] - start[1], end[0] - start[0])
+    """Return the angle of the line from start to end, in radians."""
+    start_x, start_y = start
+    end_x, end_y = end
+    return math.atan2(end_y - start_y, end_x - start_x)
 
 
 def step(start: Point, angle: float, distance: float) -> Point:
-    return start[0] + distance * math.cos(angle), start[1] + distance * math.sin(angle)
+    """Return the point at this angle and distance from the start."""
+    x, y = start
+    return x + distance * math.cos(angle), y + distance * math.sin(angle)
 
 
 def midpoint(first: Point, second: Point) -> Point:
-    return (first[0] + second[0]) / 2, (first[1] + second[1]) / 2
+    first_x, first_y = first
+    second_x, second_y = second
+    return (first_x + second_x) / 2, (first_y + second_y) / 2
+
+
+def triangle(tip: Point, angle: float, side: float, half_angle: float) -> list[Point]:
+    """Return the corners of a triangle whose two equal sides open from the tip towards this angle."""
+    return [tip, step(tip, angle + half_angle, side), step(tip, angle - half_angle, side)]
 
 
 def spread(wanted: list[float], lengths: list[float], low: float, high: float) -> list[float] | None:
-    """Centres for items in a row, in order and as near as possible to the wanted ones. None if they do not fit."""
+    """Return centres for items in a row, in order and as near as possible to the wanted ones.
+
+    The items have these lengths, and must stay between `low` and `high`. If they do not fit, return None.
+    """
     if sum(lengths) > high - low:
         return None
-    # Items that would collide form a group, which stands where its members want it on average.
+    # Items that would collide form a group, which is placed where its members want it on average.
     groups: list[list[int]] = []
 
     def length(group: list[int]) -> float:
         return sum(lengths[index] for index in group)
 
     def start(group: list[int]) -> float:
-        starts = [wanted[index] - lengths[index] / 2 - length(group[:place]) for place, index in enumerate(group)]
-        return min(max(sum(starts) / len(starts), low), high - length(group))
+        wanted_starts = []
+        for place, index in enumerate(group):
+            item_start = wanted[index] - lengths[index] / 2
+            wanted_starts.append(item_start - length(group[:place]))
+        average = sum(wanted_starts) / len(wanted_starts)
+        return clamp(average, low, high - length(group))
+
+    def collide(first: list[int], second: list[int]) -> bool:
+        return start(first) + length(first) > start(second)
 
     for index in range(len(wanted)):
-        groups.append([index])
-        while len(groups) > 1 and start(groups[-2]) + length(groups[-2]) > start(groups[-1]):
-            last = groups.pop()
-            groups[-1] += last
+        group = [index]
+        while groups and collide(groups[-1], group):
+            group = groups.pop() + group
+        groups.append(group)
 
     centres = []
     for group in groups:

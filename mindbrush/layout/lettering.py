@@ -1,20 +1,20 @@
 """Lettering: wrapped, fitted to its box, and legible on what lies under it."""
 
-import dataclasses
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from . import typesetter
 from .balloons import balloon_size, balloon_text, draw_balloon
 from .colours import LEGIBLE_CONTRAST, contrast, ink_on
 from .errors import NoRoomError
-from .geometry import Rect
+from .geometry import ALIGNMENT_ANCHORS, Point, Rect
 from .ground import Ground
-from .numbers import read_numbers
+from .numbers import BOX_SCALE, read_numbers
 from .plan import Lettering, TextRole
 from .scene import Scene, shrinking
 from .typesetter import Text
 
-_LARGEST: dict[TextRole, float] = {
+_LARGEST_SIZES: dict[TextRole, float] = {
     "headline": 190,
     "number": 190,
     "subhead": 76,
@@ -23,18 +23,50 @@ _LARGEST: dict[TextRole, float] = {
     "speech": 40,
     "thought": 40,
 }
-_BOLD = ("headline", "number")
-_BALLOONS = ("speech", "thought")
-_ANCHORS = {"left": (0, 0.5), "centre": (0.5, 0.5), "right": (1, 0.5)}
-_TAG_PADDING = 0.5, 0.18  # beside and above the text, in its own size
+_BOLD_ROLES = ("headline", "number")
+_BALLOON_ROLES = ("speech", "thought")
 _UPRIGHT_FORMS = str.maketrans("，。、「」『』（）《》ー—…", "︐︒︑﹁﹂﹃﹄︵︶︽︾丨︱︙")
-_SMALLEST = 4
+_SMALLEST_SIZE = 4
 """Lettering that is too long for its box is still set down to this size, with a warning."""
+_LINE_HEIGHT = 1.18  # A line of text is this many times as high as its size.
+_TAG_CONTRAST = LEGIBLE_CONTRAST - 0.5  # A flat tag needs less contrast than a painting.
+
+# Two boxes have about one height if the ratio of their heights is between these.
+_LOWEST_HEIGHT_RATIO = 0.8
+_HIGHEST_HEIGHT_RATIO = 1.25
+_MOST_SHRINKAGE = 2.5  # No text is made this many times smaller to match another.
+
+
+class _Padding(NamedTuple):
+    """The measures of a shape behind a text, as multiples of the text's size."""
+
+    sides: float
+    top_and_bottom: float
+    corner_radius: float
+
+    def around(self, rect: Rect, size: float) -> Rect:
+        return rect.inset(-self.sides * size, -self.top_and_bottom * size)
+
+    def inside(self, rect: Rect, size: float) -> Rect:
+        return rect.inset(self.sides * size, self.top_and_bottom * size)
+
+
+_TAG = _Padding(sides=0.5, top_and_bottom=0.18, corner_radius=0.22)
+_BACKING = _Padding(sides=0.25, top_and_bottom=0.06, corner_radius=0.15)
+
+
+class SizedLettering(NamedTuple):
+    """A text with its box, and the largest size at which it fits there."""
+
+    item: Lettering
+    box: Rect
+    largest_size: float
 
 
 def largest_size(scene: Scene, item: Lettering, box: Rect) -> float:
-    """The largest size at which the item fits its box."""
-    for size in shrinking(min(_LARGEST[item.role], box.height / 1.18), _SMALLEST):
+    """Return the largest size at which the item fits its box."""
+    largest = min(_LARGEST_SIZES[item.role], box.height / _LINE_HEIGHT)
+    for size in shrinking(largest, _SMALLEST_SIZE):
         try:
             _fitted(scene, item, box, size)
         except NoRoomError:
@@ -43,60 +75,76 @@ def largest_size(scene: Scene, item: Lettering, box: Rect) -> float:
     raise NoRoomError
 
 
-def shared_sizes(items: Sequence[tuple[Lettering, Rect, float]]) -> list[float]:
-    """Texts of one role in boxes of about one height get one size, so that a row of figures looks like a row."""
+def shared_sizes(entries: Sequence[SizedLettering]) -> list[float]:
+    """Give one size to texts of one role in boxes of about one height, so that a row of figures looks like a row."""
+    return [_shared_size(entry, entries) for entry in entries]
 
-    def shared(item: Lettering, box: Rect, own: float) -> float:
-        alike = [
-            size for other, rect, size in items if other.role == item.role and 0.8 < rect.height / box.height < 1.25
-        ]
-        return min(size for size in alike if size > own / 2.5)
 
-    return [shared(*entry) for entry in items]
+def _shared_size(entry: SizedLettering, entries: Sequence[SizedLettering]) -> float:
+    sizes = [other.largest_size for other in entries if _are_alike(entry, other)]
+    return min(size for size in sizes if size > entry.largest_size / _MOST_SHRINKAGE)
+
+
+def _are_alike(first: SizedLettering, second: SizedLettering) -> bool:
+    if first.item.role != second.item.role:
+        return False
+    return _LOWEST_HEIGHT_RATIO < second.box.height / first.box.height < _HIGHEST_HEIGHT_RATIO
 
 
 def draw_lettering(scene: Scene, item: Lettering, box: Rect, size: float, ground: Ground) -> None:
     text = _fitted(scene, item, box, size)
-    if item.role in _BALLOONS:
-        speaker = None
-        if item.points_to:
-            across, down = read_numbers(item.points_to, 2)
-            speaker = ground.page.point(across / 1000, down / 1000)
-        draw_balloon(scene, text, Rect.at(box.centre, *balloon_size(text)), speaker, thought=item.role == "thought")
+    if item.role in _BALLOON_ROLES:
+        rect = Rect.at(box.centre, *balloon_size(text))
+        draw_balloon(scene, text, rect, _speaker(item, ground.page), thought=item.role == "thought")
         return
 
     text = typesetter.balanced(scene.fonts, text)
-    anchor = _ANCHORS[item.align]
+    anchor = ALIGNMENT_ANCHORS[item.align]
     room = _room(item, box, size)
     rect = Rect.at(room.point(*anchor), text.width, text.height, anchor)
     fill = scene.colour(item.fill)
-    colour = scene.colour(item.colour, ink_on(fill or ground.average(rect)))
+    usual_colour = ink_on(fill or ground.average(rect))
+    colour = scene.colour(item.colour, usual_colour)
     if fill:
-        scene.rectangle(rect.inset(-_TAG_PADDING[0] * size, -_TAG_PADDING[1] * size), 0.22 * size, fill=fill)
-        if contrast(colour, fill) < LEGIBLE_CONTRAST - 0.5:
+        scene.rectangle(_TAG.around(rect, size), _TAG.corner_radius * size, fill=fill)
+        if contrast(colour, fill) < _TAG_CONTRAST:
             colour = ink_on(fill)
-    elif not ground.sets_off(colour, rect):
+    elif not ground.is_legible(colour, rect):
         # The colour may be the brand's, so the ground changes and the lettering does not.
-        paper = scene.theme.paper
-        backing = paper if contrast(colour, paper) >= LEGIBLE_CONTRAST else ink_on(colour)
-        scene.rectangle(rect.inset(-0.25 * size, -0.06 * size), 0.15 * size, fill=backing, opacity=0.92)
+        _draw_backing(scene, rect, size, colour)
     scene.put(text, rect.centre, colour=colour, align="centre" if item.vertical else item.align)
 
 
+def _speaker(item: Lettering, page: Rect) -> Point | None:
+    if not item.points_to:
+        return None
+    x, y = read_numbers(item.points_to, 2)
+    return page.point(x / BOX_SCALE, y / BOX_SCALE)
+
+
+def _draw_backing(scene: Scene, rect: Rect, size: float, text_colour: str) -> None:
+    fill = scene.theme.paper
+    if contrast(text_colour, fill) < LEGIBLE_CONTRAST:
+        fill = ink_on(text_colour)
+    scene.rectangle(_BACKING.around(rect, size), _BACKING.corner_radius * size, fill=fill, opacity=0.92)
+
+
 def _room(item: Lettering, box: Rect, size: float) -> Rect:
-    return box.inset(_TAG_PADDING[0] * size, _TAG_PADDING[1] * size) if item.fill else box
+    """Return the part of the box that the text itself may fill."""
+    return _TAG.inside(box, size) if item.fill else box
 
 
 def _fitted(scene: Scene, item: Lettering, box: Rect, size: float) -> Text:
-    font = item.font or scene.theme.font
-    scene = dataclasses.replace(scene, theme=dataclasses.replace(scene.theme, font=font))
-    if item.role in _BALLOONS:
+    """Measure the text at this size. Raise NoRoomError if it does not fit the box."""
+    scene = scene.with_theme(font=item.font or scene.theme.font)
+    if item.role in _BALLOON_ROLES:
         return balloon_text(scene, item.text, size, box)
     room = _room(item, box, size)
-    bold = item.role in _BOLD or bool(item.fill) or "bold" in item.font.lower()
+    bold = item.role in _BOLD_ROLES or bool(item.fill) or "bold" in item.font.lower()
     if item.vertical:
-        text = scene.text("\n".join(item.text.replace("\n", " ").translate(_UPRIGHT_FORMS)), size, bold=bold)
-    elif item.role == "number":  # it is never parted from its unit
+        characters = item.text.replace("\n", " ").translate(_UPRIGHT_FORMS)
+        text = scene.text("\n".join(characters), size, bold=bold)
+    elif item.role == "number":  # A number is not wrapped, so that it stays with its unit.
         text = scene.text(item.text, size, bold=bold)
     else:
         text = scene.text(item.text, size, bold=bold, width=room.width)

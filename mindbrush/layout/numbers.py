@@ -1,18 +1,21 @@
 """The numbers of a layout. Each may be an expression, which the calculator works out."""
 
 import datetime
-import re
 
 from ..exact.calculator import Calculator
 from .errors import LayoutError
 from .geometry import Rect
 
+BOX_SCALE = 1000
+"""Boxes and points are given in thousandths of the canvas's width and height."""
+
 _MARGIN = 45
+_LEAST_GROUPED = 10_000  # Smaller numbers are written without spaces.
 _NARROW_SPACE = "\u202f"
 
 
 def calculator() -> Calculator:
-    """It knows no date, so that a layout is drawn alike on every day."""
+    """Return a calculator that knows no date, so that a layout is drawn alike on every day."""
     return Calculator(datetime.date.min)
 
 
@@ -25,20 +28,27 @@ def read_number(text: str) -> float:
 
 
 def read_box(text: str, canvas: Rect) -> Rect:
-    """From thousandths of the canvas. An empty text means all of it inside a margin."""
+    """Read a box in thousandths of the canvas. An empty text means all of the canvas inside a margin."""
     if not text:
         return canvas.inset(min(_MARGIN, canvas.width / 10, canvas.height / 10))
     left, top, right, bottom = read_numbers(text, 4)
-    if not (0 <= left <= right - 1 <= 999 and 0 <= top <= bottom - 1 <= 999):
-        raise LayoutError(f'the box "{text}" must be left, top, right, bottom, each from 0 to 1000')
-    return canvas.part(left / 1000, top / 1000, right / 1000, bottom / 1000)
+    if not (_is_valid_range(left, right) and _is_valid_range(top, bottom)):
+        raise LayoutError(f'the box "{text}" must be left, top, right, bottom, each from 0 to {BOX_SCALE}')
+    return canvas.part(left / BOX_SCALE, top / BOX_SCALE, right / BOX_SCALE, bottom / BOX_SCALE)
+
+
+def _is_valid_range(start: float, end: float) -> bool:
+    """A side of a box must lie on the canvas, and be at least one unit long."""
+    return start >= 0 and start <= end - 1 and end <= BOX_SCALE
 
 
 def written(value: float) -> str:
-    """With a true minus sign. Long numbers are grouped by narrow spaces, which mean the same in every language."""
-    rounded = float(f"{value:.10g}") + 0.0
-    if abs(rounded) >= 10_000:
+    """Format a number with a true minus sign. Digits are grouped by narrow spaces, which suit every language."""
+    rounded = float(f"{value:.10g}") + 0.0  # Adding zero turns -0.0 into 0.0.
+    if abs(rounded) >= _LEAST_GROUPED:
         text = f"{rounded:,.15g}".replace(",", _NARROW_SPACE)
     else:
         text = f"{rounded:.10g}"
-    return re.sub("^-", "−", text)
+    if text.startswith("-"):
+        return "−" + text.removeprefix("-")
+    return text

@@ -1,108 +1,124 @@
 """The user's own page: where it is printed on, where it is empty, and where its lines meet."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageChops, ImageDraw, ImageFilter
+from PIL import Image, ImageChops, ImageFilter
 
 from .colours import to_hex
+from .empty_space import find_empty_rects
 from .geometry import Point, Rect, direction
 
-_CELL = 12  # the side of a cell in the search for empty space
-_INK_THRESHOLD = 45
-_SNAP_REACH = 22
+_FAINT_INK_DIFFERENCE = 45  # out of 255
+_STRONG_INK_DIFFERENCE = 2 * _FAINT_INK_DIFFERENCE
+_SURROUNDINGS_RADIUS = 15
+_MOST_INK_ON_PAPER = 0.25  # This is a share of the page.
+
+# These are for the search for a corner.
+_SEARCH_DISTANCE = 22
+_FOLLOWED_SHARE = 0.6  # A line is followed for this share of the way to its end.
+_LONGEST_FOLLOWED = 70
+_SAMPLES_ALONG_LINE = 24
+_ANGLE_ERRORS = np.linspace(-0.09, 0.09, 7)  # radians
+_LEAST_PRINTED_SHARE = 0.9
+_SCORE_TOLERANCE = 0.01
+_CORNER_RADIUS = 6  # Good candidates that are this close together belong to one corner.
 
 
 class UserPage:
-    """All positions are in the scene's units."""
+    """The user's picture, read as ink on paper. All positions are in the scene's units."""
 
     def __init__(self, image: Image.Image, rect: Rect) -> None:
         self.rect = rect
-        small = image.convert("RGB").resize((math.ceil(rect.width), math.ceil(rect.height)), Image.Resampling.BOX)
-        self.paper = to_hex(np.median(np.asarray(small)[::4, ::4].reshape(-1, 3), axis=0))
-        # Against its surroundings, so that the uneven light on a photographed page is no ink.
-        surroundings = small.filter(ImageFilter.BoxBlur(15))
-        difference = np.asarray(ImageChops.difference(small, surroundings)).max(axis=2)
-        far_from_paper = np.asarray(ImageChops.difference(small, Image.new("RGB", small.size, self.paper))).max(axis=2)
-        self._ink = (far_from_paper > 2 * _INK_THRESHOLD) | (
-            (difference > _INK_THRESHOLD) & (far_from_paper > _INK_THRESHOLD)
-        )
+        size = math.ceil(rect.width), math.ceil(rect.height)
+        small = image.convert("RGB").resize(size, Image.Resampling.BOX)
+        self.paper = _paper_colour(small)
+        self._ink = _find_ink(small, self.paper)
 
     @property
     def is_paper(self) -> bool:
         """Whether most of it has one colour, as a sheet has and a photograph has not."""
-        return bool(self._ink.mean() < 0.25)
+        return bool(self._ink.mean() < _MOST_INK_ON_PAPER)
 
     def ink_points(self) -> Any:
-        """A sample of the printed points, for labels to keep away from."""
-        ys, xs = np.nonzero(self._ink[::2, ::2])
-        return np.column_stack([xs, ys]) * 2.0
-
-    def corner_near(self, vertex: Point, ends: Sequence[Point]) -> Point:
-        """Where printed lines towards these ends really meet. A model's estimate is often a little off.
-
-        If there are no such lines nearby, the estimate stands.
-        """
-        offsets = np.mgrid[-_SNAP_REACH : _SNAP_REACH + 1, -_SNAP_REACH : _SNAP_REACH + 1].reshape(2, -1).T
-        candidates = offsets + vertex
-        scores = np.ones(len(candidates))
-        for end in ends:
-            reach = min(math.dist(vertex, end) * 0.6, 70)
-            angles = direction(vertex, end) + np.linspace(-0.09, 0.09, 7)
-            scores = np.minimum(scores, np.max([self._inked(candidates, angle, reach) for angle in angles], axis=0))
-        if scores.max() < 0.9:
-            return vertex
-        best = candidates[scores >= scores.max() - 0.01]
-        # Lines that cross can give several corners: take the group that is nearest to the estimate.
-        nearest = best[np.argmin(np.hypot(*(best - vertex).T))]
-        x, y = best[np.hypot(*(best - nearest).T) < 6].mean(axis=0)
-        return x, y
+        """Return a sample of the printed points, for labels to keep away from."""
+        spacing = 2
+        rows, columns = np.nonzero(self._ink[::spacing, ::spacing])
+        return np.column_stack([columns, rows]).astype(float) * spacing
 
     def empty_rects(self, taken: Sequence[Rect]) -> list[Rect]:
-        """The largest empty rectangles outside the page's figures, largest first."""
-        busy = self._busy_cells()
-        for rect in taken:
-            left, top = max(int(rect.left / _CELL) - 1, 0), max(int(rect.top / _CELL) - 1, 0)
-            busy[top : int(rect.bottom / _CELL) + 2, left : int(rect.right / _CELL) + 2] = True
-        found = sorted(_free_rectangles(busy), key=lambda rect: -rect.area)
-        chosen: list[Rect] = []
-        for rect in found[:400]:
-            if not any(other.inset(-3 * _CELL).contains(rect) for other in chosen):
-                chosen.append(rect)
-        return [rect.inset(2 * _CELL) for rect in chosen[:4] if min(rect.width, rect.height) > 8 * _CELL]
+        """Return the largest empty rectangles outside the page's figures, largest first."""
+        return find_empty_rects(self._ink, taken)
 
-    def _inked(self, starts: Any, angle: float, reach: float) -> Any:
-        """For each start, the share of the way in this direction that is printed."""
-        steps = np.linspace(0, reach, 24)[:, None] * (math.cos(angle), math.sin(angle))
-        points = (starts[:, None, :] + steps).astype(int)
+    def corner_near(self, vertex: Point, ends: Sequence[Point]) -> Point:
+        """Return where printed lines towards these ends really meet. A model's estimate is often a little off.
+
+        If there are no such lines nearby, return the estimate.
+        """
+        candidates = _points_around(vertex)
+        scores = np.ones(len(candidates))
+        for end in ends:  # A candidate is as good as the worst of its lines.
+            scores = np.minimum(scores, self._line_scores(candidates, vertex, end))
+        if scores.max() < _LEAST_PRINTED_SHARE:
+            return vertex
+
+        best = candidates[scores >= scores.max() - _SCORE_TOLERANCE]
+        # Lines that cross can give several corners: take the group that is nearest to the estimate.
+        nearest = best[np.argmin(_distances(best, vertex))]
+        group = best[_distances(best, nearest) < _CORNER_RADIUS]
+        x, y = group.mean(axis=0)
+        return x, y
+
+    def _line_scores(self, starts: Any, vertex: Point, end: Point) -> Any:
+        """Score each start from 0 to 1, by how well a printed line leaves it in about the direction of the end."""
+        length = min(math.dist(vertex, end) * _FOLLOWED_SHARE, _LONGEST_FOLLOWED)
+        angles = direction(vertex, end) + _ANGLE_ERRORS
+        shares_by_angle = [self._printed_shares(starts, angle, length) for angle in angles]
+        return np.max(shares_by_angle, axis=0)
+
+    def _printed_shares(self, starts: Any, angle: float, length: float) -> Any:
+        """Return, for each start, the share of a line with this angle and length that is printed."""
         height, width = self._ink.shape
-        return self._ink[points[..., 1].clip(0, height - 1), points[..., 0].clip(0, width - 1)].mean(axis=1)
-
-    def _busy_cells(self) -> Any:
-        rows, columns = (max(side // _CELL, 1) for side in self._ink.shape)
-        ink = Image.fromarray(self._ink.astype(np.uint8) * 255).resize((columns, rows), Image.Resampling.BOX)
-        busy = np.asarray(ink) > 3
-        # What a flood from the edges cannot reach is the inside of a figure, unless it is most of a framed page.
-        flooded = Image.fromarray(np.pad(busy, 1).astype(np.uint8)).copy()
-        ImageDraw.floodfill(flooded, (0, 0), 2)
-        enclosed = np.asarray(flooded)[1:-1, 1:-1] == 0
-        return busy if enclosed.mean() > 0.6 else busy | enclosed
+        distances = np.linspace(0, length, _SAMPLES_ALONG_LINE)
+        start_xs, start_ys = starts.T
+        # These arrays have a row for each start, and a column for each sample along its line.
+        xs = np.add.outer(start_xs, distances * math.cos(angle))
+        ys = np.add.outer(start_ys, distances * math.sin(angle))
+        columns = xs.astype(int).clip(0, width - 1)
+        rows = ys.astype(int).clip(0, height - 1)
+        return self._ink[rows, columns].mean(axis=1)
 
 
-def _free_rectangles(busy: Any) -> list[Rect]:
-    """For each row of cells, the free rectangles that end on it and cannot grow sideways or upward."""
-    found = []
-    heights = np.zeros(busy.shape[1], dtype=int)
-    for row, cells in enumerate(busy, 1):
-        heights = np.where(cells, 0, heights + 1)
-        rising: list[tuple[int, int]] = []
-        for column, height in enumerate([*heights.tolist(), 0]):
-            start = column
-            while rising and rising[-1][1] >= height:
-                start, taller = rising.pop()
-                if taller > height:
-                    found.append(Rect(start * _CELL, (row - taller) * _CELL, column * _CELL, row * _CELL))
-            rising.append((start, height))
-    return found
+def _paper_colour(image: Image.Image) -> str:
+    sample = np.asarray(image)[::4, ::4].reshape(-1, 3)
+    return to_hex(np.median(sample, axis=0))
+
+
+def _find_ink(image: Image.Image, paper: str) -> Any:
+    """Return, for each pixel, whether it is printed."""
+    from_paper = _differences(image, Image.new("RGB", image.size, paper))
+    from_surroundings = _differences(image, image.filter(ImageFilter.BoxBlur(_SURROUNDINGS_RADIUS)))
+    is_strong = from_paper > _STRONG_INK_DIFFERENCE
+    # Faint ink must differ from its surroundings too, so that the uneven light on a photographed page does not count.
+    is_faint = (from_paper > _FAINT_INK_DIFFERENCE) & (from_surroundings > _FAINT_INK_DIFFERENCE)
+    return is_strong | is_faint
+
+
+def _differences(first: Image.Image, second: Image.Image) -> Any:
+    """Return how far two images differ at each pixel, in the channel that differs most."""
+    return np.asarray(ImageChops.difference(first, second)).max(axis=2)
+
+
+def _points_around(centre: Point) -> Any:
+    """Return a square grid of points, one unit apart."""
+    steps = range(-_SEARCH_DISTANCE, _SEARCH_DISTANCE + 1)
+    offsets = np.array(list(itertools.product(steps, steps)))
+    return offsets + centre
+
+
+def _distances(points: Any, target: Point) -> Any:
+    across, down = (points - target).T
+    return np.hypot(across, down)

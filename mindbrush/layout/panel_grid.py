@@ -1,27 +1,33 @@
-"""Where a comic's panels stand."""
+"""The grid of a comic's panels."""
 
 import math
 
 from .geometry import Rect
 
-_GUTTER_SHARE = 0.02  # of the side of a square with the area of all panels
+_GUTTER_SHARE = 0.02  # This is a share of the side of a square with the area of all panels.
+_EMPTY_CELL_COST = 0.4
 
 
 def frames(count: int, box: Rect) -> list[Rect]:
-    """The panels in reading order, in the rows that bring them nearest to a square. A short last row is widened."""
-
-    def awkwardness(columns: int) -> float:
-        rows = math.ceil(count / columns)
-        return abs(math.log(box.width / columns / (box.height / rows))) + 0.4 * (rows * columns - count)
-
-    columns = min(range(count, 0, -1), key=awkwardness)
+    """Return the panels in reading order, each as near to a square as it can be. A short last row is widened."""
+    most_columns_first = range(count, 0, -1)
+    columns = min(most_columns_first, key=lambda option: _grid_cost(count, option, box))
     rows = math.ceil(count / columns)
     gutter = _GUTTER_SHARE * math.sqrt(box.area)
-    outer = box.inset(-gutter / 2)
+    grid = box.inset(-gutter / 2)
     found = []
     for number in range(count):
         row, column = divmod(number, columns)
-        in_row = min(columns, count - row * columns)
-        cell = outer.part(column / in_row, row / rows, (column + 1) / in_row, (row + 1) / rows)
+        panels_in_row = min(columns, count - row * columns)
+        cell = grid.cell(column, row, columns=panels_in_row, rows=rows)
         found.append(cell.inset(gutter / 2))
     return found
+
+
+def _grid_cost(count: int, columns: int, box: Rect) -> float:
+    """A grid costs more the farther its cells are from squares, and the more of them are empty."""
+    rows = math.ceil(count / columns)
+    cell_width = box.width / columns
+    cell_height = box.height / rows
+    empty_cells = rows * columns - count
+    return abs(math.log(cell_width / cell_height)) + _EMPTY_CELL_COST * empty_cells

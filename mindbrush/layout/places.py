@@ -16,34 +16,50 @@ class Located:
     map: Map
     faults: list[str] = field(default_factory=list)
     estimated: list[str] = field(default_factory=list)
-    """The places that are no towns, and so stand where the model said."""
+    """These places are not towns, so they are drawn where the model said."""
 
 
 def locate(spec: Map) -> Located:
-    """A place that cannot be found is left out, and so are the legs that lead to it."""
-    result = Located(spec)
+    """Look up the map's places. One that cannot be found is left out, and so are the legs that lead to it."""
     places = []
+    faults = []
     for place in spec.places:
-        estimate = _estimate(place.at)
-        position = gazetteer.find_town(place.name, place.country, estimate) if place.is_town else estimate
+        position = _position(place)
         if position is None:
-            where = f" in {place.country}" if place.country else ""
-            remedy = "check its English name, its country and its position"
-            result.faults.append(f'The place "{place.name}" is not known{where} and is not on the map: {remedy}.')
+            faults.append(_unknown_place_fault(place))
             continue
-        places.append(place.replace(at=f"{position[0]}, {position[1]}"))
-        if not place.is_town:
-            result.estimated.append(place.name)
+        latitude, longitude = position
+        places.append(place.replace(at=f"{latitude}, {longitude}"))
 
-    lost = _names(spec.places) - _names(places)
+    unknown_names = _names(spec.places) - _names(places)
     routes: list[Route] = []
     for route in spec.routes:
-        for is_lost, run in itertools.groupby(route.stops, lambda name: name in lost):
-            stops = tuple(run)
-            if not is_lost and len(stops) > 1:
-                routes.append(route.replace(stops=stops))
-    result.map = spec.replace(places=tuple(places), routes=tuple(routes))
-    return result
+        routes += _known_parts(route, unknown_names)
+    estimated = [place.name for place in places if not place.is_town]
+    return Located(spec.replace(places=tuple(places), routes=tuple(routes)), faults, estimated)
+
+
+def _position(place: Place) -> Point | None:
+    estimate = _estimate(place.at)
+    if place.is_town:
+        return gazetteer.find_town(place.name, place.country, estimate)
+    return estimate
+
+
+def _unknown_place_fault(place: Place) -> str:
+    where = f" in {place.country}" if place.country else ""
+    remedy = "check its English name, its country and its position"
+    return f'The place "{place.name}" is not known{where} and is not on the map: {remedy}.'
+
+
+def _known_parts(route: Route, unknown_names: set[str]) -> list[Route]:
+    """Cut the route at every unknown stop, and return the parts that still have a leg."""
+    parts = []
+    for is_unknown, run in itertools.groupby(route.stops, lambda name: name in unknown_names):
+        stops = tuple(run)
+        if not is_unknown and len(stops) > 1:
+            parts.append(route.replace(stops=stops))
+    return parts
 
 
 def _names(places: Sequence[Place]) -> set[str]:
@@ -56,4 +72,6 @@ def _estimate(text: str) -> Point | None:
         latitude, longitude = read_numbers(text, 2)
     except ExactError:
         return None
-    return (latitude, longitude) if abs(latitude) <= 90 and abs(longitude) <= 180 else None
+    if abs(latitude) <= 90 and abs(longitude) <= 180:
+        return latitude, longitude
+    return None

@@ -28,14 +28,19 @@ def _as_its_kind(block: Any) -> Any:
     """Read a stored block with the class that its `kind` names."""
     if not isinstance(block, dict):
         return block
-    return BLOCKS[_known_kind(block.get("kind"))].spec.model_validate(block)
+    kind = _known_kind(block.get("kind"))
+    return BLOCKS[kind].spec.model_validate(block)
+
+
+_BlockKind = Annotated[str, AfterValidator(_known_kind)]
+_AnyBlock = Annotated[SerializeAsAny[Block], BeforeValidator(_as_its_kind)]
 
 
 class LayoutWish(Frozen):
     """What the Intent Analyzer proposes. The layout itself is planned after the research."""
 
     use: Use
-    blocks: tuple[Annotated[str, AfterValidator(_known_kind)], ...] = ()
+    blocks: tuple[_BlockKind, ...] = ()
 
 
 class Subject(Element):
@@ -95,9 +100,7 @@ class Layout(Frozen):
     subjects: tuple[Subject, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
     plates: tuple[Plate, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
     placed: tuple[Placed, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
-    blocks: tuple[Annotated[SerializeAsAny[Block], BeforeValidator(_as_its_kind)], ...] = Field(
-        default=(), max_length=limits.LAYOUT_BLOCKS
-    )
+    blocks: tuple[_AnyBlock, ...] = Field(default=(), max_length=limits.LAYOUT_BLOCKS)
     arrows: tuple[Arrow, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
     lettering: tuple[Lettering, ...] = Field(default=(), max_length=limits.LAYOUT_ELEMENTS)
     pictures: dict[str, Picture] = Field(default_factory=dict)
@@ -110,7 +113,11 @@ class Layout(Frozen):
 
     @property
     def panels(self) -> list[Panel]:
-        return [panel for block in self.blocks if isinstance(block, Panels) for panel in block.panels]
+        panels: list[Panel] = []
+        for block in self.blocks:
+            if isinstance(block, Panels):
+                panels += block.panels
+        return panels
 
     @property
     def wording(self) -> list[str]:
@@ -118,14 +125,16 @@ class Layout(Frozen):
         texts = [item.text for item in self.lettering]
         texts += [block.title for block in self.blocks]
         texts += [panel.caption for panel in self.panels]
-        texts += [balloon.text for panel in self.panels for balloon in panel.balloons]
+        for panel in self.panels:
+            texts += [balloon.text for balloon in panel.balloons]
         return [text for text in texts if text]
 
     @property
     def painted_pictures(self) -> set[str]:
         """The pictures that show the image model its subjects."""
         names = [item.picture for item in self.subjects]
-        names += [name for panel in self.panels for name in panel.cast]
+        for panel in self.panels:
+            names += panel.cast
         return {name for name in names if name}
 
     @property
@@ -137,13 +146,14 @@ class Layout(Frozen):
 
     @property
     def picture_names(self) -> set[str]:
-        return {self.page, *self.painted_pictures, *(item.picture for item in self.placed)} - {""}
+        names = {item.picture for item in self.placed} | self.painted_pictures | {self.page}
+        return {name for name in names if name}
 
     def without_words(self) -> "Layout":
-        """Only the subjects, and the comic panels with their cast."""
-        blocks = [
-            block.replace(panels=tuple(panel.replace(caption="", balloons=()) for panel in block.panels))
-            for block in self.blocks
-            if isinstance(block, Panels)
-        ]
+        """Return a layout with only the subjects, and the comic panels with their cast."""
+        blocks = []
+        for block in self.blocks:
+            if isinstance(block, Panels):
+                panels = tuple(panel.replace(caption="", balloons=()) for panel in block.panels)
+                blocks.append(block.replace(panels=panels))
         return self.replace(plates=(), placed=(), arrows=(), lettering=(), blocks=tuple(blocks))

@@ -14,7 +14,7 @@ from .fonts import font_book
 from .plan import Layout
 from .shape import Size, fitted
 
-_one_at_a_time = threading.Lock()  # Graphviz and Matplotlib's formula parser are not made for threads
+_drawing_lock = threading.Lock()  # Graphviz and Matplotlib's formula parser are not thread-safe.
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,12 @@ class Rendering:
     overlay: Image.Image
     """What code drew, in RGBA."""
     svg: str
-    """The same as a drawing."""
+    """The overlay as an SVG document."""
     faults: Sequence[str]
     warnings: Sequence[str]
 
     def overlay_files(self) -> dict[str, bytes]:
-        """For finishing the picture in another program."""
+        """Return the files with which the picture can be finished in another program."""
         buffer = io.BytesIO()
         self.overlay.save(buffer, "PNG", compress_level=3)
         return {"overlay.png": buffer.getvalue(), "overlay.svg": self.svg.encode()}
@@ -43,7 +43,7 @@ def render(
     *,
     wordless: bool = False,
 ) -> Rendering:
-    """Without a painting, the ground is the user's page or the background colour.
+    """Draw the layout over the painting. Without one, the ground is the user's page or the background colour.
 
     `wordless` leaves out all text and balloons, for a guide whose words the image model must not letter.
     The result is larger than `size` only if working did not fit on the page and got a margin.
@@ -53,7 +53,7 @@ def render(
         base = layout.pictures[layout.page].image()
     if base is not None:
         base = fitted(base, size)
-    with _one_at_a_time:
+    with _drawing_lock:
         shown = layout.without_words() if wordless else layout
         arranged = arrange(shown, size, font_book(font_files), base, painted=painting is not None)
         if wordless:
@@ -67,11 +67,14 @@ def render(
         image.paste(base)
     image.alpha_composite(overlay)
     keeps_alpha = base is not None and base.mode == "RGBA"
-    return Rendering(
-        image if keeps_alpha else image.convert("RGB"), overlay, drawing, arranged.faults, arranged.warnings
-    )
+    if not keeps_alpha:
+        image = image.convert("RGB")
+    return Rendering(image, overlay, drawing, arranged.faults, arranged.warnings)
 
 
-def _full_size(arranged: Arrangement, size: Size) -> Size:
-    bounds, page = arranged.scene.bounds, arranged.page
-    return round(size[0] * bounds.width / page.width), round(size[1] * bounds.height / page.height)
+def _full_size(arranged: Arrangement, page_size: Size) -> Size:
+    """Return the size in pixels of the page together with any margin that was added."""
+    width, height = page_size
+    bounds = arranged.scene.bounds
+    page = arranged.page
+    return round(width * bounds.width / page.width), round(height * bounds.height / page.height)

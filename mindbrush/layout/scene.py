@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,16 +13,32 @@ from . import formulas, typesetter
 from .colours import Theme, read_colour
 from .errors import LayoutError, NoRoomError
 from .fonts import FontBook
-from .geometry import Point, Rect, direction, step
+from .geometry import CENTRE, Point, Rect, direction, step, triangle
 from .page import UserPage
 from .typesetter import Align, Label, Style, Text
 
 CANVAS_AREA = 1000 * 1000
 """A scene has this area in its own units, whatever its size in pixels, so a layout fits alike at every size."""
 SMALLEST_TEXT = 13
-"""About 8 points on a sheet of A4."""
+"""This is about 8 points on a sheet of A4."""
 
+_SHRINK_FACTOR = 0.92
+_ARROWHEAD_HALF_ANGLE = 0.38  # radians
 _OBSTACLE_SPACING = 4
+_MOST_OBSTACLE_POINTS = 5000  # This is for one line.
+
+# `put_near` tries a label in this many directions, on each of several rings around its point.
+_DIRECTIONS = 16
+_TURNS = range(-7, 9)  # Each is a number of steps away from the wanted direction.
+# These lengths are multiples of the label's text size.
+_RING_DISTANCES = (0, 0.5, 1.1, 2, 3.5)
+_OBSTACLE_REACH = 4  # It is beyond the outermost ring.
+_SIDE_CLEARANCE = 0.12
+_LEADER_DISTANCE = 1.2  # A label that is farther out gets a line to its point.
+# A step away from the wanted direction costs 1.
+_RING_COST = 5
+_COVERING_COST = 14
+_COST_PER_COVERED_POINT = 0.5
 
 
 @dataclass(frozen=True)
@@ -30,7 +46,7 @@ class VectorPath:
     """A line or a filled shape."""
 
     data: str
-    """In SVG's path syntax, and made of numbers only."""
+    """The outline is in SVG's path syntax, and is made of numbers only."""
     fill: str = "none"
     stroke: str = "none"
     width: float = 0
@@ -45,6 +61,13 @@ class VectorPath:
 class PlacedPicture:
     picture: Picture
     rect: Rect
+
+
+class _Spot(NamedTuple):
+    """A free place for a label. The one with the lowest cost is used."""
+
+    rect: Rect
+    cost: float
 
 
 @dataclass
@@ -68,14 +91,19 @@ class Scene:
     """Arrays of points that `put_near` keeps labels away from."""
 
     faults: list[str] = field(default_factory=list)
-    """Small faults that cost no element. All parts of a scene share this list."""
+    """These faults are too small to leave an element out. All parts of a scene share this list."""
 
     def within(self, bounds: Rect) -> "Scene":
-        """An empty scene for one element. `add` takes it over once the element is drawn whole."""
+        """Return an empty scene for one element. Pass it to `add` once the whole element is drawn."""
         return replace(self, bounds=bounds, underlay=[], shapes=[], labels=[], obstacles=list(self.obstacles))
 
+    def with_theme(self, **changes: str) -> "Scene":
+        """Return a view of this scene with a changed theme. What is drawn on it is drawn on this scene."""
+        return replace(self, theme=replace(self.theme, **changes))
+
     def add(self, part: "Scene") -> None:
-        if any(label.rect.overlaps(other.rect) for label in part.labels for other in self.labels):
+        """Add all that was drawn on the part, or nothing if its text would overprint other text."""
+        if any(self._overprints(label.rect) for label in part.labels):
             raise NoRoomError("it would overprint other text; give it a box of its own")
         self.underlay += part.underlay
         self.shapes += part.shapes
@@ -84,7 +112,7 @@ class Scene:
     def text(self, content: str, size: float, *, bold: bool = False, width: float | None = None) -> Text:
         """Measure a text, wrapped to the width if there is one. `put` or `put_near` then places it."""
         style = Style(self.theme.font, bold, self.theme.language)
-        for formula in formulas.split_formulas(content)[1::2]:
+        for formula in formulas.find_formulas(content):
             try:
                 formulas.outline(formula)
             except LayoutError as error:
@@ -104,12 +132,12 @@ class Scene:
         self,
         text: Text,
         point: Point,
-        anchor: Point = (0.5, 0.5),
+        anchor: Point = CENTRE,
         colour: str = "",
         align: Align = "centre",
         halo: str = "",
     ) -> Rect:
-        """Place a text with its anchor on the point: (0, 0) is its top left corner, and (1, 1) its bottom right."""
+        """Place a text with its anchor, such as TOP_LEFT, on the point. Raise NoRoomError if that place is not free."""
         rect = Rect.at(point, text.width, text.height, anchor)
         if text.content:
             if not self.is_free(rect):
@@ -118,29 +146,32 @@ class Scene:
         return rect
 
     def is_free(self, rect: Rect) -> bool:
-        return self.bounds.contains(rect) and not any(rect.overlaps(label.rect) for label in self.labels)
+        return self.bounds.contains(rect) and not self._overprints(rect)
 
     def covered(self, rect: Rect) -> int:
-        """How many points of lines a label here would cover."""
-        xs, ys = np.vstack([np.empty((0, 2)), *self.obstacles]).T
-        return int(np.count_nonzero((rect.left < xs) & (xs < rect.right) & (rect.top < ys) & (ys < rect.bottom)))
+        """Return how many points of lines a label here would cover."""
+        return _count_inside(self._obstacle_points(), rect)
 
     def put_near(
         self, text: Text, point: Point, angle: float, gap: float, colour: str = "", halo: str = "", *, tied: bool = True
     ) -> Rect:
-        """Beside the point: in this direction if there is room, clear of lines, and tied to it if it must stand off."""
+        """Place a text beside the point, clear of lines, and in this direction if there is room.
+
+        With `tied`, a text that ends up far from the point is joined to it by a thin line.
+        """
         spots = list(self._spots_around(text, point, angle, gap))
         if not spots:
             raise NoRoomError
-        _, rect = min(spots, key=lambda spot: spot[0])
-        if tied and math.dist(rect.nearest(point), point) > gap + 1.2 * text.size:
-            end = rect.nearest(point)
-            self.line([step(point, direction(point, end), gap / 2), end], colour or self.theme.muted, text.size / 20)
+        rect = min(spots, key=lambda spot: spot.cost).rect
+        nearest = rect.nearest(point)
+        if tied and math.dist(nearest, point) > gap + _LEADER_DISTANCE * text.size:
+            start = step(point, direction(point, nearest), gap / 2)
+            self.line([start, nearest], colour or self.theme.muted, width=text.size / 20)
         return self.put(text, rect.centre, colour=colour, halo=halo or self.theme.paper)
 
     @contextlib.contextmanager
     def keeping_to(self, bounds: Rect) -> Iterator[None]:
-        """For labels that must stay inside a part of the scene, such as a map's frame."""
+        """Keep labels inside a part of the scene, such as a map's frame, while the `with` block runs."""
         outer = self.bounds
         self.bounds = bounds
         try:
@@ -150,10 +181,7 @@ class Scene:
 
     def avoid(self, points: Sequence[Point]) -> None:
         """Keep later labels off the line through these points."""
-        corners = np.array(points, dtype=float)
-        distances = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(corners, axis=0).T))])
-        samples = np.linspace(0, distances[-1], min(int(distances[-1] / _OBSTACLE_SPACING) + 2, 5000))
-        self.obstacles.append(np.column_stack([np.interp(samples, distances, axis) for axis in corners.T]))
+        self.obstacles.append(_points_along(points))
 
     def line(self, points: Iterable[Point], colour: str, width: float, **options: Any) -> None:
         self.shapes.append(VectorPath(path_data(points), stroke=colour, width=width, **options))
@@ -162,26 +190,17 @@ class Scene:
         self.shapes.append(VectorPath(f"{path_data(points)}Z", **options))
 
     def rectangle(self, rect: Rect, radius: float = 0, **options: Any) -> None:
-        radius = min(radius, rect.width / 2, rect.height / 2)
-        across = rect.width - 2 * radius
-        down = rect.height - 2 * radius
-        arc = f"a{radius:.2f} {radius:.2f} 0 0 1"
-        data = (
-            f"M{rect.left + radius:.2f} {rect.top:.2f}"
-            f"h{across:.2f}{arc} {radius:.2f} {radius:.2f}v{down:.2f}{arc} {-radius:.2f} {radius:.2f}"
-            f"h{-across:.2f}{arc} {-radius:.2f} {-radius:.2f}v{-down:.2f}{arc} {radius:.2f} {-radius:.2f}Z"
-        )
-        self.shapes.append(VectorPath(data, **options))
+        self.shapes.append(VectorPath(_rectangle_data(rect, radius), **options))
 
     def circle(self, centre: Point, radius: float, **options: Any) -> None:
         self.rectangle(Rect.at(centre, 2 * radius, 2 * radius), radius, **options)
 
     def arrowhead(self, start: Point, tip: Point, length: float, colour: str) -> None:
         back = direction(tip, start)
-        self.polygon([tip, step(tip, back + 0.38, length), step(tip, back - 0.38, length)], fill=colour)
+        self.polygon(triangle(tip, back, length, _ARROWHEAD_HALF_ANGLE), fill=colour)
 
-    def picture(self, name: str, box: Rect, anchor: Point = (0.5, 0.5)) -> PlacedPicture:
-        """The whole picture, as large as the box allows."""
+    def picture(self, name: str, box: Rect, anchor: Point = CENTRE) -> PlacedPicture:
+        """Place the whole picture, as large as the box allows."""
         picture = self.pictures.get(name)
         if picture is None:
             raise LayoutError(f'there is no picture "{name}"; use the id of a picture that you were shown')
@@ -189,35 +208,92 @@ class Scene:
         self.shapes.append(placed)
         return placed
 
-    def _spots_around(self, text: Text, point: Point, angle: float, gap: float) -> Iterator[tuple[float, Rect]]:
-        """The free places for a label, each with a cost for its distance, its direction and what it would cover."""
-        obstacles = np.vstack([np.empty((0, 2)), *self.obstacles])
-        reach = gap + 4 * text.size + text.width + text.height
-        nearby = replace(self, obstacles=[obstacles[np.abs(obstacles - point).max(axis=1) < reach]])
-        for ring, extra in enumerate((0, 0.5, 1.1, 2, 3.5)):
-            for turn in range(-7, 9):
-                rect = _beside(text, point, angle + turn * math.tau / 16, gap + extra * text.size)
-                if self.is_free(rect.inset(-0.12 * text.size, 0)):
-                    covered = nearby.covered(rect)
-                    yield 5 * ring + abs(turn) + (14 + covered / 2 if covered else 0), rect
+    def _overprints(self, rect: Rect) -> bool:
+        return any(rect.overlaps(label.rect) for label in self.labels)
+
+    def _obstacle_points(self) -> Any:
+        no_points = np.empty((0, 2))  # NumPy cannot stack an empty list.
+        return np.vstack([no_points, *self.obstacles])
+
+    def _spots_around(self, text: Text, point: Point, angle: float, gap: float) -> Iterator[_Spot]:
+        """Yield the free places for a label, each with a cost for its distance, its direction and what it covers."""
+        # Counting only the obstacles that a label could reach is much faster on a map.
+        obstacles = self._obstacle_points()
+        reach = gap + _OBSTACLE_REACH * text.size + text.width + text.height
+        is_near = np.abs(obstacles - point).max(axis=1) < reach
+        near_obstacles = obstacles[is_near]
+
+        for ring, ring_distance in enumerate(_RING_DISTANCES):
+            distance = gap + ring_distance * text.size
+            for turn in _TURNS:
+                rect = _beside(text, point, angle + turn * math.tau / _DIRECTIONS, distance)
+                if self.is_free(rect.inset(-_SIDE_CLEARANCE * text.size, 0)):
+                    yield _Spot(rect, _spot_cost(ring, turn, _count_inside(near_obstacles, rect)))
+
+
+def _spot_cost(ring: int, turn: int, covered_points: int) -> float:
+    cost: float = _RING_COST * ring + abs(turn)
+    if covered_points:
+        cost += _COVERING_COST + _COST_PER_COVERED_POINT * covered_points
+    return cost
+
+
+def _count_inside(points: Any, rect: Rect) -> int:
+    xs, ys = points.T
+    is_inside_across = (rect.left < xs) & (xs < rect.right)
+    is_inside_down = (rect.top < ys) & (ys < rect.bottom)
+    return int(np.count_nonzero(is_inside_across & is_inside_down))
+
+
+def _points_along(corners: Sequence[Point]) -> Any:
+    """Return evenly spaced points on the line through these corners."""
+    xs, ys = np.array(corners, dtype=float).T
+    segment_lengths = np.hypot(np.diff(xs), np.diff(ys))
+    corner_distances = np.concatenate([[0], np.cumsum(segment_lengths)])
+    length = corner_distances[-1]
+    count = min(int(length / _OBSTACLE_SPACING) + 2, _MOST_OBSTACLE_POINTS)
+    sample_distances = np.linspace(0, length, count)
+    sample_xs = np.interp(sample_distances, corner_distances, xs)
+    sample_ys = np.interp(sample_distances, corner_distances, ys)
+    return np.column_stack([sample_xs, sample_ys])
 
 
 def _beside(text: Text, point: Point, angle: float, distance: float) -> Rect:
-    """The text's rectangle in this direction, with its nearest edge or corner at this distance."""
-    across, down = math.cos(angle), math.sin(angle)
+    """Return the text's rectangle in this direction, with its nearest edge or corner at this distance."""
+    across = math.cos(angle)
+    down = math.sin(angle)
+    # The anchor is the point on the rectangle's edge that faces back towards the point.
     longer = max(abs(across), abs(down))
     anchor = 0.5 - across / longer / 2, 0.5 - down / longer / 2
     return Rect.at(step(point, angle, distance), text.width, text.height, anchor)
 
 
+def _rectangle_data(rect: Rect, radius: float) -> str:
+    """Return the SVG path of a rectangle with round corners, clockwise from the top left."""
+    radius = min(radius, rect.width / 2, rect.height / 2)
+    across = rect.width - 2 * radius
+    down = rect.height - 2 * radius
+
+    def corner(x: float, y: float) -> str:
+        return f"a{radius:.2f} {radius:.2f} 0 0 1 {x:.2f} {y:.2f}"
+
+    start = f"M{rect.left + radius:.2f} {rect.top:.2f}"
+    top = f"h{across:.2f}{corner(radius, radius)}"
+    right = f"v{down:.2f}{corner(-radius, radius)}"
+    bottom = f"h{-across:.2f}{corner(-radius, -radius)}"
+    left = f"v{-down:.2f}{corner(radius, -radius)}"
+    return f"{start}{top}{right}{bottom}{left}Z"
+
+
 def path_data(points: Iterable[Point]) -> str:
+    """Return the SVG path of a line through these points."""
     return "M" + "L".join(f"{x:.2f} {y:.2f}" for x, y in points)
 
 
 def shrinking(largest: float, smallest: float = SMALLEST_TEXT) -> Iterator[float]:
-    """The sizes of text to try, from the largest down."""
+    """Yield the sizes of text to try, from the largest down."""
     size = largest
     while size > smallest:
         yield size
-        size *= 0.92
+        size *= _SHRINK_FACTOR
     yield smallest

@@ -6,70 +6,118 @@ from typing import Any
 
 import numpy as np
 
-from ..geometry import Point, Rect
+from ..geometry import Point, Rect, clamp
 
+# A map with nothing marked on it shows these positions, and is centred on this longitude.
 _WORLD = ((-56.0, -168.0), (75.0, -60.0), (0.0, 60.0), (0.0, 180.0))
-_LEAST_SPAN = 1.2  # in degrees: the coastlines are too coarse for a closer view
-_ALONE_SPAN = 8.0
+_WORLD_MIDDLE = 11.0
+
+# All of these are in degrees.
+_LEAST_SPAN = 1.2  # The coastlines are too coarse for a closer view.
+_SINGLE_PLACE_SPAN = 8.0
+_WIDEST_MERCATOR_SPAN = 80
+_HIGHEST_MERCATOR_LATITUDE = 75
+_USUAL_NORTH_LIMIT = 82
+_USUAL_SOUTH_LIMIT = -60
+_POLAR_MARGIN = 8
+_NEARLY_POLE = 89.9  # Mercator's projection puts the pole itself at infinity.
+
+# The two projections differ only in the factor by which they multiply latitudes.
+_MERCATOR_FACTOR = 1.0
+_MILLER_FACTOR = 0.8
+
 _EQUATOR_METRES = 40_075_017
 
 
 class Projection:
-    """Mercator's projection for a region, and Miller's for a large part of the world, where it distorts less."""
+    """Mercator's projection for a region, and Miller's for a large part of the world, where it distorts less.
+
+    A northing is a projected latitude: the distance above the equator, in the same unit as a degree of longitude.
+    `scale` is the length of that unit in the scene, and `middle` is the longitude at the centre of the frame.
+    """
 
     def __init__(self, shown: Sequence[Point], box: Rect, margin: float) -> None:
         latitudes, longitudes = np.array(shown or _WORLD, dtype=float).T
-        self.middle, span = _longitude_range(longitudes) if shown else (11.0, 360.0)
-        is_large = span > 80 or np.abs(latitudes).max() > 75
-        self._flattening = 0.8 if is_large else 1.0
-        low, high = self._height(np.array([latitudes.min(), latitudes.max()]))
-        least = _ALONE_SPAN if len(shown) == 1 else _LEAST_SPAN
-        room = box.inset(margin)
-        self.scale = max(min(room.width / max(span, least), room.height / max(high - low, least)), box.width / 360)
-        self.scale = min(self.scale, box.height / max(high - low, least))
+        if shown:
+            self.middle, span_across = _longitude_range(longitudes)
+        else:
+            self.middle = _WORLD_MIDDLE
+            span_across = 360.0
+        is_large = span_across > _WIDEST_MERCATOR_SPAN or np.abs(latitudes).max() > _HIGHEST_MERCATOR_LATITUDE
+        self._latitude_factor = _MILLER_FACTOR if is_large else _MERCATOR_FACTOR
+
+        lowest, highest = self._northings([latitudes.min(), latitudes.max()])
+        least_span = _SINGLE_PLACE_SPAN if len(shown) == 1 else _LEAST_SPAN
+        self.scale = _scale_to_fit(max(span_across, least_span), max(highest - lowest, least_span), box, margin)
 
         # The empty poles are shown only if something is marked there.
-        top, bottom = self._height(np.array([max(82, latitudes.max() + 8), min(-60, latitudes.min() - 8)]))
+        north_limit = max(_USUAL_NORTH_LIMIT, latitudes.max() + _POLAR_MARGIN)
+        south_limit = min(_USUAL_SOUTH_LIMIT, latitudes.min() - _POLAR_MARGIN)
+        top, bottom = self._northings([north_limit, south_limit])
+        width = min(box.width, 360 * self.scale)
         height = min(box.height, (top - bottom) * self.scale)
-        self.frame = Rect.at(box.centre, min(box.width, 360 * self.scale), height)
-        half = height / self.scale / 2
-        self._level = min(max((low + high) / 2, bottom + half), top - half)
-        self.south, self.north = self._latitude(self._level - half), self._latitude(self._level + half)
-        self.west = self.middle - self.frame.width / self.scale / 2
-        self.east = self.middle + self.frame.width / self.scale / 2
+        self.frame = Rect.at(box.centre, width, height)
+
+        half_down = height / self.scale / 2
+        self._middle_northing = clamp((lowest + highest) / 2, bottom + half_down, top - half_down)
+        self.south = self._latitude(self._middle_northing - half_down)
+        self.north = self._latitude(self._middle_northing + half_down)
+        half_across = self.frame.width / self.scale / 2
+        self.west = self.middle - half_across
+        self.east = self.middle + half_across
 
     def latitude_at(self, y: float) -> float:
-        return self._latitude(self._level - (y - self.frame.centre[1]) / self.scale)
+        below_middle = y - self.frame.y_at(0.5)
+        return self._latitude(self._middle_northing - below_middle / self.scale)
 
     def metres_across(self, latitude: float) -> float:
-        """The width of the map along this parallel."""
+        """Return the width of the map along this parallel."""
         return (self.east - self.west) / 360 * _EQUATOR_METRES * math.cos(math.radians(latitude))
 
     def points(self, positions: Sequence[Point]) -> list[Point]:
-        """For pairs of latitude and longitude, on whichever side of the date line the map shows them."""
+        """Project pairs of latitude and longitude, on whichever side of the date line the map shows them."""
         latitudes, longitudes = np.array(positions, dtype=float).reshape(-1, 2).T
-        near = (longitudes - self.middle + 180) % 360 - 180 + self.middle
-        return [(x, y) for x, y in self.project(latitudes, near).tolist()]
+        shown_longitudes = _wrapped(longitudes - self.middle) + self.middle
+        return [(x, y) for x, y in self.project(latitudes, shown_longitudes).tolist()]
 
     def project(self, latitudes: Any, longitudes: Any) -> Any:
-        x, y = self.frame.centre
-        return np.column_stack(
-            [x + (longitudes - self.middle) * self.scale, y - (self._height(latitudes) - self._level) * self.scale]
-        )
+        """Return an array with the x and y of each position. The longitudes are used as they are."""
+        centre_x, centre_y = self.frame.centre
+        xs = centre_x + (longitudes - self.middle) * self.scale
+        ys = centre_y - (self._northings(latitudes) - self._middle_northing) * self.scale
+        return np.column_stack([xs, ys])
 
-    def _height(self, latitudes: Any) -> Any:
-        """In the same unit as a degree of longitude."""
-        angles = np.radians(np.clip(latitudes, -89.9, 89.9)) * self._flattening
-        return np.degrees(np.arcsinh(np.tan(angles))) / self._flattening
+    def _northings(self, latitudes: Any) -> Any:
+        angles = np.radians(np.clip(latitudes, -_NEARLY_POLE, _NEARLY_POLE)) * self._latitude_factor
+        stretched = np.arcsinh(np.tan(angles))
+        return np.degrees(stretched) / self._latitude_factor
 
-    def _latitude(self, height: float) -> float:
-        return math.degrees(math.atan(math.sinh(math.radians(height * self._flattening)))) / self._flattening
+    def _latitude(self, northing: float) -> float:
+        """This is the inverse of `_northings`."""
+        stretched = math.radians(northing * self._latitude_factor)
+        angle = math.atan(math.sinh(stretched))
+        return math.degrees(angle) / self._latitude_factor
+
+
+def _scale_to_fit(span_across: float, span_down: float, box: Rect, margin: float) -> float:
+    """Return the scale at which these spans fit the box, inside the margin if possible."""
+    room = box.inset(margin)
+    scale = min(room.width / span_across, room.height / span_down)
+    # The world should be no narrower than the box, but all that is marked must still fit its height.
+    return clamp(scale, box.width / 360, box.height / span_down)
 
 
 def _longitude_range(longitudes: Any) -> tuple[float, float]:
-    """The middle and the width of the narrowest band that holds them all, which may cross the date line."""
+    """Return the middle and the width of the narrowest band that holds them all, which may cross the date line."""
     ordered = np.sort(longitudes % 360)
     gaps = np.diff(ordered, append=ordered[0] + 360)
+    # The band is all that the widest gap leaves.
     widest = int(np.argmax(gaps))
     span = 360 - float(gaps[widest])
-    return (float(ordered[widest]) - span / 2 + 180) % 360 - 180, span
+    east_edge = float(ordered[widest])
+    return _wrapped(east_edge - span / 2), span
+
+
+def _wrapped(degrees: Any) -> Any:
+    """Return the same angles between -180 and 180."""
+    return (degrees + 180) % 360 - 180

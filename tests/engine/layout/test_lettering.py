@@ -20,7 +20,8 @@ from testbed.layouts import SAMPLES, blobs, draw, headline, labels_of, logo, sce
 
 
 def inked(rendering):
-    return np.asarray(rendering.overlay)[..., 3] > 128
+    """Return, for each pixel, whether code drew on it."""
+    return np.asarray(rendering.overlay.getchannel("A")) > 128
 
 
 @pytest.mark.slow
@@ -37,12 +38,14 @@ def inked(rendering):
     ],
 )
 def test_lettering_can_be_read_back(text):
-    assert ocr.read_line(draw((1200, 600), lettering=[headline(text, "50, 300, 950, 480")])) == text.replace(" ", "")
+    rendering = draw((1200, 600), lettering=[headline(text, "50, 300, 950, 480")])
+    assert ocr.read_line(rendering) == text.replace(" ", "")
 
 
 @pytest.mark.slow
 def test_lettering_stays_legible_in_its_own_colour_on_any_painting():
-    stripes = Image.fromarray(np.tile(np.repeat([255, 20], 20).astype(np.uint8), (600, 30))).convert("RGB")
+    light_and_dark = np.repeat([255, 20], 20).astype(np.uint8)
+    stripes = Image.fromarray(np.tile(light_and_dark, (600, 30))).convert("RGB")
     lettering = [headline("Go higher", "50, 300, 950, 600", colour="#f4f1ea")]
     rendering = draw((1200, 600), stripes, use="overlay", lettering=lettering)
     assert ocr.read_line(rendering) == "Gohigher"
@@ -58,13 +61,15 @@ def test_lettering_that_stands_out_gets_no_backing():
 @pytest.mark.parametrize(("text", "parts"), [("三", 3), ("ニ", 2), ("이", 2), ("Ы", 2), ("三 $x$", 4)])
 def test_each_script_has_its_real_characters(text, parts):
     rendering = draw(lettering=[headline(text)])
-    assert len(blobs(inked(rendering))) == parts  # a missing glyph would be one box
+    assert len(blobs(inked(rendering))) == parts  # A missing glyph would be one box.
     assert rendering.warnings == []
 
 
 def test_arabic_is_joined_and_runs_from_the_right():
-    word, alif = reversed(blobs(inked(draw(lettering=[headline("سلم ا")]))))
-    assert word[1][0] > 4 * alif[1][0]
+    rendering = draw(lettering=[headline("سلم ا")])
+    sizes_from_left = [size for _, size in blobs(inked(rendering))]
+    (alif_width, _), (word_width, _) = sizes_from_left
+    assert word_width > 4 * alif_width
 
 
 def test_a_formula_is_typeset():
@@ -109,8 +114,8 @@ def test_boxes_that_overlap_never_overprint():
 
 def test_figures_in_a_row_get_one_size():
     row = [
-        {"text": text, "role": "number", "box": [left, 100, left + 300, 250]}
-        for text, left in (("7", 0), ("48.2m", 400))
+        {"text": "7", "role": "number", "box": [0, 100, 300, 250]},
+        {"text": "48.2m", "role": "number", "box": [400, 100, 700, 250]},
     ]
     first, second = scene_of(lettering=row).scene.labels
     assert first.text.size == second.text.size
@@ -118,13 +123,14 @@ def test_figures_in_a_row_get_one_size():
 
 def test_a_balloons_tail_points_at_its_speaker():
     balloon = {"text": "Hello there", "role": "speech", "box": "300, 100, 700, 300"}
-    plain, pointing = (draw(lettering=[balloon | {"points_to": at}]).overlay.getbbox() for at in ("", "500, 900"))
-    assert pointing[3] > plain[3] + 50
-    assert pointing[:3] == pytest.approx(plain[:3], abs=1)
+    *plain_edges, plain_bottom = draw(lettering=[balloon | {"points_to": ""}]).overlay.getbbox()
+    *pointing_edges, pointing_bottom = draw(lettering=[balloon | {"points_to": "500, 900"}]).overlay.getbbox()
+    assert pointing_bottom > plain_bottom + 50
+    assert pointing_edges == pytest.approx(plain_edges, abs=1)
 
 
 def write_font(path, family):
-    """A font whose letter A is a solid square."""
+    """Write a font whose letter A is a solid square."""
     pen = TTGlyphPen(None)
     pen.moveTo((0, 0))
     for corner in ((0, 700), (700, 700), (700, 0)):
@@ -147,34 +153,37 @@ def test_the_librarys_font_is_used_and_a_missing_one_is_named(tmp_path):
     write_font(tmp_path / "品牌 kit" / "brand.TTF", "Harbour Slab")
     parts = {"font": "Harbour Slab Bold", "lettering": [headline("A")]}
     rendering = draw(fonts=font_files([tmp_path]), **parts)
-    ((_, (width, height)),) = blobs(inked(rendering))
+    (letter,) = blobs(inked(rendering))
+    _, (width, height) = letter
     assert inked(rendering).sum() == pytest.approx(width * height, rel=0.02)
     assert rendering.warnings == []
     assert 'The font "Harbour Slab Bold" was not found' in draw(**parts).warnings[0]
 
 
-def placed(image, box, **parts):
-    return draw(
-        pictures={"U1": Picture.from_image(image)}, placed=[{"picture": "U1", "box": box, "align": "left"}], **parts
-    )
+def draw_placed(image, box, **parts):
+    pictures = {"U1": Picture.from_image(image)}
+    placed = [{"picture": "U1", "box": box, "align": "left"}]
+    return draw(pictures=pictures, placed=placed, **parts)
 
 
 def test_a_placed_logo_has_the_pixels_of_its_file():
-    rendering = placed(logo(), "50, 50, 800, 150", background="#12355b")
+    rendering = draw_placed(logo(), "50, 50, 800, 150", background="#12355b")
     expected = Image.new("RGBA", (1000, 1000), "#12355b")
     expected.alpha_composite(logo(), (50, 50))
-    assert np.abs(np.asarray(rendering.image, int) - np.asarray(expected.convert("RGB"))).max() <= 1
+    differences = np.asarray(rendering.image, int) - np.asarray(expected.convert("RGB"))
+    assert np.abs(differences).max() <= 1
 
 
 def test_a_logo_keeps_its_proportions_in_any_box():
-    left, top, right, bottom = placed(Image.new("RGB", (400, 100), "red"), "100, 100, 300, 900").overlay.getbbox()
-    assert (right - left, bottom - top) == (200, 50)
+    left, top, right, bottom = draw_placed(Image.new("RGB", (400, 100), "red"), "100, 100, 300, 900").overlay.getbbox()
+    assert right - left == 200
+    assert bottom - top == 50
 
 
 def test_a_white_logo_on_a_white_ground_gets_a_dark_backing():
-    image = placed(logo(), "50, 50, 450, 150").image
+    image = draw_placed(logo(), "50, 50, 450, 150").image
     assert image.getpixel((300, 92)) == (255, 255, 255)
-    assert max(image.getpixel((100, 100))) < 60  # seen through its hole
+    assert max(image.getpixel((100, 100))) < 60  # The backing is seen through the hole.
 
 
 def test_the_svg_is_the_overlay_and_needs_nothing_else():

@@ -14,7 +14,8 @@ from testbed.engine import settings_for, think
 from testbed.images import ImageServer
 
 
-def drawn(tmp_path, request, images=(), **options):
+def run_request(tmp_path, request, images=(), **options):
+    """Return the size of the delivered picture, and the final state."""
     result = mindbrush.run(request, images, out=tmp_path / "out", repairs=0, **options)
     return Image.open(result.picture).size, result.state
 
@@ -24,7 +25,7 @@ def test_a_size_in_pixels_is_delivered_exactly_by_every_service(service, chat, h
     chat.script["intent"] = plan(shape={"words": "1081x1921", "pixels": "1081x1921", "ratio": "9:16"})
     with ImageServer(service) as server:
         configure(home, settings_for(chat, **server.settings))
-        size, _ = drawn(tmp_path, "a cat, 1081x1921")
+        size, _ = run_request(tmp_path, "a cat, 1081x1921")
     assert size == (1081, 1921)
     width, height = server.jobs[0]["size"]
     assert width / height == pytest.approx(9 / 16, rel=0.02)
@@ -36,7 +37,7 @@ def test_a_size_in_pixels_is_delivered_exactly_by_every_service(service, chat, h
 )
 def test_a_ratio_or_a_paper_sets_the_shape_at_the_models_usual_area(shape, ratio, image_server, chat, tmp_path):
     chat.script["intent"] = plan(shape={"words": "in that shape", **shape})
-    (width, height), _ = drawn(tmp_path, "a cat in that shape")
+    (width, height), _ = run_request(tmp_path, "a cat in that shape")
     assert width / height == pytest.approx(ratio, rel=0.02)
     assert width * height == pytest.approx(1024**2, rel=0.03)
 
@@ -73,13 +74,14 @@ def test_a_ratio_is_not_asked_of_the_image_model_as_a_count(chat):
 
 
 @pytest.mark.parametrize(
-    ("options", "size"), [({"width": 301, "height": 203}, (301, 203)), ({"width": 320}, (320, 180))]
+    ("options", "size", "warns"),
+    [({"width": 301, "height": 203}, (301, 203), True), ({"width": 320}, (320, 180), False)],
 )
-def test_the_users_size_wins_and_a_missing_side_follows_the_shape(options, size, image_server, chat, tmp_path):
+def test_the_users_size_wins_and_a_missing_side_follows_the_shape(options, size, warns, image_server, chat, tmp_path):
     chat.script["intent"] = plan(shape={"words": "16:9", "ratio": "16:9"})
-    delivered, state = drawn(tmp_path, "a cat in 16:9", **options)
+    delivered, state = run_request(tmp_path, "a cat in 16:9", **options)
     assert delivered == size
-    assert any("asks for 16:9" in warning for warning in state.warnings) == ("height" in options)
+    assert any("asks for 16:9" in warning for warning in state.warnings) == warns
 
 
 @pytest.mark.parametrize(
@@ -88,7 +90,7 @@ def test_the_users_size_wins_and_a_missing_side_follows_the_shape(options, size,
 )
 def test_an_edit_keeps_its_canvass_shape(options, size, warns, image_server, chat, tmp_path):
     chat.script["intent"] = plan(pictures=[{"id": "U1", "role": "canvas"}])
-    delivered, state = drawn(tmp_path, "add a hat", [Image.new("RGB", (301, 200))], **options)
+    delivered, state = run_request(tmp_path, "add a hat", [Image.new("RGB", (301, 200))], **options)
     assert delivered == size
     assert any("keeps the shape" in warning for warning in state.warnings) == warns
 
@@ -120,7 +122,9 @@ def test_the_rules_for_a_very_small_model_take_no_time_or_score_for_a_ratio(requ
 @given(st.text("0123456789:x×., ", max_size=12))
 def test_any_text_is_a_usable_pair_or_none(text):
     pair = read_pair(text)
-    assert pair is None or 1 / 32 <= pair[0] / pair[1] <= 32
+    if pair is not None:
+        width, height = pair
+        assert 1 / 32 <= width / height <= 32
 
 
 sides = st.integers(1, 8192)
