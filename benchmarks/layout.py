@@ -13,7 +13,7 @@ from typing import Any
 from PIL import Image
 
 from mindbrush.layout import typesetter
-from mindbrush.layout.blocks import graph, plot
+from mindbrush.layout.blocks.parts import curves, graph_placement
 from mindbrush.layout.render import render
 from mindbrush.pictures import Picture
 
@@ -23,7 +23,7 @@ RUNS = 3
 
 def timed(layout: Any, size: tuple[int, int], painting: Image.Image | None) -> tuple[float, Image.Image]:
     """What was measured or placed before is forgotten. Fonts and map data stay loaded, as they do in ComfyUI."""
-    for cached in (typesetter._measure, graph._place, plot._values):
+    for cached in (typesetter._measure, graph_placement.place_graph, curves.sample_curve):
         cached.cache_clear()
     started = time.perf_counter()
     image = render(layout, size, painting=painting).image

@@ -1,7 +1,7 @@
 """The kinds of block.
 
 A new kind is one file with its `Block`, its `draw` and its `BlockType`, and one line below. `clock.py` is a short
-example. The model is then told of it, and the state can store it.
+example. The model is then told of it, and the state can store it. Helpers that are not blocks are in `parts/`.
 """
 
 from ...support.registry import load_entries

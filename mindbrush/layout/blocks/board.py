@@ -1,5 +1,7 @@
 """A board of equal cells: a game, a puzzle, a seating plan."""
 
+import itertools
+import math
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -7,11 +9,15 @@ from pydantic import Field
 from ..colours import DARK, ink_on, mix
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Spec, Words
-from ..geometry import Rect
+from ..geometry import RIGHT, TOP, Point, Rect
 from ..scene import Scene
 from .base import Block, BlockType
 
-_LIGHT_SQUARE, _DARK_SQUARE = "#f2e4c9", "#c39f72"
+_LIGHT_SQUARE = "#f2e4c9"
+_DARK_SQUARE = "#c39f72"
+_HIGHLIGHT = "#f7d560"
+_LONGEST_SYMBOL = 3  # A cell with more characters than this holds a word.
+_MEASURING_SIZE = 100
 
 
 class Highlight(Spec):
@@ -31,73 +37,118 @@ class Board(Block):
 
 
 def draw(spec: Board, scene: Scene, box: Rect, size: float) -> Rect:
-    rows, columns = _check(spec)
-    theme = scene.theme
+    _check(spec)
+    rows, columns = _dimensions(spec)
     row_labels = [scene.text(label, size, width=box.width / 4) for label in spec.row_labels]
-    beside = max(text.width for text in row_labels) + 0.6 * size if row_labels else 0
-    room = box.trim(left=beside, bottom=1.7 * size if spec.column_labels else 0).inset(0.1 * size)
-    # Symbols stand in squares, and words get all the room there is.
-    has_words = any(len(cell) > 3 for row in spec.cells for cell in row)
+    left_margin = max(text.width for text in row_labels) + 0.6 * size if row_labels else 0
+    bottom_margin = 1.7 * size if spec.column_labels else 0
+    room = box.trim(left=left_margin, bottom=bottom_margin).inset(0.1 * size)
+
+    # Symbols get square cells, and words get all the room there is.
+    has_words = any(len(content) > _LONGEST_SYMBOL for content in _contents(spec))
     frame = room if has_words else room.fit(columns, rows)
-    side = min(frame.width / columns, frame.height / rows)
-    if side < 1.3 * size:
+    cell_side = min(frame.width / columns, frame.height / rows)
+    least_side = 1.3 * size
+    if cell_side < least_side:
         raise NoRoomError
-    cell_size = size if has_words else _symbol_size(spec, scene, side)
 
-    highlights = {(item.row - 1, item.column - 1): scene.colour(item.colour, "#f7d560") for item in spec.highlights}
-    for row, contents in enumerate(spec.cells):
-        for column, content in enumerate(contents):
-            cell = frame.part(column / columns, row / rows, (column + 1) / columns, (row + 1) / rows)
-            fill = theme.paper
-            if spec.style == "chequered":
-                fill = _DARK_SQUARE if (rows - row + column) % 2 else _LIGHT_SQUARE  # dark at the bottom left
-            fill = highlights.get((row, column), fill)
-            scene.rectangle(cell, fill=fill, stroke=fill, width=0.5)
-            text = scene.text(content, cell_size, width=0.92 * cell.width)
-            with scene.keeping_to(cell):
-                scene.put(text, cell.centre, colour=ink_on(fill))
+    content_size = size if has_words else _symbol_size(spec, scene, cell_side)
+    _draw_cells(spec, scene, frame, content_size)
+    if spec.style == "chequered":
+        scene.rectangle(frame, stroke=DARK, width=size / 7)
+    else:
+        _draw_inner_lines(spec, scene, frame)
+        scene.rectangle(frame, stroke=scene.theme.ink, width=size / 7)
 
-    if spec.style != "chequered":
-        _draw_lines(scene, frame, rows, columns, spec.style == "sudoku")
-    scene.rectangle(frame, stroke=DARK if spec.style == "chequered" else theme.ink, width=size / 7)
     for row, text in enumerate(row_labels):
-        scene.put(text, (frame.left - 0.5 * size, frame.point(0, (row + 0.5) / rows)[1]), (1, 0.5), theme.muted)
+        y = frame.y_at((row + 0.5) / rows)
+        scene.put(text, (frame.left - 0.5 * size, y), RIGHT, colour=scene.theme.muted)
     for column, label in enumerate(spec.column_labels):
-        below = frame.point((column + 0.5) / columns, 0)[0], frame.bottom + 0.4 * size
-        scene.put(scene.text(label, size), below, (0.5, 0), theme.muted)
-    return frame.trim(left=-beside, bottom=-1.7 * size if spec.column_labels else 0)
+        x = frame.x_at((column + 0.5) / columns)
+        scene.put(scene.text(label, size), (x, frame.bottom + 0.4 * size), TOP, colour=scene.theme.muted)
+    return frame.trim(left=-left_margin, bottom=-bottom_margin)
 
 
-def _check(spec: Board) -> tuple[int, int]:
-    """The numbers of rows and columns, if all parts agree on them."""
-    rows, columns = len(spec.cells), len(spec.cells[0])
+def _dimensions(spec: Board) -> tuple[int, int]:
+    """Return the numbers of rows and of columns."""
+    return len(spec.cells), len(spec.cells[0])
+
+
+def _contents(spec: Board) -> set[str]:
+    return set(itertools.chain.from_iterable(spec.cells))
+
+
+def _check(spec: Board) -> None:
+    rows, columns = _dimensions(spec)
     if any(len(row) != columns for row in spec.cells):
         raise LayoutError(f"every row must have {columns} cells; an empty cell is an empty text")
     if len(spec.row_labels) not in (0, rows) or len(spec.column_labels) not in (0, columns):
         raise LayoutError("give a label for every row or column, or none")
-    if any(not (1 <= item.row <= rows and 1 <= item.column <= columns) for item in spec.highlights):
-        raise LayoutError("a highlight lies outside the board; rows and columns count from 1")
-    return rows, columns
+    for highlight in spec.highlights:
+        if not (1 <= highlight.row <= rows and 1 <= highlight.column <= columns):
+            raise LayoutError("a highlight lies outside the board; rows and columns count from 1")
 
 
-def _symbol_size(spec: Board, scene: Scene, side: float) -> float:
-    texts = [scene.text(content, 100) for content in {cell for row in spec.cells for cell in row}]
-    largest = max(100, *(max(text.width, text.height) for text in texts))
-    return 100 * (0.95 if spec.style == "chequered" else 0.76) * side / (largest + 6)
+def _symbol_size(spec: Board, scene: Scene, cell_side: float) -> float:
+    """Return the size of text at which the largest symbol nearly fills its cell."""
+    largest: float = _MEASURING_SIZE
+    for content in _contents(spec):
+        text = scene.text(content, _MEASURING_SIZE)
+        largest = max(largest, text.width, text.height)
+    filled_share = 0.95 if spec.style == "chequered" else 0.76
+    padding = 6
+    return _MEASURING_SIZE * filled_share * cell_side / (largest + padding)
 
 
-def _draw_lines(scene: Scene, frame: Rect, rows: int, columns: int, is_sudoku: bool) -> None:
-    """A sudoku's boxes are as near to square as its side allows: 2 by 2, 2 by 3, 3 by 3."""
-    box_rows = max(count for count in range(1, rows + 1) if rows % count == 0 and count**2 <= rows)
-    lines = [(frame.part(0, row / rows, 1, row / rows), row % box_rows == 0) for row in range(1, rows)]
+def _draw_cells(spec: Board, scene: Scene, frame: Rect, size: float) -> None:
+    rows, columns = _dimensions(spec)
+    highlights = {(item.row - 1, item.column - 1): scene.colour(item.colour, _HIGHLIGHT) for item in spec.highlights}
+    for row, contents in enumerate(spec.cells):
+        for column, content in enumerate(contents):
+            cell = frame.cell(column, row, columns=columns, rows=rows)
+            fill = highlights.get((row, column), _default_fill(spec, scene, row, column))
+            scene.rectangle(cell, fill=fill, stroke=fill, width=0.5)
+            text = scene.text(content, size, width=0.92 * cell.width)
+            with scene.keeping_to(cell):
+                scene.put(text, cell.centre, colour=ink_on(fill))
+
+
+def _default_fill(spec: Board, scene: Scene, row: int, column: int) -> str:
+    """A chequered board has a dark square at the bottom left."""
+    if spec.style != "chequered":
+        return scene.theme.paper
+    rows_below = len(spec.cells) - 1 - row
+    return _DARK_SQUARE if (rows_below + column) % 2 == 0 else _LIGHT_SQUARE
+
+
+def _draw_inner_lines(spec: Board, scene: Scene, frame: Rect) -> None:
+    rows, columns = _dimensions(spec)
+    box_rows, box_columns = _sudoku_box(rows)
+    within_boxes: list[list[Point]] = []
+    between_boxes: list[list[Point]] = []
+    for row in range(1, rows):
+        y = frame.y_at(row / rows)
+        lines = between_boxes if row % box_rows == 0 else within_boxes
+        lines.append([(frame.left, y), (frame.right, y)])
     for column in range(1, columns):
-        lines.append((frame.part(column / columns, 0, column / columns, 1), column % (rows // box_rows) == 0))
-    for line, ends_a_box in sorted(lines, key=lambda entry: entry[1]):
-        ends = [line.point(0, 0), line.point(1, 1)]
-        if is_sudoku and ends_a_box:
-            scene.line(ends, scene.theme.ink, 4)
+        x = frame.x_at(column / columns)
+        lines = between_boxes if column % box_columns == 0 else within_boxes
+        lines.append([(x, frame.top), (x, frame.bottom)])
+
+    grey = mix(scene.theme.ink, scene.theme.paper, 0.5)
+    for line in within_boxes:
+        scene.line(line, colour=grey, width=1.5)
+    for line in between_boxes:
+        if spec.style == "sudoku":
+            scene.line(line, colour=scene.theme.ink, width=4)
         else:
-            scene.line(ends, mix(scene.theme.ink, scene.theme.paper, 0.5), 1.5)
+            scene.line(line, colour=grey, width=1.5)
+
+
+def _sudoku_box(side: int) -> tuple[int, int]:
+    """Return the rows and columns of a box, which is as near to square as the side allows: 2 by 2, 2 by 3, 3 by 3."""
+    rows = max(count for count in range(1, math.isqrt(side) + 1) if side % count == 0)
+    return rows, side // rows
 
 
 BOARD = BlockType(

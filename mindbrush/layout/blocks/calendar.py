@@ -8,11 +8,13 @@ from pydantic import Field
 from ..colours import ink_on, mix
 from ..errors import LayoutError
 from ..fields import Spec, Words
-from ..geometry import Rect
+from ..geometry import TOP_LEFT, Rect
 from ..scene import Scene
 from .base import Block, BlockType
 
-_FIRST_WEEKDAY = {"monday": 0, "saturday": 5, "sunday": 6}
+_FIRST_WEEKDAY = {"monday": calendar.MONDAY, "saturday": calendar.SATURDAY, "sunday": calendar.SUNDAY}
+_DAYS_IN_WEEK = 7
+_OUTSIDE_MONTH = 0  # The calendar module fills the first and the last week with this day.
 
 
 class Day(Spec):
@@ -41,44 +43,59 @@ class Calendar(Block):
 
 
 def draw(spec: Calendar, scene: Scene, box: Rect, size: float) -> Rect:
-    theme = scene.theme
     month = calendar.Calendar(_FIRST_WEEKDAY[spec.starts_on])
     weeks = month.monthdayscalendar(spec.year, spec.month)
-    last_day = max(weeks[-1])
+    notes = _notes_by_day(spec, last_day=max(weeks[-1]))
+
+    header_height = 2.1 * size
+    tallest_row = 1.6 * box.width / _DAYS_IN_WEEK
+    row_height = min((box.height - header_height) / len(weeks), tallest_row)
+    used = Rect.at(box.centre, box.width, header_height + row_height * len(weeks))
+
+    names_from_monday = list(spec.weekdays.model_dump().values())
+    names = [names_from_monday[weekday] for weekday in month.iterweekdays()]
+    _draw_header(scene, Rect(used.left, used.top, used.right, used.top + header_height), size, names)
+
+    grid = used.trim(top=header_height)
+    for row, week in enumerate(weeks):
+        for column, day in enumerate(week):
+            cell = grid.cell(column, row, columns=_DAYS_IN_WEEK, rows=len(weeks))
+            _draw_day(scene, cell, size, day, notes.get(day, []))
+    return used
+
+
+def _notes_by_day(spec: Calendar, last_day: int) -> dict[int, list[str]]:
     notes: dict[int, list[str]] = {}
     for item in spec.days:
         if not 1 <= item.day <= last_day:
             raise LayoutError(f"that month has no day {item.day}")
         notes.setdefault(item.day, []).append(item.text)
-
-    header_height = 2.1 * size
-    row_height = min((box.height - header_height) / len(weeks), 1.6 * box.width / 7)
-    used = Rect.at(box.centre, box.width, header_height + row_height * len(weeks))
-    header = Rect(used.left, used.top, used.right, used.top + header_height)
-    scene.rectangle(header, fill=theme.accent)
-    names = list(spec.weekdays.model_dump().values())
-    for column, weekday in enumerate(month.iterweekdays()):
-        name = scene.text(names[weekday], size, bold=True, width=0.94 * box.width / 7)
-        scene.put(name, header.point((column + 0.5) / 7, 0.5), colour=ink_on(theme.accent))
-
-    grid = used.trim(top=header_height)
-    for row, week in enumerate(weeks):
-        for column, day in enumerate(week):
-            cell = grid.part(column / 7, row / len(weeks), (column + 1) / 7, (row + 1) / len(weeks))
-            fill = theme.paper if day else mix(theme.paper, theme.ink, 0.04)
-            if day in notes:
-                fill = mix(theme.paper, theme.series(1), 0.2)
-            scene.rectangle(cell, fill=fill, stroke=theme.rule, width=size / 14)
-            if day:
-                _write_day(scene, cell.inset(0.35 * size, 0.2 * size), size, day, notes.get(day, []))
-    return used
+    return notes
 
 
-def _write_day(scene: Scene, cell: Rect, size: float, day: int, notes: list[str]) -> None:
-    with scene.keeping_to(cell):
-        number = scene.put(scene.text(str(day), 1.2 * size, bold=True), cell.point(0, 0), (0, 0))
-        text = scene.text("\n".join(filter(None, notes)), size, width=cell.width)
-        scene.put(text, (cell.left, number.bottom), (0, 0), align="start")
+def _draw_header(scene: Scene, header: Rect, size: float, names: list[str]) -> None:
+    scene.rectangle(header, fill=scene.theme.accent)
+    for column, name in enumerate(names):
+        cell = header.cell(column, 0, columns=_DAYS_IN_WEEK, rows=1)
+        text = scene.text(name, size, bold=True, width=0.94 * cell.width)
+        scene.put(text, cell.centre, colour=ink_on(scene.theme.accent))
+
+
+def _draw_day(scene: Scene, cell: Rect, size: float, day: int, notes: list[str]) -> None:
+    """A day with a note is tinted, even if the note is empty."""
+    theme = scene.theme
+    if day == _OUTSIDE_MONTH:
+        scene.rectangle(cell, fill=mix(theme.paper, theme.ink, 0.04), stroke=theme.rule, width=size / 14)
+        return
+    fill = mix(theme.paper, theme.series(1), 0.2) if notes else theme.paper
+    scene.rectangle(cell, fill=fill, stroke=theme.rule, width=size / 14)
+
+    inner = cell.inset(0.35 * size, 0.2 * size)
+    with scene.keeping_to(inner):
+        number = scene.text(str(day), 1.2 * size, bold=True)
+        number_rect = scene.put(number, inner.point(*TOP_LEFT), TOP_LEFT)
+        text = scene.text("\n".join(note for note in notes if note), size, width=inner.width)
+        scene.put(text, (inner.left, number_rect.bottom), TOP_LEFT, align="start")
 
 
 CALENDAR = BlockType(

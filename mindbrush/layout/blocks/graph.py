@@ -1,27 +1,26 @@
-"""Flow charts, trees, cycles and networks. Graphviz places them, and is given only numbers: never a label."""
+"""Flow charts, trees, cycles and networks. They are measured and drawn here, and placed by Graphviz."""
 
-import functools
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
 from pydantic import Field
 
 from .. import typesetter
 from ..colours import ink_on, mix
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Spec, Words
-from ..geometry import Point, Rect
+from ..geometry import BOTTOM, LEFT, RIGHT, TOP, Point, Rect, direction
 from ..scene import Scene
 from ..typesetter import Text
 from .base import Block, BlockType
+from .parts.extent import extended_to_labels
+from .parts.graph_placement import ARROW_LENGTH, EdgeToPlace, GraphPlacement, NodeToPlace, PlacedEdge, place_graph
 
-_SIZE = 14  # the size of text, in Graphviz's points, for which it places the nodes
+_PLACING_SIZE = 14  # The graph is placed for text of this size, and then scaled.
 _GRAPHVIZ_SHAPES = {"box": "box", "decision": "diamond", "terminal": "box", "circle": "ellipse"}
-_ARROW = 9
-
-Sizes = tuple[tuple[float, float], ...]
+_METHODS = {"flow": ("TB", "LR"), "tree": ("TB", "LR"), "cycle": ("circo",), "network": ("neato",)}
+_CLEARLY_LARGER = 1.2  # A style's first method is used, unless another allows text that is this many times as large.
 
 
 class Node(Spec):
@@ -43,160 +42,144 @@ class Graph(Block):
 
 
 @dataclass(frozen=True)
-class _Link:
-    curve: list[Point]
-    tip: Point | None
-    label_at: Point | None
+class _Transform:
+    """It moves and scales Graphviz's points onto the canvas."""
 
+    graph_centre: Point
+    canvas_centre: Point
+    scale: float
+    is_upside_down: bool
 
-@dataclass(frozen=True)
-class _Placement:
-    """In Graphviz's points, with y upward."""
-
-    bounds: Rect
-    centres: list[Point]
-    links: list[_Link]
+    def to_canvas(self, point: Point) -> Point:
+        x, y = point
+        graph_x, graph_y = self.graph_centre
+        canvas_x, canvas_y = self.canvas_centre
+        factor = -self.scale if self.is_upside_down else self.scale
+        return canvas_x + (x - graph_x) * factor, canvas_y - (y - graph_y) * factor
 
 
 def draw(spec: Graph, scene: Scene, box: Rect, size: float) -> Rect:
-    texts = [_node_text(scene, node) for node in spec.nodes]
-    node_sizes = _node_sizes(spec, texts)
-    edge_texts = [_wrapped(scene, edge.label, 9, bold=True) for edge in spec.edges]
-    label_sizes = tuple((text.width + 8, text.height + 2) if text.content else (0, 0) for text in edge_texts)
-
-    def scale_of(placement: _Placement) -> float:
-        return min(box.width / placement.bounds.width, box.height / placement.bounds.height)
-
-    options = [_place(spec, node_sizes, label_sizes, way) for way in _ways(spec)]
-    # The first way is the usual one, and is kept unless another gives clearly larger text.
-    placement = max(options, key=lambda option: scale_of(option) * (1.2 if option is options[0] else 1))
-    scale = size / _SIZE
-    if scale_of(placement) < scale:
+    node_texts = [_node_text(scene, node) for node in spec.nodes]
+    edge_texts = [_wrapped(scene, edge.label, width_in_sizes=9, bold=True) for edge in spec.edges]
+    nodes = _nodes_to_place(spec, node_texts)
+    placement = _best_placement(spec, nodes, _edges_to_place(spec, edge_texts), box)
+    scale = size / _PLACING_SIZE
+    if _largest_scale(placement, box) < scale:
         raise NoRoomError
 
-    def moved(point: Point) -> Point:
-        middle = placement.bounds.centre
-        factor = -scale if spec.style == "cycle" else scale  # Graphviz starts a cycle at the bottom
-        return box.centre[0] + (point[0] - middle[0]) * factor, box.centre[1] - (point[1] - middle[1]) * factor
-
-    for link in placement.links:
-        curve = [moved(point) for point in link.curve]
-        scene.line(curve, scene.theme.muted, size / 11)
-        scene.avoid(curve)
-        if link.tip:
-            scene.arrowhead(curve[-1], moved(link.tip), (_ARROW + 2) * scale, scene.theme.muted)
-    for node, text, (width, height), centre in zip(spec.nodes, texts, node_sizes, placement.centres, strict=True):
-        rect = Rect.at(moved(centre), width * scale, height * scale)
-        scene.put(text.scaled(scale), rect.centre, colour=_draw_node(scene, node, rect, size))
-        for inner in (rect, rect.inset(rect.height / 4)):
-            scene.avoid([inner.point(*corner) for corner in ((0, 0), (1, 0), (1, 1), (0, 1), (0, 0))])
-    for link, text in zip(placement.links, edge_texts, strict=True):
-        if link.label_at:
-            scene.put(text.scaled(scale), moved(link.label_at), colour=scene.theme.accent, halo=scene.theme.paper)
-        elif text.content:
-            middle = moved(link.curve[len(link.curve) // 2])
-            outward = math.atan2(middle[1] - box.centre[1], middle[0] - box.centre[0])
-            scene.put_near(text.scaled(scale), middle, outward, 0.2 * size, scene.theme.accent)
-    drawn = Rect.at(box.centre, placement.bounds.width * scale, placement.bounds.height * scale)
-    rects = [drawn, *(label.rect for label in scene.labels)]
-    return Rect(drawn.left, min(rect.top for rect in rects), drawn.right, max(rect.bottom for rect in rects))
+    # Graphviz starts a cycle at the bottom, and a reader starts at the top.
+    transform = _Transform(placement.bounds.centre, box.centre, scale, is_upside_down=spec.style == "cycle")
+    for edge in placement.edges:
+        _draw_edge(scene, edge, transform, size)
+    for number, node in enumerate(spec.nodes):
+        centre = transform.to_canvas(placement.node_centres[number])
+        rect = Rect.at(centre, nodes[number].width * scale, nodes[number].height * scale)
+        _draw_node(scene, node, node_texts[number].scaled(scale), rect, size)
+    for edge, text in zip(placement.edges, edge_texts, strict=True):
+        _write_edge_label(scene, edge, text.scaled(scale), transform, size)
+    drawing = Rect.at(box.centre, placement.bounds.width * scale, placement.bounds.height * scale)
+    return extended_to_labels(drawing, scene)
 
 
-def _ways(spec: Graph) -> tuple[str, ...]:
-    """The ways in which the graph may be placed: a direction, or another of Graphviz's programs."""
-    return {"cycle": ("circo",), "network": ("neato",)}.get(spec.style, ("TB", "LR"))
-
-
-def _wrapped(scene: Scene, content: str, width: float, *, bold: bool = False) -> Text:
-    """At Graphviz's size of text, and about this many times as wide."""
-    line = scene.text(content, _SIZE, bold=bold)
-    text = scene.text(content, _SIZE, bold=bold, width=max(width * _SIZE, line.longest_word + 1))
-    return typesetter.balanced(scene.fonts, text) if text.height > line.height else text
+def _wrapped(scene: Scene, content: str, width_in_sizes: float, *, bold: bool) -> Text:
+    """Wrap the text into even lines of about this width. A longer word makes it wider."""
+    unwrapped = scene.text(content, _PLACING_SIZE, bold=bold)
+    width = max(width_in_sizes * _PLACING_SIZE, unwrapped.longest_word + 1)
+    text = scene.text(content, _PLACING_SIZE, bold=bold, width=width)
+    if text.height > unwrapped.height:
+        return typesetter.balanced(scene.fonts, text)
+    return text
 
 
 def _node_text(scene: Scene, node: Node) -> Text:
-    return _wrapped(scene, node.label, 7 if node.shape in ("decision", "circle") else 11, bold=node.shape == "terminal")
+    width_in_sizes = 7 if node.shape in ("decision", "circle") else 11
+    return _wrapped(scene, node.label, width_in_sizes, bold=node.shape == "terminal")
 
 
-def _node_sizes(spec: Graph, texts: list[Text]) -> Sizes:
+def _nodes_to_place(spec: Graph, texts: list[Text]) -> tuple[NodeToPlace, ...]:
     """All circles are as large as the largest."""
-    own = [(node.shape, _node_size(node, text)) for node, text in zip(spec.nodes, texts, strict=True)]
-    circle = max((size for shape, size in own if shape == "circle"), default=(0, 0))
-    return tuple(circle if shape == "circle" else size for shape, size in own)
+    circle_texts = [text for node, text in zip(spec.nodes, texts, strict=True) if node.shape == "circle"]
+    longest_diagonal = max((math.hypot(text.width, text.height) for text in circle_texts), default=0)
+    nodes = []
+    for node, text in zip(spec.nodes, texts, strict=True):
+        if node.shape == "circle":
+            width = height = longest_diagonal + 14
+        elif node.shape == "decision":
+            width = 1.75 * text.width + 26
+            height = 2.2 * text.height + 10
+        else:
+            width = max(text.width + 30, 60)
+            height = max(text.height, _PLACING_SIZE) + 18
+        nodes.append(NodeToPlace(_GRAPHVIZ_SHAPES[node.shape], width, height))
+    return tuple(nodes)
 
 
-def _node_size(node: Node, text: Text) -> tuple[float, float]:
-    if node.shape == "decision":
-        return 1.75 * text.width + 26, 2.2 * text.height + 10
-    if node.shape == "circle":
-        diameter = math.hypot(text.width, text.height) + 14
-        return diameter, diameter
-    return max(text.width + 30, 60), max(text.height, _SIZE) + 18
+def _edges_to_place(spec: Graph, texts: list[Text]) -> tuple[EdgeToPlace, ...]:
+    indexes = {node.id: index for index, node in enumerate(spec.nodes)}
+    if len(indexes) < len(spec.nodes):
+        raise LayoutError("each node needs an id of its own")
+    edges = []
+    for edge, text in zip(spec.edges, texts, strict=True):
+        for node_id in (edge.start, edge.end):
+            if node_id not in indexes:
+                raise LayoutError(f'an edge names the node "{node_id}", which is not among the nodes')
+        label_width = text.width + 8 if text.content else 0
+        label_height = text.height + 2 if text.content else 0
+        edges.append(EdgeToPlace(indexes[edge.start], indexes[edge.end], label_width, label_height))
+    return tuple(edges)
 
 
-def _draw_node(scene: Scene, node: Node, rect: Rect, size: float) -> str:
-    """Draw the node's shape, and return the colour for its text."""
+def _best_placement(
+    spec: Graph, nodes: tuple[NodeToPlace, ...], edges: tuple[EdgeToPlace, ...], box: Rect
+) -> GraphPlacement:
+    has_arrows = spec.style in ("flow", "cycle")
+    usual, *others = [place_graph(nodes, edges, method, has_arrows=has_arrows) for method in _METHODS[spec.style]]
+    for other in others:
+        if _largest_scale(other, box) > _CLEARLY_LARGER * _largest_scale(usual, box):
+            return other
+    return usual
+
+
+def _largest_scale(placement: GraphPlacement, box: Rect) -> float:
+    return min(box.width / placement.bounds.width, box.height / placement.bounds.height)
+
+
+def _draw_edge(scene: Scene, edge: PlacedEdge, transform: _Transform, size: float) -> None:
+    curve = [transform.to_canvas(point) for point in edge.curve]
+    scene.line(curve, colour=scene.theme.muted, width=size / 11)
+    scene.avoid(curve)
+    if edge.arrow_tip:
+        head_length = (ARROW_LENGTH + 2) * transform.scale  # It overlaps the line, so that no gap shows.
+        scene.arrowhead(curve[-1], transform.to_canvas(edge.arrow_tip), head_length, colour=scene.theme.muted)
+
+
+def _draw_node(scene: Scene, node: Node, text: Text, rect: Rect, size: float) -> None:
     theme = scene.theme
+    ink = theme.ink
     if node.shape == "terminal":
-        scene.rectangle(rect, 1.2 * size, fill=theme.accent)
-        return ink_on(theme.accent)
-    if node.shape == "decision":
-        corners = [rect.point(0.5, 0), rect.point(1, 0.5), rect.point(0.5, 1), rect.point(0, 0.5)]
-        scene.polygon(corners, fill=mix(theme.paper, theme.series(1), 0.16), stroke=theme.series(1), width=size / 11)
+        scene.rectangle(rect, radius=1.2 * size, fill=theme.accent)
+        ink = ink_on(theme.accent)
+    elif node.shape == "decision":
+        diamond = [rect.point(*anchor) for anchor in (TOP, RIGHT, BOTTOM, LEFT)]
+        scene.polygon(diamond, fill=mix(theme.paper, theme.series(1), 0.16), stroke=theme.series(1), width=size / 11)
     else:
         radius = rect.width if node.shape == "circle" else 0.3 * size
         scene.rectangle(rect, radius, fill=theme.tint, stroke=theme.accent, width=size / 11)
-    return theme.ink
+    scene.put(text, rect.centre, colour=ink)
+
+    # Labels avoid only lines, so a second outline keeps them off the node's inside too.
+    for outline in (rect, rect.inset(rect.height / 4)):
+        scene.avoid([*outline.corners, outline.corners[0]])
 
 
-@functools.lru_cache(maxsize=16)
-def _place(spec: Graph, node_sizes: Sizes, label_sizes: Sizes, way: str) -> _Placement:
-    import pygraphviz
-
-    numbers = {node.id: number for number, node in enumerate(spec.nodes)}
-    if len(numbers) < len(spec.nodes):
-        raise LayoutError("each node needs an id of its own")
-    is_ranked = way in ("TB", "LR")
-    graph = pygraphviz.AGraph(directed=True, strict=False)
-    graph.graph_attr.update(nodesep=0.4, ranksep=0.3 if any(map(any, label_sizes)) else 0.45, splines="true")
-    graph.graph_attr.update(overlap="scale", sep="+22", mindist=0.35, start=1, rankdir=way if is_ranked else "TB")
-    graph.edge_attr.update(arrowsize=_ARROW / 10, dir="forward" if spec.style in ("flow", "cycle") else "none", len=1.5)
-    for number, (node, (width, height)) in enumerate(zip(spec.nodes, node_sizes, strict=True)):
-        shape = _GRAPHVIZ_SHAPES[node.shape]
-        graph.add_node(number, label="", shape=shape, fixedsize=True, width=width / 72, height=height / 72)
-    for key, (edge, (width, height)) in enumerate(zip(spec.edges, label_sizes, strict=True)):
-        for name in (edge.start, edge.end):
-            if name not in numbers:
-                raise LayoutError(f'an edge names the node "{name}", which is not among the nodes')
-        cell = f'<td fixedsize="true" width="{math.ceil(width)}" height="{math.ceil(height)}"></td>'
-        blank = f'<<table border="0" cellspacing="0" cellpadding="0"><tr>{cell}</tr></table>>'
-        options = {"label": blank} if width and is_ranked else {}
-        graph.add_edge(numbers[edge.start], numbers[edge.end], key=str(key), **options)
-    graph.layout("dot" if is_ranked else way)
-
-    edges = [graph.get_edge(numbers[edge.start], numbers[edge.end], str(key)) for key, edge in enumerate(spec.edges)]
-    return _Placement(
-        bounds=Rect(*map(float, graph.graph_attr["bb"].split(","))).inset(-2),
-        centres=[_point(graph.get_node(number).attr["pos"]) for number in range(len(spec.nodes))],
-        links=[_read_link(edge.attr) for edge in edges],
-    )
-
-
-def _point(text: str) -> Point:
-    x, y = text.removeprefix("e,").split(",")
-    return float(x), float(y)
-
-
-def _read_link(attributes: Any) -> _Link:
-    """An edge's position is an optional arrow tip, and then the control points of cubic curves."""
-    parts = attributes["pos"].split()
-    tip = _point(parts.pop(0)) if parts[0].startswith("e,") else None
-    controls = np.array([_point(part) for part in parts])
-    along = np.linspace(0, 1, 17)[:, None]
-    weights = np.hstack([(1 - along) ** 3, 3 * along * (1 - along) ** 2, 3 * along**2 * (1 - along), along**3])
-    pieces = [weights @ controls[start : start + 4] for start in range(0, len(controls) - 1, 3)]
-    curve = [(x, y) for x, y in np.vstack(pieces).tolist()]
-    return _Link(curve, tip, _point(attributes["lp"]) if attributes.get("lp") else None)
+def _write_edge_label(scene: Scene, edge: PlacedEdge, text: Text, transform: _Transform, size: float) -> None:
+    theme = scene.theme
+    if edge.label_centre:
+        scene.put(text, transform.to_canvas(edge.label_centre), colour=theme.accent, halo=theme.paper)
+    elif text.content:
+        middle = transform.to_canvas(edge.curve[len(edge.curve) // 2])
+        outward = direction(transform.canvas_centre, middle)
+        scene.put_near(text, middle, outward, gap=0.2 * size, colour=theme.accent)
 
 
 GRAPH = BlockType(

@@ -3,30 +3,27 @@
 import itertools
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from geographiclib.geodesic import Geodesic
 from pydantic import Field
 
 from ..atlas import coastlines, gazetteer
-from ..atlas.coastlines import Outlines
 from ..atlas.projection import Projection
 from ..colours import DARK, WHITE
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Point, Rect, direction
 from ..numbers import read_numbers, written
-from ..scene import Scene, VectorPath, path_data
-from .axes import round_step
+from ..scene import Scene
 from .base import Block, BlockType
+from .parts.base_map import COAST_COLOUR, LAND_COLOUR, METRES_PER_UNIT, draw_land, draw_scale_bar, write_country_name
 
-_SEA, _LAND, _COAST, _BORDER = "#cfe3f0", "#f7f3e8", "#86a9bf", "#b3a894"
-_COUNTRY_NAME = "#7d7462"
 _ROUTE_COLOURS = ("#c23b4b", "#1f6aa5", "#1d7d72", "#7a5ba6")
-_MOST_TOWNS = 200
-_MOST_EDGE_POINTS = 5000
-_METRES = {"km": 1000, "miles": 1609.344}
+_POINTS_PER_LEG = 33
+_SAME_SPOT = 1  # A leg ends at a dot if it comes nearer to it than this.
+_SHORT_DISTANCE = 10  # A distance of fewer kilometres or miles than this is written with a decimal.
 
 
 class Place(Spec):
@@ -66,35 +63,35 @@ class _Leg:
 
 
 def draw(spec: Map, scene: Scene, box: Rect, size: float) -> Rect:
-    if min(box.width, box.height) < 8 * size:
+    shorter_side = min(box.width, box.height)
+    least_side = 8 * size
+    if shorter_side < least_side:
         raise NoRoomError
     legs = _legs(spec)
-    shown = [_position(place) for place in spec.places]
-    for leg in legs:
-        shown += leg.positions
-    if len(spec.places) < 2:  # The countries are then what the map is about.
-        for country in spec.countries:
-            shown += gazetteer.towns_of(country.code)
-    projection = Projection(shown, box, margin=min(3.5 * size, 0.15 * min(box.width, box.height)))
+    projection = Projection(_positions_to_show(spec, legs), box, margin=min(3.5 * size, 0.15 * shorter_side))
     frame = projection.frame
     outlines = coastlines.outlines(projection)
+    uses_miles = any(route.distances == "miles" for route in spec.routes)
 
-    _draw_land(scene, projection, outlines)
+    draw_land(scene, projection, outlines)
     with scene.keeping_to(frame.inset(0.3 * size)):
-        uses_miles = any(route.distances == "miles" for route in spec.routes)
-        _draw_scale_bar(scene, projection, size, "miles" if uses_miles else "km")
-        lines = [projection.points(leg.positions) for leg in legs]
-        for leg, line in zip(legs, lines, strict=True):
-            scene.line(line, WHITE, size / 3.4, clip=frame)
-            scene.line(line, leg.colour, size / 6, clip=frame)
-            scene.avoid(line)
-        _draw_places(spec, scene, projection, lines, size)
-        for leg, line in zip(legs, lines, strict=True):
-            _write_distance(scene, leg, line, size)
+        draw_scale_bar(scene, projection, size, unit="miles" if uses_miles else "km")
+        _draw_routes_and_places(spec, legs, scene, projection, size)
         for country in spec.countries:
-            _write_country(scene, country, projection, outlines, size)
-    scene.rectangle(frame, stroke=_COAST, width=1.5)
+            name = country.label or gazetteer.country_name(country.code)
+            write_country_name(scene, projection, outlines, size, country.code, name)
+    scene.rectangle(frame, stroke=COAST_COLOUR, width=1.5)
     return frame
+
+
+def _positions_to_show(spec: Map, legs: list[_Leg]) -> list[Point]:
+    positions = [_position(place) for place in spec.places]
+    for leg in legs:
+        positions += leg.positions
+    if len(spec.places) < 2:  # The countries are then what the map is about.
+        for country in spec.countries:
+            positions += gazetteer.towns_of(country.code)
+    return positions
 
 
 def _position(place: Place) -> Point:
@@ -109,17 +106,24 @@ def _legs(spec: Map) -> list[_Leg]:
     for route, colour in zip(spec.routes, itertools.cycle(_ROUTE_COLOURS)):
         stops = [_position_of_stop(spec, name) for name in route.stops]
         for start, end in itertools.pairwise(stops):
-            way = Geodesic.WGS84.InverseLine(*start, *end)
-            samples = [way.Position(metres) for metres in np.linspace(0, way.s13, 33)]
-            positions = [(sample["lat2"], sample["lon2"]) for sample in samples]
-            legs.append(_Leg(positions, _written_distance(way.s13, route.distances), colour))
+            positions, metres = _shortest_way(start, end)
+            legs.append(_Leg(positions, _written_distance(metres, route.distances), colour))
     return legs
+
+
+def _shortest_way(start: Point, end: Point) -> tuple[list[Point], float]:
+    """Return the latitudes and longitudes along the way, and its length in metres."""
+    geodesic = Geodesic.WGS84.InverseLine(*start, *end)
+    length = geodesic.s13
+    samples = [geodesic.Position(metres) for metres in np.linspace(0, length, _POINTS_PER_LEG)]
+    return [(sample["lat2"], sample["lon2"]) for sample in samples], length
 
 
 def _position_of_stop(spec: Map, name: str) -> Point:
     """A stop is a place's label or its name."""
     places = [place for place in spec.places if place.label == name]
-    places = places or [place for place in spec.places if place.name == name]
+    if not places:
+        places = [place for place in spec.places if place.name == name]
     positions = {_position(place) for place in places}
     if not positions:
         raise LayoutError(f'the route stops at "{name}", which is not the name of one of the places')
@@ -131,99 +135,59 @@ def _position_of_stop(spec: Map, name: str) -> Point:
 def _written_distance(metres: float, unit: str) -> str:
     if unit == "none":
         return ""
-    length = metres / _METRES[unit]
-    decimals = 1 if length < 10 else 0
+    length = metres / METRES_PER_UNIT[unit]
+    decimals = 1 if length < _SHORT_DISTANCE else 0
     return f"{written(round(length, decimals))} {unit}"
 
 
-def _draw_land(scene: Scene, projection: Projection, outlines: Outlines) -> None:
-    frame = projection.frame
-    scene.rectangle(frame, fill=_SEA)
-    # The coast is stroked first and half covered by the land, which hides where the data is cut at the date line.
-    has_seam = projection.west < -180 or projection.east > 180
-    for lines, fill in ((outlines.land, _LAND), (outlines.lakes, _SEA), (outlines.islands, _LAND)):
-        data = _joined(lines)
-        scene.shapes.append(VectorPath(data, stroke=_COAST, width=2.4, clip=frame, rounded=False))
-        scene.shapes.append(VectorPath(data, fill=fill, stroke=fill if has_seam else "none", width=0.4, clip=frame))
-    scene.shapes.append(VectorPath(_joined(outlines.borders), stroke=_BORDER, width=1.3, clip=frame, rounded=False))
-
-
-def _joined(lines: list[Any]) -> str:
-    return "".join(path_data(line.tolist()) for line in lines)
+def _draw_routes_and_places(spec: Map, legs: list[_Leg], scene: Scene, projection: Projection, size: float) -> None:
+    """The names of places are written before the distances, so that they get the best spots."""
+    lines = [projection.points(leg.positions) for leg in legs]
+    for leg, line in zip(legs, lines, strict=True):
+        scene.line(line, colour=WHITE, width=size / 3.4, clip=projection.frame)
+        scene.line(line, colour=leg.colour, width=size / 6, clip=projection.frame)
+        scene.avoid(line)
+    _draw_places(spec, scene, projection, lines, size)
+    for leg, line in zip(legs, lines, strict=True):
+        _write_distance(scene, leg, line, size)
 
 
 def _draw_places(spec: Map, scene: Scene, projection: Projection, lines: list[list[Point]], size: float) -> None:
-    labelled = list(dict.fromkeys((place.label or place.name, _position(place)) for place in spec.places))
-    dots = projection.points([position for _, position in labelled])
+    labelled_positions = [(place.label or place.name, _position(place)) for place in spec.places]
+    distinct = list(dict.fromkeys(labelled_positions))
+    labels = [label for label, _ in distinct]
+    dots = projection.points([position for _, position in distinct])
     for dot in dots:
-        scene.circle(dot, 0.26 * size, fill=WHITE, stroke=DARK, width=size / 8)
-        ring = Rect.at(dot, 0.4 * size, 0.4 * size)
-        scene.avoid([ring.point(0, 0), ring.point(1, 0), ring.point(1, 1), ring.point(0, 1)])
-    for (label, _), dot in zip(labelled, dots, strict=True):
-        text = scene.text(label, size, bold=True, width=max(9 * size, scene.bounds.width / 4))
-        scene.put_near(text, dot, _away_from_routes(dot, lines), 0.45 * size, DARK, halo=_LAND)
+        scene.circle(dot, radius=0.26 * size, fill=WHITE, stroke=DARK, width=size / 8)
+        scene.avoid(Rect.at(dot, 0.4 * size, 0.4 * size).corners)
+    label_width = max(9 * size, scene.bounds.width / 4)
+    for label, dot in zip(labels, dots, strict=True):
+        text = scene.text(label, size, bold=True, width=label_width)
+        scene.put_near(text, dot, _away_from_routes(dot, lines), gap=0.45 * size, colour=DARK, halo=LAND_COLOUR)
 
 
 def _away_from_routes(dot: Point, lines: list[list[Point]]) -> float:
     """Return the direction that the routes at this dot leave free. Without routes, it is to the right."""
     angles = []
     for line in lines:
-        for end, next_point in ((line[0], line[1]), (line[-1], line[-2])):
-            if math.dist(end, dot) < 1:
-                angles.append(direction(next_point, end))
-    return math.atan2(sum(map(math.sin, angles)), sum(map(math.cos, angles)))
+        if math.dist(line[0], dot) < _SAME_SPOT:
+            angles.append(direction(line[1], line[0]))
+        if math.dist(line[-1], dot) < _SAME_SPOT:
+            angles.append(direction(line[-2], line[-1]))
+    across = sum(math.cos(angle) for angle in angles)
+    down = sum(math.sin(angle) for angle in angles)
+    return math.atan2(down, across)
 
 
 def _write_distance(scene: Scene, leg: _Leg, line: list[Point], size: float) -> None:
+    """The distance is written above the middle of the leg."""
     if not leg.distance:
         return
     middle = len(line) // 2
-    across = direction(line[middle - 1], line[middle + 1]) + math.pi / 2
-    upward = across if math.sin(across) < 0 else across + math.pi
+    sideways = direction(line[middle - 1], line[middle + 1]) + math.pi / 2
+    upward = sideways if math.sin(sideways) < 0 else sideways + math.pi
     text = scene.text(leg.distance, 0.88 * size, bold=True)
-    scene.put_near(text, line[middle], upward, 0.25 * size, leg.colour, halo=_LAND)
-
-
-def _write_country(scene: Scene, country: Country, projection: Projection, outlines: Outlines, size: float) -> None:
-    """The name is centred on the country's own town that has the most free land around it.
-
-    A country that is out of sight is not named.
-    """
-    name = country.label or gazetteer.country_name(country.code)
-    text = scene.text(name.upper(), 0.78 * size, width=max(8 * size, projection.frame.width / 5))
-    towns = projection.points(gazetteer.towns_of(country.code))
-    towns = towns[:: len(towns) // _MOST_TOWNS + 1]
-    visible = [town for town in towns if projection.frame.nearest(town) == town]
-    if not visible:
-        return
-    edges = np.vstack([np.empty((0, 2)), *outlines.land, *outlines.borders])
-    edges = np.vstack([edges[:: len(edges) // _MOST_EDGE_POINTS + 1], *scene.obstacles])
-
-    def free_land(town: Point) -> float:
-        if not scene.is_free(Rect.at(town, text.width, text.height).inset(-size / 3)):
-            return -1
-        return float(np.hypot(*(edges - town).T).min(initial=math.inf))
-
-    x, y = max(visible, key=free_land)
-    scene.put_near(text, (x, y + text.height / 2), -math.pi / 2, 0, _COUNTRY_NAME, halo=_LAND, tied=False)
-
-
-def _draw_scale_bar(scene: Scene, projection: Projection, size: float, unit: str) -> None:
-    """Only on the map of a region. Where the scale changes from south to north, the bar says where it holds."""
-    span = projection.north - projection.south
-    if span > 30:
-        return
-    frame = projection.frame
-    left, y = frame.left + size, frame.bottom - 0.9 * size
-    latitude = round(projection.latitude_at(frame.centre[1]))
-    units_across = projection.metres_across(latitude) / _METRES[unit]
-    length = round_step(units_across / 10, 1)
-    where = f" ({abs(latitude)}°{'N' if latitude >= 0 else 'S'})" if span > 5 else ""
-    right = left + length / units_across * frame.width
-    bar = [(left, y - 0.2 * size), (left, y), (right, y), (right, y - 0.2 * size)]
-    scene.line(bar, DARK, size / 16)
-    scene.avoid(bar)
-    scene.put(scene.text(f"{written(length)} {unit}{where}", 0.7 * size), (left, y - 0.25 * size), (0, 1), DARK)
+    scene.put_near(text, line[middle], upward, gap=0.25 * size, colour=leg.colour, halo=LAND_COLOUR)
 
 
 MAP = BlockType(

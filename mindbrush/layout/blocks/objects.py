@@ -1,7 +1,7 @@
-"""So many tokens, in groups. None touches another, so they can be counted."""
+"""Groups of tokens. None touches another, so they can be counted."""
 
 import math
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
@@ -15,8 +15,30 @@ from .base import Block, BlockType
 
 _MOST_OBJECTS = 200
 _SMALLEST_RADIUS = 6
-# Each corner's distance from the centre, and the turn at which the first one stands.
-_CORNERS = {"square": ([1.0] * 4, 1 / 8), "triangle": ([1.0] * 3, 0.0), "star": ([1.0, 0.42] * 5, 0.0)}
+_SMALLEST_GAP = 2
+_TOLERANCE = 1e-6  # A row that misses the room only by a rounding error still fits.
+
+
+class _Polygon(NamedTuple):
+    corner_distances: list[float]
+    """Each is a share of the token's radius."""
+    rotation: float = 0
+    """The first corner lies this share of a full turn past the top."""
+
+
+_POLYGONS = {
+    "square": _Polygon([1.0] * 4, rotation=1 / 8),
+    "triangle": _Polygon([1.0] * 3),
+    "star": _Polygon([1.0, 0.42] * 5),
+}
+
+
+class _Token(NamedTuple):
+    centre: Point
+    radius: float
+
+    def touches(self, other: "_Token") -> bool:
+        return math.dist(self.centre, other.centre) < self.radius + other.radius + _SMALLEST_GAP
 
 
 class Group(Spec):
@@ -31,67 +53,84 @@ class Objects(Block):
 
 
 def draw(spec: Objects, scene: Scene, box: Rect, size: float) -> Rect:
-    counts = [read_number(group.count) for group in spec.groups]
-    if any(count < 0 or count % 1 for count in counts) or not 0 < sum(counts) <= _MOST_OBJECTS:
-        raise LayoutError(f"counts must be whole numbers, 1 to {_MOST_OBJECTS} in all")
-    rooms = [_room(group, number, len(counts), box) for number, group in enumerate(spec.groups)]
-    pitches = [_pitch(int(count), room) for count, room in zip(counts, rooms, strict=True)]
-    if not any(group.box for group in spec.groups):  # groups that are compared have tokens of one size
-        pitches = [min(pitches)] * len(pitches)
+    counts = _read_counts(spec)
+    rooms = [_room(spec, number, box) for number in range(len(spec.groups))]
+    spacings = [_widest_spacing(count, room) for count, room in zip(counts, rooms, strict=True)]
+    if not any(group.box for group in spec.groups):  # Groups that are compared have tokens of one size.
+        spacings = [min(spacings)] * len(spacings)
 
-    placed: list[tuple[Point, float]] = []
-    for number, (group, count, room, pitch) in enumerate(zip(spec.groups, counts, rooms, pitches, strict=True)):
-        radius = 0.42 * pitch
-        for centre in _centres(int(count), room, pitch):
-            touches = any(math.dist(centre, other) < radius + reach + 2 for other, reach in placed)
-            if touches or radius < _SMALLEST_RADIUS:
+    drawn: list[_Token] = []
+    for number, group in enumerate(spec.groups):
+        for token in _arrange_tokens(counts[number], rooms[number], spacings[number]):
+            if token.radius < _SMALLEST_RADIUS or any(token.touches(other) for other in drawn):
                 raise LayoutError(
                     "objects would touch or be too small to count; give each group a larger box of its own"
                 )
-            placed.append((centre, radius))
-            _draw_token(scene, group, centre, radius, scene.colour(group.colour, scene.theme.series(number)))
+            _draw_token(scene, token, group.shape, colour=scene.colour(group.colour, scene.theme.series(number)))
+            drawn.append(token)
     return box
 
 
-def _room(group: Group, number: int, groups: int, box: Rect) -> Rect:
-    """Without a box of its own, a group stands beside the others, or below them in a tall box."""
+def _read_counts(spec: Objects) -> list[int]:
+    counts = [read_number(group.count) for group in spec.groups]
+    are_whole = all(count >= 0 and count % 1 == 0 for count in counts)
+    if not are_whole or not 0 < sum(counts) <= _MOST_OBJECTS:
+        raise LayoutError(f"counts must be whole numbers, 1 to {_MOST_OBJECTS} in all")
+    return [int(count) for count in counts]
+
+
+def _room(spec: Objects, number: int, box: Rect) -> Rect:
+    """A group without a box of its own is placed beside the others, or below them in a tall box."""
+    group = spec.groups[number]
     if group.box:
         return read_box(group.box, box)
-    gap = 0.03 if groups > 1 else 0
-    start = (number + gap) / groups
-    end = (number + 1 - gap) / groups
-    return box.part(start, 0, end, 1) if box.width >= box.height else box.part(0, start, 1, end)
+    group_count = len(spec.groups)
+    margin = 0.03 if group_count > 1 else 0
+    start = (number + margin) / group_count
+    end = (number + 1 - margin) / group_count
+    if box.width >= box.height:
+        return box.part(start, 0, end, 1)
+    return box.part(0, start, 1, end)
 
 
-def _pitch(count: int, room: Rect) -> float:
-    """The largest distance between centres at which the tokens fit in rows."""
-    options = (min(room.width / columns, room.height / math.ceil(count / columns)) for columns in range(1, count + 1))
-    return max(options, default=math.inf)
+def _widest_spacing(count: int, room: Rect) -> float:
+    """Return the largest distance between centres at which the tokens fit in rows."""
+    spacings = []
+    for columns in range(1, count + 1):
+        rows = math.ceil(count / columns)
+        spacings.append(min(room.width / columns, room.height / rows))
+    return max(spacings, default=math.inf)
 
 
-def _centres(count: int, room: Rect, pitch: float) -> list[Point]:
-    """In rows that are as even as can be, each centred."""
-    if not count:
+def _arrange_tokens(count: int, room: Rect, spacing: float) -> list[_Token]:
+    """The rows are as even as possible, and each is centred."""
+    if count == 0:
         return []
-    rows = math.ceil(count / int(room.width / pitch + 1e-6))
+    most_columns = int(room.width / spacing + _TOLERANCE)
+    rows = math.ceil(count / most_columns)
     columns = math.ceil(count / rows)
-    centres = []
+    centre_x, centre_y = room.centre
+    tokens = []
     for index in range(count):
         row, column = divmod(index, columns)
-        in_row = min(columns, count - row * columns)
-        x = room.centre[0] + pitch * (column - (in_row - 1) / 2)
-        centres.append((x, room.centre[1] + pitch * (row - (rows - 1) / 2)))
-    return centres
+        count_in_row = min(columns, count - row * columns)
+        x = centre_x + spacing * (column - (count_in_row - 1) / 2)
+        y = centre_y + spacing * (row - (rows - 1) / 2)
+        tokens.append(_Token((x, y), radius=0.42 * spacing))
+    return tokens
 
 
-def _draw_token(scene: Scene, group: Group, centre: Point, radius: float, colour: str) -> None:
-    style = {"fill": colour, "stroke": mix(colour, DARK, 0.5), "width": min(2.5, radius / 10)}
-    if group.shape == "circle":
-        scene.circle(centre, radius, **style)
+def _draw_token(scene: Scene, token: _Token, shape: str, colour: str) -> None:
+    style = {"fill": colour, "stroke": mix(colour, DARK, 0.5), "width": min(2.5, token.radius / 10)}
+    if shape == "circle":
+        scene.circle(token.centre, token.radius, **style)
         return
-    radii, first = _CORNERS[group.shape]
-    angles = [math.tau * (first + corner / len(radii) - 0.25) for corner in range(len(radii))]
-    scene.polygon([step(centre, angle, share * radius) for angle, share in zip(angles, radii, strict=True)], **style)
+    polygon = _POLYGONS[shape]
+    corners = []
+    for number, distance in enumerate(polygon.corner_distances):
+        turns_past_top = polygon.rotation + number / len(polygon.corner_distances)
+        corners.append(step(token.centre, math.tau * (turns_past_top - 0.25), distance * token.radius))
+    scene.polygon(corners, **style)
 
 
 OBJECTS = BlockType(

@@ -5,18 +5,22 @@ from typing import Literal
 from pydantic import Field
 
 from ..balloons import balloon_size, balloon_text, draw_balloon
-from ..colours import DARK
+from ..colours import DARK, WHITE
 from ..errors import NoRoomError
 from ..fields import PictureId, Spec, Words
-from ..geometry import Rect
+from ..geometry import BOTTOM, TOP, TOP_LEFT, TOP_RIGHT, Rect
 from ..panel_grid import frames
 from ..scene import Scene, VectorPath, path_data
 from .base import Block, BlockType
 
-_FRAME = 4
+_FRAME_WIDTH = 4
 _CAPTION_COLOUR = "#fdf1c7"
-_SPEAKER_AT = {"left": 0.26, "centre": 0.5, "right": 0.74}
-_WORDS_SHARE = 0.55  # of a panel's height, so that the balloons leave room for the picture
+_WORDS_SHARE = 0.55  # The balloons keep to this share of a panel's height, to leave room for the picture.
+_NARROW_SHARE = 0.74  # Several balloons keep to this share of the width, so that the earlier ones' tails can pass.
+_BALLOON_ANCHORS = {"left": TOP_LEFT, "centre": TOP, "right": TOP_RIGHT}
+# A tail points at this share of the panel's width. One that has to pass a later balloon keeps nearer to the edge.
+_TAIL_AT = {"left": 0.26, "centre": 0.5, "right": 0.74}
+_PASSING_TAIL_AT = {"left": 0.14, "centre": 0.5, "right": 0.86}
 
 
 class Balloon(Spec):
@@ -37,8 +41,9 @@ class Panels(Block):
 
 
 def draw(spec: Panels, scene: Scene, box: Rect, size: float) -> Rect:
-    rects = frames(len(spec.panels), box.inset(_FRAME / 2))
-    if min(min(rect.width, rect.height) for rect in rects) < 3 * size:
+    rects = frames(len(spec.panels), box.inset(_FRAME_WIDTH / 2))
+    least_side = 3 * size
+    if any(min(rect.width, rect.height) < least_side for rect in rects):
         raise NoRoomError
     if scene.painted:
         _cover_gutters(scene, rects)
@@ -46,49 +51,54 @@ def draw(spec: Panels, scene: Scene, box: Rect, size: float) -> Rect:
         if not scene.painted:
             _draw_cast(scene, panel, rect)
         with scene.keeping_to(rect):
-            _draw_words(scene, panel, rect, size)
-        scene.rectangle(rect, stroke=DARK, width=_FRAME)
+            caption_bottom = _draw_caption(scene, panel.caption, rect, size)
+            _draw_balloons(scene, panel.balloons, rect, size, top=caption_bottom + 0.45 * size)
+        scene.rectangle(rect, stroke=DARK, width=_FRAME_WIDTH)
     return box
 
 
 def _cover_gutters(scene: Scene, rects: list[Rect]) -> None:
-    """Paper over all of the painting but the panels, so that the frames are clean wherever the model drew its own."""
-    clockwise = ((0, 0), (1, 0), (1, 1), (0, 1))
-    outlines = [[scene.canvas.point(*corner) for corner in clockwise]]
-    outlines += [[rect.point(*corner) for corner in reversed(clockwise)] for rect in rects]
-    scene.underlay.append(VectorPath("".join(f"{path_data(points)}Z" for points in outlines), fill=scene.theme.paper))
+    """Cover all of the painting but the panels, so that the frames are clean wherever the model drew its own."""
+    data = f"{path_data(scene.canvas.corners)}Z"
+    for rect in rects:
+        data += f"{path_data(reversed(rect.corners))}Z"  # An outline that runs the other way cuts a hole.
+    scene.underlay.append(VectorPath(data, fill=scene.theme.paper))
 
 
 def _draw_cast(scene: Scene, panel: Panel, rect: Rect) -> None:
-    scene.rectangle(rect, fill="#ffffff")
+    scene.rectangle(rect, fill=WHITE)
     stage = rect.part(0.04, 0.36, 0.96, 0.98)
-    for number, name in enumerate(panel.cast):
-        scene.picture(name, stage.part(number / len(panel.cast), 0, (number + 1) / len(panel.cast), 1), (0.5, 1))
+    for number, picture_id in enumerate(panel.cast):
+        scene.picture(picture_id, stage.cell(number, 0, columns=len(panel.cast), rows=1), BOTTOM)
 
 
-def _draw_words(scene: Scene, panel: Panel, rect: Rect, size: float) -> None:
-    """The caption in the top left corner, and then each balloon below the last, which is the order of reading."""
-    top = rect.top
-    if panel.caption:
-        text = scene.text(panel.caption, 0.9 * size, width=rect.width - size)
-        plate = Rect.at(rect.point(0, 0), text.width + 0.9 * size, text.height + 0.5 * size, (0, 0))
-        scene.rectangle(plate, fill=_CAPTION_COLOUR, stroke=DARK, width=_FRAME / 2)
-        scene.put(text, plate.centre, colour=DARK, align="start")
-        top = plate.bottom
-    top += 0.45 * size
-    for balloon in panel.balloons:
-        room = Rect(rect.left, top, rect.right, rect.point(0, _WORDS_SHARE)[1]).inset(0.4 * size, 0)
-        # Beside several balloons there must be a way down for the earlier ones' tails.
-        narrowed = room.part(0, 0, 0.74 if len(panel.balloons) > 1 else 1, 1)
-        text = balloon_text(scene, balloon.text, size, narrowed)
+def _draw_caption(scene: Scene, caption: str, rect: Rect, size: float) -> float:
+    """Draw the caption in the top left corner, and return the y below it."""
+    if not caption:
+        return rect.top
+    text = scene.text(caption, 0.9 * size, width=rect.width - size)
+    plate = Rect.at(rect.point(*TOP_LEFT), text.width + 0.9 * size, text.height + 0.5 * size, TOP_LEFT)
+    scene.rectangle(plate, fill=_CAPTION_COLOUR, stroke=DARK, width=_FRAME_WIDTH / 2)
+    scene.put(text, plate.centre, colour=DARK, align="start")
+    return plate.bottom
+
+
+def _draw_balloons(scene: Scene, balloons: tuple[Balloon, ...], rect: Rect, size: float, top: float) -> None:
+    """Each balloon is below the last, which is the order of reading."""
+    width_share = _NARROW_SHARE if len(balloons) > 1 else 1
+    tail_length = 1.3 * size
+    gap = 0.2 * size
+    for balloon in balloons:
+        room = Rect(rect.left, top, rect.right, rect.y_at(_WORDS_SHARE)).inset(0.4 * size, 0)
+        text = balloon_text(scene, balloon.text, size, room.part(0, 0, width_share, 1))
         width, height = balloon_size(text)
-        side = {"left": 0.0, "centre": 0.5, "right": 1.0}[balloon.speaker]
-        place = Rect.at(room.point(side, 0), width, height, (side, 0))
-        speaker = rect.point(_SPEAKER_AT[balloon.speaker], 0)[0], place.bottom + 1.3 * size
-        if len(panel.balloons) > 1 and balloon is not panel.balloons[-1]:
-            speaker = rect.point(0.14 + 0.72 * side, 0)[0], speaker[1]
-        draw_balloon(scene, text, place, speaker, thought=balloon.style == "thought")
-        top = place.bottom + 0.2 * size
+        anchor = _BALLOON_ANCHORS[balloon.speaker]
+        balloon_rect = Rect.at(room.point(*anchor), width, height, anchor)
+
+        tail_at = _TAIL_AT if balloon is balloons[-1] else _PASSING_TAIL_AT
+        tail_tip = (rect.x_at(tail_at[balloon.speaker]), balloon_rect.bottom + tail_length)
+        draw_balloon(scene, text, balloon_rect, tail_tip, thought=balloon.style == "thought")
+        top = balloon_rect.bottom + gap
 
 
 PANELS = BlockType(

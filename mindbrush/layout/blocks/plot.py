@@ -1,24 +1,24 @@
 """Curves y of x, and marked points."""
 
-import functools
 import math
-import re
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
 from pydantic import Field
 
-from ...exact.errors import ExactError
-from ...exact.expressions import evaluate
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Numbers, Spec, Words
-from ..geometry import Point, Rect
-from ..numbers import calculator, read_numbers, written
+from ..geometry import BOTTOM_RIGHT, RIGHT, TOP, TOP_LEFT, Point, Rect
+from ..numbers import read_numbers, written
 from ..scene import Scene
-from .axes import draw_legend, round_ticks
+from ..typesetter import Text
 from .base import Block, BlockType
+from .parts.axes import round_ticks
+from .parts.curves import Samples, branches, fitting_range, sample_curve
+from .parts.legend import draw_legend
 
-_SAMPLES = 801
+_MOST_AXIS_PARTS = 12
+_UP_AND_RIGHT = -math.pi / 4
 
 
 class Curve(Spec):
@@ -27,7 +27,7 @@ class Curve(Spec):
     colour: Name = ""
 
 
-class Mark(Spec):
+class PlotPoint(Spec):
     at: Numbers
     label: Words = ""
 
@@ -38,113 +38,146 @@ class Plot(Block):
     x_label: Words = ""
     y_label: Words = ""
     curves: tuple[Curve, ...] = Field(default=(), max_length=6)
-    marks: tuple[Mark, ...] = Field(default=(), max_length=60)
+    marks: tuple[PlotPoint, ...] = Field(default=(), max_length=60)
+
+
+class _Range(NamedTuple):
+    low: float
+    high: float
+
+    def contains(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
+    def nearest(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
+
+
+@dataclass(frozen=True)
+class _PlotAxes:
+    """Where the plot's x and y lie on the canvas."""
+
+    frame: Rect
+    x_range: _Range
+    y_range: _Range
+
+    def x_of(self, x: float) -> float:
+        low, high = self.x_range
+        return self.frame.x_at((x - low) / (high - low))
+
+    def y_of(self, y: float) -> float:
+        low, high = self.y_range
+        return self.frame.y_at((high - y) / (high - low))
+
+    def point_of(self, x: float, y: float) -> Point:
+        return self.x_of(x), self.y_of(y)
+
+    def horizontal_line(self, y: float) -> list[Point]:
+        return [self.point_of(x, y) for x in self.x_range]
+
+    def vertical_line(self, x: float) -> list[Point]:
+        return [self.point_of(x, y) for y in self.y_range]
 
 
 def draw(spec: Plot, scene: Scene, box: Rect, size: float) -> Rect:
     if not spec.curves and not spec.marks:
         raise LayoutError("a plot needs a curve or a mark")
-    theme = scene.theme
-    left, right = _range(spec.x_range)
-    curves = [_values(curve.y, left, right) for curve in spec.curves]
-    marks = [read_numbers(mark.at, 2) for mark in spec.marks]
-    low, high = _range(spec.y_range) if spec.y_range else _fitting_range(curves, [y for _, y in marks])
-    colours = [scene.colour(curve.colour, theme.series(number)) for number, curve in enumerate(spec.curves)]
+    x_range = _read_range(spec.x_range)
+    curves = [sample_curve(curve.y, x_range.low, x_range.high) for curve in spec.curves]
+    marked_points = [_read_point(mark.at) for mark in spec.marks]
+    if spec.y_range:
+        y_range = _read_range(spec.y_range)
+    else:
+        y_range = _Range(*fitting_range(curves, [y for _, y in marked_points]))
 
-    body = draw_legend(scene, box, size, list(zip([curve.label for curve in spec.curves], colours, strict=True)))
-    y_name = scene.put(scene.text(spec.y_label, size, width=box.width), body.point(0, 0), (0, 0), theme.muted, "start")
-    x_name = scene.put(scene.text(spec.x_label, size, width=box.width), body.point(1, 1), (1, 1), theme.muted, "right")
-    y_ticks = round_ticks(low, high, min(body.height / size / 2.4, 12))
-    y_texts = [scene.text(written(tick), 0.85 * size) for tick in y_ticks]
-    x_width = max(scene.text(written(tick), 0.85 * size).width for tick in round_ticks(left, right, 12) or [left])
-    frame = body.trim(
-        left=max([x_width / 2, *(text.width for text in y_texts)]) + 0.5 * size,
-        top=y_name.height + 0.7 * size,
-        right=x_width / 2 + 0.1 * size,
-        bottom=x_name.height + 1.6 * size,
-    )
-    if min(frame.width, frame.height) < 4 * size:
-        raise NoRoomError
-
-    def point_of(x: float, y: float) -> Point:
-        return frame.point((x - left) / (right - left), (high - y) / (high - low))
-
-    for tick, text in zip(y_ticks, y_texts, strict=True):
-        scene.line([point_of(left, tick), point_of(right, tick)], theme.rule, size / 22)
-        scene.put(text, (frame.left - 0.4 * size, point_of(left, tick)[1]), (1, 0.5), theme.muted)
-    for tick in round_ticks(left, right, min(frame.width / (x_width + 1.5 * size), 12)):
-        scene.line([point_of(tick, low), point_of(tick, high)], theme.rule, size / 22)
-        below = point_of(tick, low)[0], frame.bottom + 0.52 * size
-        scene.put(scene.text(written(tick), 0.85 * size), below, (0.5, 0), theme.muted)
-    origin_x = min(max(0.0, left), right)
-    origin_y = min(max(0.0, low), high)
-    for ends in (
-        [point_of(left, origin_y), point_of(right, origin_y)],
-        [point_of(origin_x, low), point_of(origin_x, high)],
-    ):
-        scene.line(ends, theme.ink, size / 14)
-        scene.avoid(ends)
-
+    colours = [scene.colour(curve.colour, scene.theme.series(number)) for number, curve in enumerate(spec.curves)]
+    curve_labels = [curve.label for curve in spec.curves]
+    body = draw_legend(scene, box, size, zip(curve_labels, colours, strict=True))
+    axes = _draw_grid(spec, scene, body, size, x_range, y_range)
+    _draw_axis_lines(scene, axes, size)
     for ys, colour in zip(curves, colours, strict=True):
-        for branch in _branches(np.linspace(left, right, _SAMPLES), ys, low, high):
-            points = [point_of(x, y) for x, y in branch]
-            scene.line(points, colour, size / 6, clip=frame.inset(-size / 12, 0))
-            scene.avoid([frame.nearest(point) for point in points])
-    for mark, (x, y) in zip(spec.marks, marks, strict=True):
-        if not (left <= x <= right and low <= y <= high):
-            raise LayoutError(f'the mark at "{mark.at}" lies outside the ranges')
-        scene.circle(point_of(x, y), 0.27 * size, fill=theme.ink, stroke=theme.paper, width=size / 14)
-    for mark, (x, y) in zip(spec.marks, marks, strict=True):
-        if mark.label:
-            scene.put_near(
-                scene.text(mark.label, size, width=frame.width / 2), point_of(x, y), -math.pi / 4, 0.35 * size
-            )
+        _draw_curve(scene, axes, size, ys, colour)
+    _draw_marks(spec, scene, axes, size, marked_points)
     return box
 
 
-def _range(text: str) -> tuple[float, float]:
+def _read_range(text: str) -> _Range:
     low, high = read_numbers(text, 2)
-    if high - low <= 1e-9 * max(abs(low), abs(high), 1e-6):
+    least_span = 1e-9 * max(abs(low), abs(high), 1e-6)  # In a narrower range, rounding errors would show.
+    if high - low <= least_span:
         raise LayoutError(f'the range "{text}" must run from low to high')
-    return low, high
+    return _Range(low, high)
 
 
-@functools.lru_cache(maxsize=12)
-def _values(formula: str, left: float, right: float) -> Any:
-    """The curve's y at each sample, and NaN where it has none."""
-    tree = calculator().parse(re.sub(r"^(y|[a-z]\(x\))\s*=", "", formula))
-    ys = []
-    fault = ""
-    for x in np.linspace(left, right, _SAMPLES).tolist():
-        try:
-            ys.append(float(evaluate(tree, {"x": x})))
-        except (ExactError, TypeError) as error:
-            ys.append(math.nan)
-            fault = str(error)
-    if np.isnan(ys).all():
-        raise LayoutError(f'the curve "{formula}" has no value: {fault}')
-    return np.clip(ys, -1e15, 1e15)
+def _read_point(text: str) -> Point:
+    x, y = read_numbers(text, 2)
+    return x, y
 
 
-def _fitting_range(curves: list[Any], marked: list[float]) -> tuple[float, float]:
-    """All values and the x axis, unless a pole would flatten the rest."""
-    low = high = 0.0
-    if curves:
-        low, near_low, near_high, high = np.nanpercentile(np.concatenate(curves), (0, 3, 97, 100))
-        if high - low > 5 * (near_high - near_low) > 0:
-            low, high = near_low, near_high
-    low = min(low, 0, *marked)
-    high = max(high, 0, *marked)
-    margin = 0.08 * (high - low) or 1
-    return low - margin if low else 0, high + margin
+def _draw_grid(spec: Plot, scene: Scene, box: Rect, size: float, x_range: _Range, y_range: _Range) -> _PlotAxes:
+    """Draw the names of the axes, and the grid lines with their numbers."""
+    theme = scene.theme
+    y_name = scene.text(spec.y_label, size, width=box.width)
+    scene.put(y_name, box.point(*TOP_LEFT), TOP_LEFT, colour=theme.muted, align="start")
+    x_name = scene.text(spec.x_label, size, width=box.width)
+    scene.put(x_name, box.point(*BOTTOM_RIGHT), BOTTOM_RIGHT, colour=theme.muted, align="right")
+
+    def tick_text(tick: float) -> Text:
+        return scene.text(written(tick), 0.85 * size)
+
+    y_ticks = round_ticks(*y_range, most_parts=min(box.height / size / 2.4, _MOST_AXIS_PARTS))
+    y_tick_width = max((tick_text(tick).width for tick in y_ticks), default=0)
+    # How many ticks fit along x depends on their width, so that is measured on the densest ticks.
+    densest_x_ticks = round_ticks(*x_range, most_parts=_MOST_AXIS_PARTS) or [x_range.low]
+    x_tick_width = max(tick_text(tick).width for tick in densest_x_ticks)
+    frame = box.trim(
+        left=max(x_tick_width / 2, y_tick_width) + 0.5 * size,
+        top=y_name.height + 0.7 * size,
+        right=x_tick_width / 2 + 0.1 * size,
+        bottom=x_name.height + 1.6 * size,
+    )
+    least_side = 4 * size
+    if min(frame.width, frame.height) < least_side:
+        raise NoRoomError
+    x_ticks = round_ticks(*x_range, most_parts=min(frame.width / (x_tick_width + 1.5 * size), _MOST_AXIS_PARTS))
+
+    axes = _PlotAxes(frame, x_range, y_range)
+    for tick in y_ticks:
+        scene.line(axes.horizontal_line(tick), colour=theme.rule, width=size / 22)
+        scene.put(tick_text(tick), (frame.left - 0.4 * size, axes.y_of(tick)), RIGHT, colour=theme.muted)
+    for tick in x_ticks:
+        scene.line(axes.vertical_line(tick), colour=theme.rule, width=size / 22)
+        scene.put(tick_text(tick), (axes.x_of(tick), frame.bottom + 0.52 * size), TOP, colour=theme.muted)
+    return axes
 
 
-def _branches(xs: Any, ys: Any, low: float, high: float) -> list[Any]:
-    """The pieces of a curve. It is not joined across a pole, or where it has no value."""
-    span = high - low
-    jumps = ~(np.abs(np.diff(ys)) <= span)
-    pieces = np.split(np.column_stack([xs, np.clip(ys, low - span, high + span)]), np.flatnonzero(jumps) + 1)
-    return [piece for piece in pieces if len(piece) > 1]
+def _draw_axis_lines(scene: Scene, axes: _PlotAxes, size: float) -> None:
+    """An axis runs through zero, or along the edge that is nearest to it."""
+    x_axis = axes.horizontal_line(axes.y_range.nearest(0.0))
+    y_axis = axes.vertical_line(axes.x_range.nearest(0.0))
+    for line in (x_axis, y_axis):
+        scene.line(line, colour=scene.theme.ink, width=size / 14)
+        scene.avoid(line)
+
+
+def _draw_curve(scene: Scene, axes: _PlotAxes, size: float, ys: Samples, colour: str) -> None:
+    line_width = size / 6
+    clip = axes.frame.inset(-line_width / 2, 0)
+    for branch in branches(ys, axes.x_range, axes.y_range):
+        points = [axes.point_of(x, y) for x, y in branch]
+        scene.line(points, colour=colour, width=line_width, clip=clip)
+        scene.avoid([axes.frame.nearest(point) for point in points])
+
+
+def _draw_marks(spec: Plot, scene: Scene, axes: _PlotAxes, size: float, points: list[Point]) -> None:
+    theme = scene.theme
+    for mark, (x, y) in zip(spec.marks, points, strict=True):
+        if not (axes.x_range.contains(x) and axes.y_range.contains(y)):
+            raise LayoutError(f'the mark at "{mark.at}" lies outside the ranges')
+        scene.circle(axes.point_of(x, y), radius=0.27 * size, fill=theme.ink, stroke=theme.paper, width=size / 14)
+    for mark, (x, y) in zip(spec.marks, points, strict=True):
+        if mark.label:
+            text = scene.text(mark.label, size, width=axes.frame.width / 2)
+            scene.put_near(text, axes.point_of(x, y), _UP_AND_RIGHT, gap=0.35 * size)
 
 
 PLOT = BlockType(

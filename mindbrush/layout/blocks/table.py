@@ -1,6 +1,7 @@
 """A table, with columns as wide as their content needs."""
 
 import re
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -8,14 +9,18 @@ from pydantic import Field
 from ..colours import ink_on
 from ..errors import LayoutError, NoRoomError
 from ..fields import Words
-from ..geometry import Rect
+from ..geometry import LEFT, RIGHT, Rect
 from ..scene import Scene
 from ..typesetter import Text, is_right_to_left
 from .base import Block, BlockType
 
-_NUMBER = re.compile(r"[-−+≈~<>$€£¥ ]{0,3}\d[\d\s.,'’]*[^\d]{0,8}|[-–—]?")
+# A cell of a numeric column: a number with a symbol or a short unit, such as "≈ 1,200 km", or a dash, or nothing.
+_NUMERIC_CELL = re.compile(r"[-−+≈~<>$€£¥ ]{0,3}\d[\d\s.,'’]*[^\d]{0,8}|[-–—]?")
+# The padding on each side of a cell's text is measured in text sizes.
 _SIDE_PADDING = 0.55
-_LEAST_PADDING, _MOST_PADDING = 0.2, 0.85  # above and below a cell's text, in its size
+_LEAST_VERTICAL_PADDING = 0.2
+_MOST_VERTICAL_PADDING = 0.85
+_SLACK = 0.1  # A column is this much wider than its text, so that rounding never wraps a line.
 
 
 class Table(Block):
@@ -25,75 +30,128 @@ class Table(Block):
     )
 
 
+@dataclass(frozen=True)
+class _Column:
+    left: float
+    width: float
+    is_right_aligned: bool
+
+
 def draw(spec: Table, scene: Scene, box: Rect, size: float) -> Rect:
     rows = [spec.header, *spec.rows] if spec.header else list(spec.rows)
-    if any(len(row) != len(rows[0]) for row in rows):
-        raise LayoutError(f"every row must have {len(rows[0])} cells, as the first has")
-    padding = _SIDE_PADDING * size
+    column_count = len(rows[0])
+    if any(len(row) != column_count for row in rows):
+        raise LayoutError(f"every row must have {column_count} cells, as the first has")
 
-    def cell(row: int, column: int, width: float | None = None) -> Text:
-        is_bold = bool(spec.header) and (row == 0 or (column == 0 and len(rows[0]) > 1))
-        return scene.text(rows[row][column], size, bold=is_bold, width=width)
+    def measure(row: int, column: int, width: float | None = None) -> Text:
+        return scene.text(rows[row][column], size, bold=_is_heading(spec, row, column), width=width)
 
-    columns = [[cell(row, column) for row in range(len(rows))] for column in range(len(rows[0]))]
-    widths = _column_widths(columns, box.width - 2 * padding * len(columns), bool(spec.header))
-    cells = [[cell(row, column, width) for column, width in enumerate(widths)] for row in range(len(rows))]
-    heights = [max(size, *(text.height for text in row)) for row in cells]
-    spare = min((box.height - sum(heights)) / len(rows), 2 * _MOST_PADDING * size)
-    if spare < 2 * _LEAST_PADDING * size:
+    unwrapped_columns = []
+    for column in range(column_count):
+        unwrapped_columns.append([measure(row, column) for row in range(len(rows))])
+    side_padding = _SIDE_PADDING * size
+    room_for_text = box.width - 2 * side_padding * column_count
+    widths = _column_widths(unwrapped_columns, room_for_text, has_header=bool(spec.header))
+
+    wrapped_rows = []
+    for row in range(len(rows)):
+        wrapped_rows.append([measure(row, column, width) for column, width in enumerate(widths)])
+    heights = [_text_height(texts, size) for texts in wrapped_rows]
+    row_padding = min((box.height - sum(heights)) / len(rows), 2 * _MOST_VERTICAL_PADDING * size)
+    if row_padding < 2 * _LEAST_VERTICAL_PADDING * size:
         raise NoRoomError
 
-    used = Rect.at(box.centre, box.width, sum(heights) + spare * len(rows))
-    is_numeric = [all(_NUMBER.fullmatch(row[column]) for row in spec.rows) for column in range(len(widths))]
-    is_mirrored = is_right_to_left(" ".join(rows[0]))
+    used = Rect.at(box.centre, box.width, sum(heights) + row_padding * len(rows))
+    columns = _place_columns(spec, used, widths, side_padding)
     top = used.top
-    for number, (row, height) in enumerate(zip(cells, heights, strict=True)):
-        band = Rect(used.left, top, used.right, top + height + spare)
-        if spec.header:
-            colour = _draw_band(scene, band, number)
-        else:  # a list, such as a menu
-            colour = scene.theme.ink
-            scene.line([band.point(0, 0), band.point(1, 0)], scene.theme.rule, size / 22)
-        left = band.left + padding
-        for column, (text, width) in enumerate(zip(row, widths, strict=True)):
-            cell_box = Rect(left, band.top, left + width, band.bottom)
-            if is_mirrored:
-                cell_box = Rect.at((band.right - (left - band.left), band.top), width, band.height, (1, 0))
-            if is_mirrored or (column > 0 and is_numeric[column]):
-                scene.put(text, cell_box.point(1, 0.5), (1, 0.5), colour, "right")
-            else:
-                scene.put(text, cell_box.point(0, 0.5), (0, 0.5), colour, "start")
-            left += width + 2 * padding
+    for row, (texts, height) in enumerate(zip(wrapped_rows, heights, strict=True)):
+        band = Rect(used.left, top, used.right, top + height + row_padding)
+        ink = _draw_background(spec, scene, band, size, row)
+        _write_row(scene, texts, columns, band.y_at(0.5), ink)
         top = band.bottom
     if spec.header:
-        scene.line([used.point(0, 1), used.point(1, 1)], scene.theme.accent, size / 14)
+        scene.line([(used.left, used.bottom), (used.right, used.bottom)], colour=scene.theme.accent, width=size / 14)
     return used
 
 
-def _draw_band(scene: Scene, band: Rect, number: int) -> str:
-    """Draw a row's background, and return the colour for its text. Row 0 is the header."""
+def _is_heading(spec: Table, row: int, column: int) -> bool:
+    """The header is bold, and so is the first of several columns below it."""
+    if not spec.header:
+        return False
+    return row == 0 or (column == 0 and len(spec.header) > 1)
+
+
+def _text_height(texts: list[Text], size: float) -> float:
+    """An empty row is still as high as a line."""
+    return max(size, *(text.height for text in texts))
+
+
+def _column_widths(columns: list[list[Text]], room: float, *, has_header: bool) -> list[float]:
+    """The header is wrapped first, and the other cells only if that is not enough."""
+    all_wrapped = []
+    header_wrapped = []
+    none_wrapped = []
+    for column in columns:
+        body = column[1:] if has_header else column
+        longest_word = max(text.longest_word for text in column)
+        widest_in_body = max(text.width for text in body)
+        all_wrapped.append(longest_word + _SLACK)
+        header_wrapped.append(max(widest_in_body, longest_word) + _SLACK)
+        none_wrapped.append(max(text.width for text in column) + _SLACK)
+
+    if sum(all_wrapped) > room:
+        raise NoRoomError
+    if sum(none_wrapped) <= room:
+        extra = (room - sum(none_wrapped)) / len(columns)
+        return [width + extra for width in none_wrapped]
+    if sum(header_wrapped) <= room:
+        return _widths_between(header_wrapped, none_wrapped, room)
+    return _widths_between(all_wrapped, header_wrapped, room)
+
+
+def _widths_between(narrow: list[float], wide: list[float], room: float) -> list[float]:
+    """Widen every column by the same share of what it lacks, until the room is filled."""
+    share = (room - sum(narrow)) / (sum(wide) - sum(narrow))
+    return [least + share * (most - least) for least, most in zip(narrow, wide, strict=True)]
+
+
+def _place_columns(spec: Table, table: Rect, widths: list[float], padding: float) -> list[_Column]:
+    """Numbers are aligned to the right. In a script such as Arabic, the columns run from the right."""
+    first_row = spec.header or spec.rows[0]
+    is_mirrored = is_right_to_left(" ".join(first_row))
+    columns = []
+    left = table.left + padding
+    for number, width in enumerate(widths):
+        if is_mirrored:
+            right = table.right - (left - table.left)
+            columns.append(_Column(right - width, width, is_right_aligned=True))
+        else:
+            is_numeric = all(_NUMERIC_CELL.fullmatch(row[number]) for row in spec.rows)
+            columns.append(_Column(left, width, is_right_aligned=number > 0 and is_numeric))
+        left += width + 2 * padding
+    return columns
+
+
+def _draw_background(spec: Table, scene: Scene, band: Rect, size: float, row: int) -> str:
+    """Draw a row's background, and return the colour for its text."""
     theme = scene.theme
-    if number == 0:
+    if not spec.header:  # It is a plain list, such as a menu.
+        scene.line([(band.left, band.top), (band.right, band.top)], colour=theme.rule, width=size / 22)
+        return theme.ink
+    if row == 0:
         scene.rectangle(band, fill=theme.accent)
         return ink_on(theme.accent)
-    if number % 2 == 0:
+    if row % 2 == 0:
         scene.rectangle(band, fill=theme.tint)
     return theme.ink
 
 
-def _column_widths(columns: list[list[Text]], room: float, has_header: bool) -> list[float]:
-    """The header is wrapped first, and the other cells only if that is not enough."""
-    least = [max(text.longest_word for text in column) + 0.1 for column in columns]
-    widest = [max(text.width for text in column) + 0.1 for column in columns]
-    body = [max(text.width for text in column[has_header:]) + 0.1 for column in columns]
-    body = [max(pair) for pair in zip(body, least, strict=True)]
-    if sum(least) > room:
-        raise NoRoomError
-    if sum(widest) <= room:
-        return [width + (room - sum(widest)) / len(columns) for width in widest]
-    low, high = (body, widest) if sum(body) <= room else (least, body)
-    share = (room - sum(low)) / (sum(high) - sum(low))
-    return [narrow + share * (wide - narrow) for narrow, wide in zip(low, high, strict=True)]
+def _write_row(scene: Scene, texts: list[Text], columns: list[_Column], y: float, ink: str) -> None:
+    for text, column in zip(texts, columns, strict=True):
+        if column.is_right_aligned:
+            scene.put(text, (column.left + column.width, y), RIGHT, colour=ink, align="right")
+        else:
+            scene.put(text, (column.left, y), LEFT, colour=ink, align="start")
 
 
 TABLE = BlockType(

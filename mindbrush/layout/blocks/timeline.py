@@ -1,21 +1,25 @@
 """A timeline: across in a wide box, and downward in a tall one."""
 
-import datetime
+import math
 import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pydantic import Field
 
-from ..errors import LayoutError, NoRoomError
+from ..errors import NoRoomError
 from ..fields import Name, Spec, Words
-from ..geometry import Point, Rect, spread
-from ..numbers import read_number, written
+from ..geometry import RIGHT, TOP, TOP_LEFT, Point, Rect, spread
+from ..numbers import written
 from ..scene import Scene
 from ..typesetter import Text
-from .axes import round_ticks
 from .base import Block, BlockType
+from .parts.axes import round_ticks
+from .parts.moments import read_moments
 
-_TIME_OF_DAY = re.compile(r"(\d{1,2}):(\d\d)")
+_FEWEST_YEARS_WITH_TICKS = 2
+_FIRST_UNNAMED_YEAR = 10_000  # From here on, a year has too many digits to fit on the axis.
+_LONGEST_AXIS_FOR_TICKS = 1400  # A longer axis gets no more ticks than this one.
 
 
 class Event(Spec):
@@ -36,7 +40,7 @@ class _Card:
     date: Text
     label: Text
     position: float
-    """From 0 at the start of the axis to 1 at its end."""
+    """It runs from 0 at the start of the axis to 1 at its end."""
 
     @property
     def width(self) -> float:
@@ -47,124 +51,160 @@ class _Card:
         return self.date.height + self.label.height
 
 
+class _Tick(NamedTuple):
+    position: float
+    name: str
+
+
 def draw(spec: Timeline, scene: Scene, box: Rect, size: float) -> Rect:
-    dated = sorted(zip(_moments(spec), spec.events, strict=True), key=lambda pair: pair[0])
-    moments = [moment for moment, _ in dated]
-    events = [event for _, event in dated]
-    span = moments[-1] - moments[0]
-
-    def position(moment: float) -> float:
-        return (moment - moments[0]) / span if span else 0.5
-
-    is_wide = box.width > box.height
-    if is_wide:
-        width = min(box.width / ((len(events) + 1) // 2) - size, 11 * size)
+    moments = _moments(spec)
+    if box.width > box.height:
+        cards_per_side = math.ceil(len(spec.events) / 2)
+        widest_card = 11 * size
+        card_width = min(box.width / cards_per_side - size, widest_card)
+        draw_cards = _draw_across
     else:
-        width = box.width - 7.5 * size
-    cards = [
-        _Card(
-            scene.text(event.date or re.sub("^-", "−", event.when), 1.12 * size, bold=True, width=width),
-            scene.text(event.label, size, width=width),
-            position(moment),
-        )
-        for event, moment in zip(events, moments, strict=True)
-    ]
-    has_years = spec.to_scale and span >= 2 and not any(":" in event.when for event in events)
-    years = round_ticks(moments[0], moments[-1], min(box.width, 1400) / size / 2.6, whole=True) if has_years else []
-    ticks = [(position(year), written(year) if abs(year) < 10_000 else "") for year in years]
-    return (_draw_across if is_wide else _draw_downward)(scene, box, size, cards, ticks)
+        room_for_axis = 7.5 * size
+        card_width = box.width - room_for_axis
+        draw_cards = _draw_downward
+    cards = _cards(spec, moments, scene, size, card_width)
+    most_ticks = min(box.width, _LONGEST_AXIS_FOR_TICKS) / size / 2.6
+    return draw_cards(scene, box, size, cards, _year_ticks(spec, moments, most_ticks))
 
 
 def _moments(spec: Timeline) -> list[float]:
-    """Return each event's place in time. A time of day that is earlier than the one before it is on the next day."""
-    if not spec.to_scale:
-        return [float(number) for number in range(len(spec.events))]
-    moments: list[float] = []
-    for event in spec.events:
-        moment = _moment(event)
-        while _TIME_OF_DAY.fullmatch(event.when) and moments and 0 < moments[-1] - moment < 24 * len(spec.events):
-            moment += 24
-        moments.append(moment)
-    return moments
+    """Return each event's place in time."""
+    if spec.to_scale:
+        return read_moments([event.when for event in spec.events])
+    return [float(number) for number in range(len(spec.events))]
 
 
-def _moment(event: Event) -> float:
-    """A year with its fraction, or the hour of a day."""
-    if time := _TIME_OF_DAY.fullmatch(event.when):
-        return int(time[1]) + int(time[2]) / 60
-    if date := re.fullmatch(r"(\d{4})-(\d\d)(?:-(\d\d)(?:[ T](\d\d):(\d\d))?)?", event.when):
-        try:
-            day = datetime.datetime(int(date[1]), int(date[2]), int(date[3] or 1), int(date[4] or 0), int(date[5] or 0))
-        except ValueError:
-            raise LayoutError(f'"{event.when}" is no date') from None
-        return day.year + (day - datetime.datetime(day.year, 1, 1)) / datetime.timedelta(days=366)
-    if re.fullmatch(r"[-−]?\d+(\.\d+)?(e\d+)?", event.when):
-        return read_number(event.when)
-    raise LayoutError(f'when must be a year, YYYY-MM-DD, HH:MM or a number, not "{event.when}"')
+def _position(moment: float, moments: list[float]) -> float:
+    """Return 0 for the earliest of the moments and 1 for the latest."""
+    span = max(moments) - min(moments)
+    if span == 0:
+        return 0.5
+    return (moment - min(moments)) / span
 
 
-def _draw_across(scene: Scene, box: Rect, size: float, cards: list[_Card], ticks: list[tuple[float, str]]) -> Rect:
-    """The cards stand above and below the axis in turn. The years stand inside the axis, where no line crosses."""
-    theme = scene.theme
-    tallest = max(card.height for card in cards)
-    thickness = 1.25 * size if any(name for _, name in ticks) else 0.3 * size
-    stem = min((box.height - thickness) / 2 - tallest, 3.6 * size)
-    if stem < 1.4 * size:
+def _cards(spec: Timeline, moments: list[float], scene: Scene, size: float, width: float) -> list[_Card]:
+    """Return the cards in the order of time."""
+    cards = []
+    for index in sorted(range(len(moments)), key=lambda index: moments[index]):
+        event = spec.events[index]
+        with_true_minus = re.sub("^-", "−", event.when)
+        date = scene.text(event.date or with_true_minus, 1.12 * size, bold=True, width=width)
+        label = scene.text(event.label, size, width=width)
+        cards.append(_Card(date, label, _position(moments[index], moments)))
+    return cards
+
+
+def _year_ticks(spec: Timeline, moments: list[float], most_parts: float) -> list[_Tick]:
+    has_times_of_day = any(":" in event.when for event in spec.events)
+    if not spec.to_scale or has_times_of_day or max(moments) - min(moments) < _FEWEST_YEARS_WITH_TICKS:
+        return []
+    ticks = []
+    for year in round_ticks(min(moments), max(moments), most_parts, whole=True):
+        name = written(year) if abs(year) < _FIRST_UNNAMED_YEAR else ""
+        ticks.append(_Tick(_position(year, moments), name))
+    return ticks
+
+
+def _draw_across(scene: Scene, box: Rect, size: float, cards: list[_Card], ticks: list[_Tick]) -> Rect:
+    """The cards are above and below the axis in turn. The years are inside the axis, where no line crosses them."""
+    named_ticks = [tick for tick in ticks if tick.name]
+    thickness = 1.25 * size if named_ticks else 0.3 * size
+    tallest_card = max(card.height for card in cards)
+    longest_leader = 3.6 * size
+    shortest_leader = 1.4 * size
+    leader_length = min((box.height - thickness) / 2 - tallest_card, longest_leader)
+    if leader_length < shortest_leader:
         raise NoRoomError
+
     band = Rect.at(box.centre, box.width, thickness)
-    axis = band.inset(min(max(cards[0].width, cards[-1].width, 3 * size) / 2, box.width / 8), 0)
-    scene.rectangle(band, thickness / 2, fill=theme.rule)
-    for position, name in ticks:
-        if name:
-            scene.put(scene.text(name, 0.68 * size), axis.point(position, 0.5), colour=theme.muted)
+    scene.rectangle(band, radius=thickness / 2, fill=scene.theme.rule)
+    widest_end_card = max(cards[0].width, cards[-1].width, 3 * size)
+    axis = band.inset(min(widest_end_card / 2, box.width / 8), 0)
+    for tick in named_ticks:
+        scene.put(scene.text(tick.name, 0.68 * size), axis.point(tick.position, 0.5), colour=scene.theme.muted)
 
-    for side, row in ((-1, cards[::2]), (1, cards[1::2])):
-        wanted = [axis.point(card.position, 0)[0] for card in row]
-        centres = spread(wanted, [card.width + size for card in row], box.left - size / 2, box.right + size / 2)
-        if centres is None:
-            raise NoRoomError
-        edge = box.centre[1] + side * thickness / 2
-        for card, x, centre in zip(row, wanted, centres, strict=True):
-            near = edge + side * stem
-            leader = [(x, edge), (x, edge + side * 0.3 * stem), (centre, near - side * 0.3 * stem)]
-            _draw_leader(scene, [*leader, (centre, near - side * 0.2 * size)], size)
-            top = near - card.height if side < 0 else near
-            scene.put(card.date, (centre, top), (0.5, 0), theme.accent)
-            scene.put(card.label, (centre, top + card.date.height), (0.5, 0))
-    return Rect.at(box.centre, box.width, thickness + 2 * (stem + tallest))
+    _draw_row_of_cards(scene, box, size, axis, cards[::2], leader_length, is_above=True)
+    _draw_row_of_cards(scene, box, size, axis, cards[1::2], leader_length, is_above=False)
+    return Rect.at(box.centre, box.width, thickness + 2 * (leader_length + tallest_card))
 
 
-def _draw_downward(scene: Scene, box: Rect, size: float, cards: list[_Card], ticks: list[tuple[float, str]]) -> Rect:
+def _draw_row_of_cards(
+    scene: Scene, box: Rect, size: float, axis: Rect, cards: list[_Card], leader_length: float, *, is_above: bool
+) -> None:
+    gap = size
+    dot_xs = [axis.x_at(card.position) for card in cards]
+    card_xs = spread(dot_xs, [card.width + gap for card in cards], box.left - gap / 2, box.right + gap / 2)
+    if card_xs is None:
+        raise NoRoomError
+
+    outward = -1 if is_above else 1
+    axis_edge = axis.top if is_above else axis.bottom
+    card_edge = axis_edge + outward * leader_length
+    straight_part = outward * 0.3 * leader_length
+    for card, dot_x, card_x in zip(cards, dot_xs, card_xs, strict=True):
+        leader = [
+            (dot_x, axis_edge),
+            (dot_x, axis_edge + straight_part),
+            (card_x, card_edge - straight_part),
+            (card_x, card_edge - outward * 0.2 * size),
+        ]
+        _draw_leader(scene, leader, size)
+        top = card_edge - card.height if is_above else card_edge
+        scene.put(card.date, (card_x, top), TOP, colour=scene.theme.accent)
+        scene.put(card.label, (card_x, top + card.date.height), TOP)
+
+
+def _draw_downward(scene: Scene, box: Rect, size: float, cards: list[_Card], ticks: list[_Tick]) -> Rect:
+    """The years are left of the axis, and the cards are right of it."""
     theme = scene.theme
     x = box.left + 3 * size
-    axis = Rect(x, box.top + cards[0].date.height / 2, x, box.bottom - cards[-1].height + cards[-1].date.height / 2)
-    scene.line([axis.point(0, 0), axis.point(0, 1)], theme.rule, 0.3 * size)
-    for position, name in ticks:
-        y = axis.point(0, position)[1]
-        scene.line([(x - 0.5 * size, y), (x, y)], theme.rule, size / 12)
-        scene.put(scene.text(name, 0.7 * size), (x - 0.7 * size, y), (1, 0.5), theme.muted)
-
-    gap = 0.5 * size
-    dots = [axis.point(0, card.position)[1] for card in cards]
-    wanted = [y - card.date.height / 2 + card.height / 2 for y, card in zip(dots, cards, strict=True)]
-    centres = spread(wanted, [card.height + gap for card in cards], box.top - gap / 2, box.bottom + gap / 2)
-    if centres is None:
-        raise NoRoomError
-    left = x + 4 * size
-    for card, y, centre in zip(cards, dots, centres, strict=True):
-        top = centre - card.height / 2
-        level = top + card.date.height / 2
-        _draw_leader(scene, [(x, y), (x + size, y), (left - 1.2 * size, level), (left - 0.4 * size, level)], size)
-        scene.put(card.date, (left, top), (0, 0), theme.accent, "start")
-        scene.put(card.label, (left, top + card.date.height), (0, 0), align="start")
+    # The axis runs from the middle of the first date to the middle of the last.
+    top = box.top + cards[0].date.height / 2
+    bottom = box.bottom - cards[-1].height + cards[-1].date.height / 2
+    axis = Rect(x, top, x, bottom)
+    scene.line([(x, top), (x, bottom)], colour=theme.rule, width=0.3 * size)
+    for tick in ticks:
+        y = axis.y_at(tick.position)
+        scene.line([(x - 0.5 * size, y), (x, y)], colour=theme.rule, width=size / 12)
+        scene.put(scene.text(tick.name, 0.7 * size), (x - 0.7 * size, y), RIGHT, colour=theme.muted)
+    _draw_column_of_cards(scene, box, size, axis, cards)
     return box
 
 
+def _draw_column_of_cards(scene: Scene, box: Rect, size: float, axis: Rect, cards: list[_Card]) -> None:
+    """Each card's date is level with its dot, unless the cards would overlap."""
+    gap = 0.5 * size
+    dot_ys = [axis.y_at(card.position) for card in cards]
+    wanted_ys = [y - card.date.height / 2 + card.height / 2 for y, card in zip(dot_ys, cards, strict=True)]
+    card_ys = spread(wanted_ys, [card.height + gap for card in cards], box.top - gap / 2, box.bottom + gap / 2)
+    if card_ys is None:
+        raise NoRoomError
+
+    left = axis.left + 4 * size
+    for card, dot_y, card_y in zip(cards, dot_ys, card_ys, strict=True):
+        top = card_y - card.height / 2
+        date_y = top + card.date.height / 2
+        leader = [
+            (axis.left, dot_y),
+            (axis.left + size, dot_y),
+            (left - 1.2 * size, date_y),
+            (left - 0.4 * size, date_y),
+        ]
+        _draw_leader(scene, leader, size)
+        scene.put(card.date, (left, top), TOP_LEFT, colour=scene.theme.accent, align="start")
+        scene.put(card.label, (left, top + card.date.height), TOP_LEFT, align="start")
+
+
 def _draw_leader(scene: Scene, points: list[Point], size: float) -> None:
-    """A dot on the axis, and the line from it to its card."""
+    """Draw a dot on the axis, and the line that leads from it to its card."""
     theme = scene.theme
-    scene.line(points, theme.accent, size / 15)
-    scene.circle(points[0], 0.25 * size, fill=theme.accent, stroke=theme.paper, width=size / 14)
+    scene.line(points, colour=theme.accent, width=size / 15)
+    scene.circle(points[0], radius=0.25 * size, fill=theme.accent, stroke=theme.paper, width=size / 14)
 
 
 TIMELINE = BlockType(

@@ -4,11 +4,11 @@ from pydantic import Field
 
 from ..errors import NoRoomError
 from ..fields import Words
-from ..geometry import Rect
+from ..geometry import TOP_LEFT, Rect
 from ..scene import Scene
 from .base import Block, BlockType
 
-_COMFORTABLE_SIZE = 24  # above this, smaller text is better than a line that wraps
+_COMFORTABLE_SIZE = 24  # Above this size, smaller text is better than a line that wraps.
 
 
 class Working(Block):
@@ -18,15 +18,20 @@ class Working(Block):
 def draw(spec: Working, scene: Scene, box: Rect, size: float) -> Rect:
     wrap_at = box.width if size <= _COMFORTABLE_SIZE else None
     lines = [scene.text(line, size, width=wrap_at) for line in spec.lines]
-    gaps = max(len(lines) - 1, 1)
-    written = sum(line.height for line in lines)
-    gap = min((box.height - written) / gaps, 0.7 * size)
-    if gap < 0.3 * size:
+    text_width = max(line.width for line in lines)
+    text_height = sum(line.height for line in lines)
+
+    gap_count = len(lines) - 1
+    widest_gap = 0.7 * size
+    least_gap = 0.3 * size
+    gap = min((box.height - text_height) / max(gap_count, 1), widest_gap)
+    if gap < least_gap:
         raise NoRoomError
-    used = Rect.at(box.centre, max(line.width for line in lines), written + gap * (len(lines) - 1))
+
+    used = Rect.at(box.centre, text_width, text_height + gap * gap_count)
     top = used.top
     for line in lines:
-        scene.put(line, (used.left, top), (0, 0), align="start")
+        scene.put(line, (used.left, top), TOP_LEFT, align="start")
         top += line.height + gap
     return used
 
@@ -36,7 +41,7 @@ WORKING = BlockType(
     spec=Working,
     draw=draw,
     purpose="a worked solution",
-    instructions=("the lines of a worked solution, one short step a line, ending with the answer."),
-    page_instructions=("Leave its box empty: it is written where the page is free."),
+    instructions="the lines of a worked solution, one short step a line, ending with the answer.",
+    page_instructions="Leave its box empty: it is written where the page is free.",
     text_size=54,
 )

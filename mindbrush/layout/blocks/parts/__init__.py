@@ -1,0 +1,1 @@
+"""Helpers of the blocks. None of them is a block itself."""
