@@ -17,12 +17,16 @@ from mindbrush.layout.blocks.parts import curves, graph_placement
 from mindbrush.layout.render import render
 from mindbrush.pictures import Picture
 
-WIDE, TALL = (1920, 1080), (1080, 1920)
+WIDE = (1920, 1080)
+TALL = (1080, 1920)
 RUNS = 3
+SHEET_WIDTH = 1960
+TILE_HEIGHT = 270
+TILE_GAP = 8
 
 
 def timed(layout: Any, size: tuple[int, int], painting: Image.Image | None) -> tuple[float, Image.Image]:
-    """What was measured or placed before is forgotten. Fonts and map data stay loaded, as they do in ComfyUI."""
+    """Return the seconds and the picture, with cleared caches. Fonts and map data stay loaded, as in ComfyUI."""
     for cached in (typesetter._measure, graph_placement.place_graph, curves.sample_curve):
         cached.cache_clear()
     started = time.perf_counter()
@@ -31,15 +35,18 @@ def timed(layout: Any, size: tuple[int, int], painting: Image.Image | None) -> t
 
 
 def save_sheet(pictures: list[Image.Image], path: str) -> None:
-    sheet = Image.new("RGB", (2000, 4000), "#8a94a0")
-    x = y = 8
+    row_height = TILE_HEIGHT + TILE_GAP
+    sheet = Image.new("RGB", (SHEET_WIDTH, len(pictures) * row_height), "#8a94a0")
+    x = TILE_GAP
+    y = TILE_GAP
     for picture in pictures:
-        tile = picture.resize((picture.width * 270 // picture.height, 270), Image.Resampling.LANCZOS)
-        if x + tile.width > sheet.width:
-            x, y = 8, y + 278
-        sheet.paste(tile, (x, y))
-        x += tile.width + 8
-    sheet.crop((0, 0, 1960, y + 278)).save(path)
+        tile_width = picture.width * TILE_HEIGHT // picture.height
+        if x + tile_width > SHEET_WIDTH:
+            x = TILE_GAP
+            y += row_height
+        sheet.paste(picture.resize((tile_width, TILE_HEIGHT), Image.Resampling.LANCZOS), (x, y))
+        x += tile_width + TILE_GAP
+    sheet.crop((0, 0, SHEET_WIDTH, y + row_height)).save(path)
 
 
 def main() -> None:
@@ -57,10 +64,12 @@ def main() -> None:
         for name, parts in cases.items():
             painting = Image.effect_noise(size, 60).convert("RGB") if name == "poster" else None
             runs = [timed(samples.layout_of(size, **parts), size, painting) for _ in range(RUNS)]
-            seconds = [run[0] for run in runs]
-            print(f"{name} {size[0]}×{size[1]}: median {statistics.median(seconds):.2f} s, first {seconds[0]:.2f} s")
+            seconds = [elapsed for elapsed, _ in runs]
+            width, height = size
+            print(f"{name} {width}×{height}: median {statistics.median(seconds):.2f} s, first {seconds[0]:.2f} s")
             if painting is None:
-                pictures.append(runs[0][1])
+                _, picture = runs[0]
+                pictures.append(picture)
     if sys.argv[1:]:
         save_sheet(pictures, sys.argv[1])
 

@@ -50,6 +50,7 @@ def _draw_with_title(spec: Block, scene: Scene, size: float, title_size: float) 
         raise NoRoomError
     with scene.keeping_to(body):
         used = block_type.draw(spec, scene, body, size)
+    assert isinstance(used, Rect), f'The draw function of the block "{spec.kind}" must return the Rect that it used.'
 
     top = used.top - room_above
     bottom = used.bottom + room_below

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from ..support.frozen import Frozen, forgive
+from ..support.frozen import Frozen, tidy_reply
 
 LONGEST_PARAGRAPH = 2000
 
@@ -49,8 +49,8 @@ class Spec(Frozen):
 
     @model_validator(mode="before")
     @classmethod
-    def _forgive(cls, data: Any) -> Any:
-        return forgive(cls, data)
+    def _tidy(cls, data: Any) -> Any:
+        return tidy_reply(cls, data)
 
 
 class Element(Spec):

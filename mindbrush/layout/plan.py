@@ -20,7 +20,7 @@ TextRole = Literal["headline", "subhead", "number", "body", "note", "speech", "t
 
 def _known_kind(kind: Any) -> str:
     if not isinstance(kind, str) or kind not in BLOCKS:
-        raise ValueError("this kind of block is not known; update Mind-Brush")
+        raise ValueError(f"the kind of block is none of {', '.join(BLOCKS)}; a newer Mind-Brush may know it")
     return kind
 
 

@@ -184,6 +184,7 @@ class Scene:
         self.obstacles.append(_points_along(points))
 
     def line(self, points: Iterable[Point], colour: str, width: float, **options: Any) -> None:
+        """Draw a line. Here and for the shapes below, the options are the fields of `VectorPath`, such as `fill`."""
         self.shapes.append(VectorPath(path_data(points), stroke=colour, width=width, **options))
 
     def polygon(self, points: Iterable[Point], **options: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from ..support.frozen import describe, forgive
+from ..support.frozen import describe, tidy_reply
 
 # A model's thoughts are between <think> and </think>, or <thinking> and </thinking>. Either tag may be missing.
 _END_OF_THOUGHTS = re.compile(r"</think(?:ing)?>")
@@ -22,8 +22,8 @@ class Reply(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _forgive(cls, data: Any) -> Any:
-        return forgive(cls, data)
+    def _tidy(cls, data: Any) -> Any:
+        return tidy_reply(cls, data)
 
 
 R = TypeVar("R", bound=Reply)

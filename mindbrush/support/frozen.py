@@ -15,7 +15,7 @@ class Frozen(BaseModel):
         return self.model_copy(update=changes)
 
 
-def forgive(model: type[BaseModel], data: Any) -> Any:
+def tidy_reply(model: type[BaseModel], data: Any) -> Any:
     """Tidy a language model's reply: drop nulls, put choices in lower case, and give empty ones their default."""
     if not isinstance(data, dict):
         return data

@@ -7,7 +7,7 @@ from typing import Any
 def load_entries(package: str, *entries: str) -> dict[str, Any]:
     """Import each "file.Name" from the package. The results keep their order, and go by their own `name`."""
     found = {}
-    entry_of_name = {}
+    entry_of_name: dict[str, str] = {}
     for entry in entries:
         value = _load(package, entry)
         if value.name in found:

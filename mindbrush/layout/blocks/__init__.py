@@ -1,7 +1,8 @@
 """The kinds of block.
 
-A new kind is one file with its `Block`, its `draw` and its `BlockType`, and one line below. `clock.py` is a short
-example. The model is then told of it, and the state can store it. Helpers that are not blocks are in `parts/`.
+A new kind is one file with its `Block`, its `draw` and its `BlockType`, and one line below that names the
+`BlockType`, as "file.CONSTANT". The model is then told of it, and the state can store it. `clock.py` is a short
+example, and `objects.py` has numbers and colours. Helpers that are not blocks are in `parts/`.
 """
 
 from ...support.registry import load_entries

@@ -10,7 +10,11 @@ from ..scene import Scene
 
 
 class Block(Element):
-    """The data of one block. A subclass adds its own fields, and the model is shown them as its schema."""
+    """The data of one block. A subclass adds its own fields, and the model is shown them as its schema.
+
+    Take their types from `fields.py`: `Words` for a text that is drawn, `Name` for a colour, and `Numbers` for a
+    number. The model may write any number as a sum, so `draw` reads it with `read_number` of `numbers.py`.
+    """
 
     kind: str = ""
     """The name of its `BlockType`. Code sets this, and the model is not asked for it."""

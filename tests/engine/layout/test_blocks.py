@@ -55,7 +55,8 @@ def assert_labels_do_not_overlap(arranged):
 
 
 def test_there_is_a_sample_of_every_kind():
-    assert {sample["kind"] for sample in SAMPLES.values()} == BLOCKS.keys()
+    kinds = {sample["kind"] for sample in SAMPLES.values()}
+    assert kinds == BLOCKS.keys(), "Add a sample of the new block to SAMPLES in tests/testbed/layouts.py."
 
 
 @pytest.mark.parametrize("size", [WIDE, TALL])
