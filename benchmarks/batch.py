@@ -17,12 +17,13 @@ import psutil
 from . import simulation
 from .simulation import testbed
 
-images, processes = testbed("images"), testbed("processes")
+images = testbed("images")
+processes = testbed("processes")
 
 
 @contextlib.contextmanager
 def generator(seconds: float) -> Iterator[Any]:
-    """A hosted generator that draws one picture at a time. `busy` is the time that it has spent drawing."""
+    """Serve a generator that draws one picture at a time. `busy` is the time that it has spent drawing."""
     one_at_a_time = threading.Lock()
 
     def answer(request: Any) -> Any:
@@ -34,28 +35,33 @@ def generator(seconds: float) -> Iterator[Any]:
         return server.serve(request)
 
     with images.ImageServer("vllm-omni") as server:
-        server.answer, server.busy = answer, 0.0
+        server.answer = answer
+        server.busy = 0.0
         yield server
 
 
 def environment(folder: Path, research: dict[str, Any], image_server: Any) -> dict[str, str]:
+    """Write the settings into the folder, and return variables that make it Mind-Brush's home."""
     endpoints = {**research["endpoints"], **image_server.settings["endpoints"]}
+    settings = {**research, **image_server.settings, "endpoints": endpoints}
     folder.mkdir(exist_ok=True)
-    (folder / "settings.json").write_text(json.dumps({**research, **image_server.settings, "endpoints": endpoints}))
+    (folder / "settings.json").write_text(json.dumps(settings))
     return {**os.environ, "MINDBRUSH_HOME": str(folder)}
 
 
-def run(rows: int, request: str, research: dict[str, Any], image_server: Any, *options: str) -> tuple[float, float]:
-    """The whole command's seconds, and its peak resident MB."""
+def run_batch(
+    rows: int, request: str, research: dict[str, Any], image_server: Any, *options: str
+) -> tuple[float, float]:
+    """Run a batch, and return the whole command's seconds and its peak resident MB."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "rows.txt").write_text("\n".join(f"Picture number {number}: {request}" for number in range(rows)))
-        line = [sys.executable, "-m", "mindbrush", "batch", str(folder / "rows.txt"), "--out", str(folder / "out")]
-        variables, started, peak = environment(folder, research, image_server), time.perf_counter(), 0
-        size = ["--width", "256", "--height", "256"]
-        process = psutil.Popen(
-            [*line, *size, *options], env=variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
+        command = [sys.executable, "-m", "mindbrush", "batch", str(folder / "rows.txt"), "--out", str(folder / "out")]
+        command += ["--width", "256", "--height", "256", *options]
+        variables = environment(folder, research, image_server)
+        started = time.perf_counter()
+        process = psutil.Popen(command, env=variables, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        peak = 0
         while process.poll() is None:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, process.memory_info().rss)
@@ -66,43 +72,56 @@ def run(rows: int, request: str, research: dict[str, Any], image_server: Any, *o
 
 
 @contextlib.contextmanager
-def cluster(research: dict[str, Any], easels: Sequence[Any]) -> Iterator[str]:
-    dask, port = [sys.executable, "-m", "dask"], processes.free_port()
+def cluster(research: dict[str, Any], image_servers: Sequence[Any]) -> Iterator[str]:
+    """Start a Dask scheduler and a worker for each image server, and yield the scheduler's address."""
+    dask = [sys.executable, "-m", "dask"]
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    scheduler_port = processes.free_port()
+    address = f"tcp://127.0.0.1:{scheduler_port}"
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        stack.enter_context(processes.serving([*dask, "scheduler", "--port", port, *local], port, folder / "log"))
-        for image_server in easels:
-            own = processes.free_port()
-            line = [*dask, "worker", f"tcp://127.0.0.1:{port}", "--nthreads", 4, "--no-nanny", "--worker-port", own]
-            variables = environment(folder / str(own), research, image_server)
-            stack.enter_context(processes.serving([*line, *local], own, folder / f"{own}.log", env=variables))
-        yield f"tcp://127.0.0.1:{port}"
+        scheduler = [*dask, "scheduler", "--port", scheduler_port, *local]
+        stack.enter_context(processes.serving(scheduler, scheduler_port, folder / "log"))
+        for image_server in image_servers:
+            port = processes.free_port()
+            worker = [*dask, "worker", address, "--nthreads", 4, "--no-nanny", "--worker-port", port, *local]
+            variables = environment(folder / str(port), research, image_server)
+            stack.enter_context(processes.serving(worker, port, folder / f"{port}.log", env=variables))
+        yield address
 
 
 def busy() -> None:
     with simulation.services() as research, generator(5) as image_server:
-        seconds, _ = run(50, "search 2", {**research, "cache_mb": 0}, image_server)
+        seconds, _ = run_batch(50, "search 2", {**research, "cache_mb": 0}, image_server)
         print(f"50 requests: {seconds:.0f} s, the generator busy for {image_server.busy / seconds:.1%}")
 
 
 def workers() -> None:
     with simulation.services(scale=0.25) as research, contextlib.ExitStack() as stack:
-        research, easels = {**research, "cache_mb": 0}, [stack.enter_context(generator(3)) for _ in range(4)]
-        with cluster(research, easels) as address:
-            four, _ = run(160, "search 1", research, easels[0], "--scheduler", address)
-        one, _ = run(160, "search 1", research, easels[0])
-        print(f"160 requests: {one:.0f} s alone, {four:.0f} s on four workers, {one / four:.2f} times as fast")
+        research["cache_mb"] = 0
+        image_servers = [stack.enter_context(generator(3)) for _ in range(4)]
+        with cluster(research, image_servers) as address:
+            on_four, _ = run_batch(160, "search 1", research, image_servers[0], "--scheduler", address)
+        alone, _ = run_batch(160, "search 1", research, image_servers[0])
+        print(
+            f"160 requests: {alone:.0f} s alone, {on_four:.0f} s on four workers, {alone / on_four:.2f} times as fast"
+        )
 
 
 def memory() -> None:
     with simulation.services(scale=0) as research, generator(0) as image_server:
         for rows in (500, 5000):
-            seconds, peak = run(rows, "direct", research, image_server)
+            seconds, peak = run_batch(rows, "direct", research, image_server)
             print(f"{rows:,} rows: {seconds:.0f} s, peak {peak:.0f} MB")
 
 
+def main() -> None:
+    parts = {"busy": busy, "workers": workers, "memory": memory}
+    chosen = sys.argv[1:] or list(parts)
+    for name, measure in parts.items():
+        if name in chosen:
+            measure()
+
+
 if __name__ == "__main__":
-    for part in (busy, workers, memory):
-        if part.__name__ in sys.argv or len(sys.argv) == 1:
-            part()
+    main()

@@ -20,36 +20,49 @@ from mindbrush.stages.verify import verify
 from mindbrush.state import Brief, Claim, State
 
 COLOURS = ["red", "green", "blue", "yellow", "purple", "black"]
-SHAPES = {"circle": 90, "square": 4, "triangle": 3, "hexagon": 6}
+SIDES = {"circle": 90, "square": 4, "triangle": 3, "hexagon": 6}
 EXPECTED = {"true": "pass", "wrong colour": "fail", "wrong shape": "fail"}
 
 
-def drawn(colour: str, shape: str, dice: random.Random) -> Picture:
-    image = Image.new("RGB", (512, 512), dice.choice(["white", "lightgrey"]))
-    place = (dice.randint(200, 312), dice.randint(200, 312), dice.randint(90, 180))
-    ImageDraw.Draw(image).regular_polygon(place, SHAPES[shape], fill=colour)
+def draw(colour: str, shape: str, rng: random.Random) -> Picture:
+    image = Image.new("RGB", (512, 512), rng.choice(["white", "lightgrey"]))
+    centre = (rng.randint(200, 312), rng.randint(200, 312))
+    radius = rng.randint(90, 180)
+    ImageDraw.Draw(image).regular_polygon((*centre, radius), SIDES[shape], fill=colour)
     return Picture.from_image(image)
 
 
+def shuffled_claims(colour: str, shape: str, rng: random.Random) -> dict[str, Claim]:
+    """Return a claim for each kind in `EXPECTED`."""
+    other_colour = rng.choice([other for other in COLOURS if other != colour])
+    other_shape = rng.choice([other for other in SIDES if other != shape])
+    things = {
+        "true": f"{colour} {shape}",
+        "wrong colour": f"{other_colour} {shape}",
+        "wrong shape": f"{colour} {other_shape}",
+    }
+    claims = {}
+    for number, kind in enumerate(rng.sample(list(things), len(things)), 1):
+        claims[kind] = Claim(id=f"K{number}", kind="other", text=f"There is a {things[kind]}.")
+    return claims
+
+
 async def measure() -> None:
-    dice, right, started = random.Random(0), Counter[str](), time.perf_counter()
-    cases = list(itertools.product(COLOURS, SHAPES))
+    rng = random.Random(0)
+    right = Counter[str]()
+    started = time.perf_counter()
+    cases = list(itertools.product(COLOURS, SIDES))
+    brief = Brief(prompt="", plain_prompt="", mode="generate")
     async with Services(Settings.load().replace(cache_mb=0)) as services:
         for colour, shape in cases:
-            other_colour = dice.choice([other for other in COLOURS if other != colour])
-            other_shape = dice.choice([other for other in SHAPES if other != shape])
-            things = (f"{colour} {shape}", f"{other_colour} {shape}", f"{colour} {other_shape}")
-            order = dice.sample(list(zip(EXPECTED, things, strict=True)), 3)
-            claims = tuple(
-                Claim(id=f"K{n}", kind="other", text=f"There is a {thing}.") for n, (_, thing) in enumerate(order, 1)
-            )
-            state = State.start("a shape").replace(
-                checklist=claims, brief=Brief(prompt="", plain_prompt="", mode="generate")
-            )
-            state = await verify(state, services, [drawn(colour, shape, dice)], RepairLimits(repairs_left=0))
-            assert state.attempts[0].verdicts, state.warnings
-            for (kind, _), verdict in zip(order, state.attempts[0].verdicts, strict=True):
-                right[kind] += verdict.result == EXPECTED[kind]
+            claims = shuffled_claims(colour, shape, rng)
+            state = State.start("a shape").replace(checklist=tuple(claims.values()), brief=brief)
+            state = await verify(state, services, [draw(colour, shape, rng)], RepairLimits(repairs_left=0))
+            verdicts = state.attempts[0].verdicts
+            assert verdicts, state.warnings
+            for kind, verdict in zip(claims, verdicts, strict=True):
+                if verdict.result == EXPECTED[kind]:
+                    right[kind] += 1
         total = len(cases) * len(EXPECTED)
         print(f"{state.trace[-1].name}: {right.total()} of {total} claims right ({right.total() / total:.0%})")
     for kind in EXPECTED:

@@ -8,32 +8,53 @@ import argparse
 import html
 import json
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from mindbrush.reading.pages import read_page
 from mindbrush.reading.passages import best_passages
 
+ARTICLES_PER_PAGE = 8
+BASELINE_CHARS = 3000
+"""The selection is compared with simply taking this much of the page's start."""
+
+
+def pages(path: Path) -> Iterator[tuple[str, list[Any]]]:
+    """Yield each page's extracted text, with the questions that it answers."""
+    articles = json.loads(path.read_bytes())["data"]
+    for start in range(0, len(articles), ARTICLES_PER_PAGE):
+        body = ""
+        questions = []
+        for article in articles[start : start + ARTICLES_PER_PAGE]:
+            for paragraph in article["paragraphs"]:
+                body += f"<p>{html.escape(paragraph['context'])}</p>"
+                questions += [question for question in paragraph["qas"] if question["answers"]]
+        markup = f"<html><body><article>{body}</article></body></html>"
+        yield read_page(markup.encode(), "text/html").text, questions
+
 
 def measure(path: Path, budget: int) -> str:
-    articles = json.loads(path.read_bytes())["data"]
-    asked = selected = leading = 0
+    asked = 0
+    in_selection = 0
+    in_baseline = 0
     seconds = 0.0
-    for start in range(0, len(articles), 8):
-        paragraphs = [paragraph for article in articles[start : start + 8] for paragraph in article["paragraphs"]]
-        body = "".join(f"<p>{html.escape(paragraph['context'])}</p>" for paragraph in paragraphs)
-        page = read_page(f"<html><body><article>{body}</article></body></html>".encode(), "text/html").text
-        for question in (question for paragraph in paragraphs for question in paragraph["qas"] if question["answers"]):
+    for page, questions in pages(path):
+        for question in questions:
             started = time.perf_counter()
-            text = "\n".join(passage.text for passage in best_passages(question["question"], [page], max_chars=budget))
+            passages = best_passages(question["question"], [page], max_chars=budget)
+            selection = "\n".join(passage.text for passage in passages)
             seconds += time.perf_counter() - started
-            assert len(text) <= budget
+            assert len(selection) <= budget
             answers = [" ".join(answer["text"].split()) for answer in question["answers"]]
             asked += 1
-            selected += any(answer in text for answer in answers)
-            leading += any(answer in page[:3000] for answer in answers)
+            if any(answer in selection for answer in answers):
+                in_selection += 1
+            if any(answer in page[:BASELINE_CHARS] for answer in answers):
+                in_baseline += 1
     return (
-        f"{path.name}: {selected} of {asked} ({selected / asked:.1%}) in the {budget:,} selected characters; "
-        f"{leading / asked:.1%} in the first 3,000; {seconds / asked * 1000:.0f} ms a question"
+        f"{path.name}: {in_selection} of {asked} ({in_selection / asked:.1%}) in the {budget:,} selected characters; "
+        f"{in_baseline / asked:.1%} in the first {BASELINE_CHARS:,}; {seconds / asked * 1000:.0f} ms a question"
     )
 
 

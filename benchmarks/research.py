@@ -5,13 +5,19 @@ import os
 import statistics
 import tempfile
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from mindbrush.jobs.think import think
 from mindbrush.settings import Settings
 from mindbrush.state import State
 
 from . import simulation
+
+
+class Timing(NamedTuple):
+    state: State
+    uncached_seconds: float
+    cached_seconds: float
 
 
 def timed(request: str, settings: dict[str, Any]) -> tuple[State, float]:
@@ -22,31 +28,39 @@ def timed(request: str, settings: dict[str, Any]) -> tuple[State, float]:
     return state, seconds
 
 
-def twice(request: str, settings: dict[str, Any]) -> tuple[State, float, float]:
-    """With an empty cache, and again."""
+def think_twice(request: str, settings: dict[str, Any]) -> Timing:
+    """Run the request with an empty cache, and then again."""
     with tempfile.TemporaryDirectory() as home:
         os.environ["MINDBRUSH_HOME"] = home
-        (state, first), (repeat, second) = timed(request, settings), timed(request, settings)
+        state, uncached_seconds = timed(request, settings)
+        repeat, cached_seconds = timed(request, settings)
     assert all(step.cached for step in repeat.trace)
     assert repeat.brief == state.brief
-    return state, first, second
+    return Timing(state, uncached_seconds, cached_seconds)
+
+
+def median_and_slowest(seconds: list[float]) -> str:
+    return f"{statistics.median(seconds):.2f} s (slowest {max(seconds):.2f})"
 
 
 def main() -> None:
     with simulation.services() as settings:
-        print(f"First request of a process, 2 text and 2 picture queries: {twice('search 2', settings)[1]:.2f} s")
+        first = think_twice("search 2", settings)
+        print(f"First request of a process, 2 text and 2 picture queries: {first.uncached_seconds:.2f} s")
         for count in (2, 8):
-            states, firsts, repeats = zip(*(twice(f"search {count}", settings) for _ in range(3)), strict=True)
+            timings = [think_twice(f"search {count}", settings) for _ in range(3)]
+            uncached = median_and_slowest([timing.uncached_seconds for timing in timings])
+            cached = median_and_slowest([timing.cached_seconds for timing in timings])
+            state = timings[0].state
             print(
-                f"{count} text and {count} picture queries: "
-                f"{statistics.median(firsts):.2f} s (slowest {max(firsts):.2f}); "
-                f"from the cache {statistics.median(repeats):.2f} s (slowest {max(repeats):.2f}); "
-                f"{len(states[0].facts)} facts, {len(states[0].candidates)} pictures"
+                f"{count} text and {count} picture queries: {uncached}; from the cache {cached}; "
+                f"{len(state.facts)} facts, {len(state.candidates)} pictures"
             )
     with simulation.services(scale=0) as settings:
         for request in ("direct", "search 2", "reason 1", "search 2, reason 1"):
-            state = twice(request, settings)[0]
-            print(f"Route {state.route}: {sum(step.kind == 'model' for step in state.trace)} model calls")
+            state = think_twice(request, settings).state
+            model_calls = [step for step in state.trace if step.kind == "model"]
+            print(f"Route {state.route}: {len(model_calls)} model calls")
 
 
 if __name__ == "__main__":

@@ -16,13 +16,18 @@ from mindbrush.settings import Settings
 
 from .simulation import prose, write_notes
 
+Prepare = Callable[[int, Path], Callable[[], None]]
+"""It is given a size and an empty folder, and returns the work to measure."""
+
 
 def page(words: int, _: Path) -> Callable[[], None]:
-    body = "".join(f"<p>{text}</p>" for text in [*prose(words, words), "The crest of the town is a silver heron."])
+    paragraphs = [*prose(seed=words, words=words), "The crest of the town is a silver heron."]
+    body = "".join(f"<p>{text}</p>" for text in paragraphs)
     markup = f"<html><body><article>{body}</article></body></html>"
 
     def work() -> None:
-        assert "heron" in best_passages("the town's crest", [read_html(markup).text], max_chars=1500)[0].text
+        passages = best_passages("the town's crest", [read_html(markup).text], max_chars=1500)
+        assert "heron" in passages[0].text
 
     return work
 
@@ -32,24 +37,33 @@ def library(count: int, folder: Path) -> Callable[[], None]:
     settings = Settings(sources=("library",), library=(folder / "notes",))
 
     def work() -> None:
-        assert "Town7 " in asyncio.run(retrieve("What is the crest of Town7?", settings, 1500, 0)).passages[0].text
+        found = asyncio.run(retrieve("What is the crest of Town7?", settings, 1500, 0))
+        assert "Town7 " in found.passages[0].text
 
     return work
 
 
-def measure(prepare: Callable[[int, Path], Callable[[], None]], size: int) -> tuple[float, float]:
-    """In a new process: seconds of the processor, and how far the peak of resident memory rose, in MB."""
+def peak_resident_kb() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def measure(prepare: Prepare, size: int) -> tuple[float, float]:
+    """Return processor seconds, and how many MB the peak of resident memory rose. Call it in a new process."""
     with tempfile.TemporaryDirectory() as home:
         os.environ["MINDBRUSH_HOME"] = home
-        page(300, Path(home))()  # imports the libraries
+        warm_up = page(300, Path(home))
+        warm_up()  # This imports the libraries.
         work = prepare(size, Path(home))
-        before, started = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
+        peak_before = peak_resident_kb()
+        started = time.process_time()
         work()
-        return time.process_time() - started, (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1000
+        seconds = time.process_time() - started
+        return seconds, (peak_resident_kb() - peak_before) / 1000
 
 
 def main() -> None:
-    for prepare, sizes in ((page, (3000, 30_000, 300_000)), (library, (1000, 10_000))):
+    workloads: dict[Prepare, tuple[int, ...]] = {page: (3000, 30_000, 300_000), library: (1000, 10_000)}
+    for prepare, sizes in workloads.items():
         for size in sizes:
             with ProcessPoolExecutor(1) as process:
                 seconds, megabytes = process.submit(measure, prepare, size).result()

@@ -20,25 +20,36 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 
 def testbed(name: str) -> Any:
-    """A module of the tests, which have no types."""
+    """Import a module of the tests, which have no types."""
     return importlib.import_module(f"testbed.{name}")
 
 
-chat, http = testbed("chat"), testbed("http")
+chat = testbed("chat")
+http = testbed("http")
 
 WAITS = {"model": 2.0, "search": 0.5, "page": 1.0, "picture": 0.5}
+"""The seconds that each kind of request takes."""
+_TOWNS = range(1, 9)
+_RESULTS_PER_SEARCH = 10
+_NEED = re.compile(r"(search|reason) (\d+)")
+"""A request says what it needs, as in "search 2, reason 1"."""
 
 
 def prose(seed: object, words: int) -> list[str]:
-    """Paragraphs of made-up words, some common and most rare."""
-    dice = random.Random(str(seed))
+    """Return paragraphs of made-up words, some common and most rare."""
+    rng = random.Random(str(seed))
     syllables = [consonant + vowel for consonant in "bdklmnprst" for vowel in "aeiou"]
 
-    def sentence() -> str:
-        parts = ("".join(dice.choices(syllables, k=dice.randint(1, 3))) for _ in range(20))
-        return " ".join(parts).capitalize() + "."
+    def word() -> str:
+        return "".join(rng.choices(syllables, k=rng.randint(1, 3)))
 
-    return [" ".join(sentence() for _ in range(5)) for _ in range(words // 100)]
+    def sentence() -> str:
+        return " ".join(word() for _ in range(20)).capitalize() + "."
+
+    def hundred_words() -> str:
+        return " ".join(sentence() for _ in range(5))
+
+    return [hundred_words() for _ in range(words // 100)]
 
 
 def write_notes(library: Path, count: int) -> None:
@@ -58,26 +69,46 @@ def _page(subject: str, number: str) -> str:
 
 @functools.cache
 def _photo(number: int) -> bytes:
-    blotches = Image.frombytes("RGB", (16, 12), random.Random(number).randbytes(16 * 12 * 3)).resize((1024, 768))
+    pixels = random.Random(number).randbytes(16 * 12 * 3)
+    blotches = Image.frombytes("RGB", (16, 12), pixels).resize((1024, 768))
+    grain = Image.effect_noise(blotches.size, 40).convert("RGB")
     buffer = io.BytesIO()
-    Image.blend(blotches, Image.effect_noise((1024, 768), 40).convert("RGB"), 0.15).save(buffer, "JPEG", quality=85)
+    Image.blend(blotches, grain, 0.15).save(buffer, "JPEG", quality=85)
     return buffer.getvalue()
 
 
 def _plan(call: Any) -> Any:
-    """The request says what it needs, as in "search 2, reason 1"."""
-    needs = {kind: int(count) for kind, count in re.findall(r"(search|reason) (\d+)", call.request)}
-    subjects = range(1, needs.get("search", 0) + 1)
-    gaps = [chat.gap(n, "appearance", f"What is the crest of Town{n}?", query=f"Town{n}") for n in subjects]
-    return chat.plan(*gaps, *[chat.gap(99, "reasoning", "What follows?", *subjects[:1])] * needs.get("reason", 0))
+    needs = {kind: int(count) for kind, count in _NEED.findall(call.request)}
+    towns = range(1, needs.get("search", 0) + 1)
+    gaps = [chat.gap(town, "appearance", f"What is the crest of Town{town}?", query=f"Town{town}") for town in towns]
+    depends_on = [1] if towns else []
+    for _ in range(needs.get("reason", 0)):
+        gaps.append(chat.gap(99, "reasoning", "What follows?", *depends_on))
+    return chat.plan(*gaps)
 
 
 def _findings(call: Any) -> Any:
     """Every picture query is corrected, so that no picture search could have started sooner."""
-    return {
-        "findings": [item for n in range(1, 9) for item in call.cite(f"G{n}", f"Town{n} is a silver heron")],
-        "queries": [{"gap": f"G{n}", "picture_query": f"Crest{n}"} for n in range(1, 9)],
-    }
+    findings = []
+    queries = []
+    for town in _TOWNS:
+        findings += call.cite(f"G{town}", f"Town{town} is a silver heron")
+        queries.append({"gap": f"G{town}", "picture_query": f"Crest{town}"})
+    return {"findings": findings, "queries": queries}
+
+
+def _deductions(call: Any) -> Any:
+    gap_ids = re.findall(r"G\d+", call.text)
+    return {"deductions": [{"gap": gap_id, "conclusion": "Dusk."} for gap_id in gap_ids]}
+
+
+def _fill_caches() -> None:
+    """Making the pages and pictures must not count as waiting for them."""
+    for number in range(_RESULTS_PER_SEARCH):
+        _photo(number)
+    for town in _TOWNS:
+        _page(f"Town{town}", "0")
+        _page(f"Town{town}", "1")
 
 
 def _serve(connection: Any, scale: float) -> None:
@@ -91,28 +122,20 @@ def _serve(connection: Any, scale: float) -> None:
         subject = request.params["q"]
         rows = [
             {"title": subject, "url": f"{site.url}/page/{subject}/{n}", "img_src": f"{site.url}/picture/{subject}/{n}"}
-            for n in range(10)
+            for n in range(_RESULTS_PER_SEARCH)
         ]
         return http.Response({"results": rows})
 
     def slow_chat(request: Any) -> Any:
         time.sleep(WAITS["model"] * scale)
-        del model.requests[:], model.calls[:]  # thousands would fill the memory
+        model.requests.clear()  # Thousands would fill the memory.
+        model.calls.clear()
         return model.chat(request)
 
-    for number in range(10):
-        _photo(number)
-    for subject in range(1, 9):
-        _page(f"Town{subject}", "0"), _page(f"Town{subject}", "1")
+    _fill_caches()
     with chat.ChatServer() as model, http.Server(answer) as site:
         model.answer = slow_chat
-        model.script |= {
-            "intent": _plan,
-            "search": _findings,
-            "reason": lambda call: {
-                "deductions": [{"gap": gap, "conclusion": "Dusk."} for gap in re.findall(r"G\d+", call.text)]
-            },
-        }
+        model.script |= {"intent": _plan, "search": _findings, "reason": _deductions}
         endpoints = {**model.settings["endpoints"], "searxng": site.url}
         connection.send({**model.settings, "sources": ["searxng"], "endpoints": endpoints})
         threading.Event().wait()
@@ -120,7 +143,7 @@ def _serve(connection: Any, scale: float) -> None:
 
 @contextlib.contextmanager
 def services(scale: float = 1.0) -> Iterator[dict[str, Any]]:
-    """Yields the settings that reach them."""
+    """Start the services, and yield the settings that reach them. Every wait is multiplied by `scale`."""
     ours, theirs = multiprocessing.Pipe()
     process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs, scale), daemon=True)
     process.start()

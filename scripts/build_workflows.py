@@ -5,10 +5,12 @@ Run it with the test bed's Python, after `python scripts/test.py --setup`.
 
 import importlib
 import io
+import itertools
 import json
 import sys
 import tempfile
 from dataclasses import dataclass, field
+from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
@@ -36,110 +38,177 @@ LOADERS = {
     "VAELoader": ("vae_name", "vae"),
     "LoraLoaderModelOnly": ("lora_name", "loras"),
 }
-WIDTH, GAP, TITLE = 400, 40, 40  # room enough for the taller rows of Nodes 2.0
+"""The name of each loader's file input, and the folder of its models."""
+LOADER_HEIGHTS = {"CLIPLoader": 110, "CheckpointLoaderSimple": 100, "VAELoader": 60}
+USUAL_LOADER_HEIGHT = 85
+FLAG_REQUEST = "The flag of Kiribati flying over a beach at sunrise"
+
+# These leave room for the taller rows of Nodes 2.0.
+NODE_WIDTH = 400
+TITLE_HEIGHT = 40
+GAP = 40
+FIRST_NODE_TOP = 90
+ZOOM = 0.65
+"""Below 0.6 the editor hides text fields."""
+
+
+class Id(IntEnum):
+    """A node's id is the same in every workflow, so that a script written for one fits the others."""
+
+    LLM = 1
+    INTENT = 2
+    REASON_BEFORE = 3
+    SEARCH = 4
+    REASON_AFTER = 5
+    REVIEW = 6
+    GENERATE = 7
+    EDIT = 8
+    SELECT = 9
+    SAVE = 10
+    REPORT = 11
+    LOAD_IMAGE = 12
+    VERIFY = 13
+    SKETCH = 14
+    PREVIEW = 15
+    POSITIVE = 16
+    NEGATIVE = 17
+    LATENT = 18
+    DECODE = 19
+    MODEL = 20
+    EDIT_MODEL = 21
+    CLIP = 22
+    VAE = 23
+    LORA = 24
+    COMPOSE = 25
+    NOTE = 30
+
+
+Output = tuple[Id, int]
+"""A node, and the index of one of its outputs."""
 
 
 @dataclass
-class Node:
-    id: int
-    """The same in every workflow, so that a script written for one fits the others."""
+class NodeSpec:
+    id: Id
     kind: str
     height: int
     values: dict[str, Any] = field(default_factory=dict)
-    links: dict[str, tuple[int, int]] = field(default_factory=dict)
+    links: dict[str, Output] = field(default_factory=dict)
     title: str = ""
     models: list[dict[str, str]] = field(default_factory=list)
 
 
-Column = list[Node]
+Column = list[NodeSpec]
 Groups = dict[str, list[Column]]
 
 
-def loader(number: int, kind: str, url: str, title: str = "", **values: Any) -> Node:
+def loader(node_id: Id, kind: str, url: str, title: str = "", **values: Any) -> NodeSpec:
     widget, directory = LOADERS[kind]
     name = url.rpartition("/")[2]
-    height = {"CLIPLoader": 110, "CheckpointLoaderSimple": 100, "VAELoader": 60}.get(kind, 85)
-    return Node(
-        number, kind, height, {widget: name, **values}, {}, title, [{"name": name, "url": url, "directory": directory}]
-    )
+    height = LOADER_HEIGHTS.get(kind, USUAL_LOADER_HEIGHT)
+    model = {"name": name, "url": url, "directory": directory}
+    return NodeSpec(node_id, kind, height, {widget: name, **values}, title=title, models=[model])
 
 
 def encoders() -> Column:
-    return [loader(22, "CLIPLoader", ENCODER, type="qwen_image"), loader(23, "VAELoader", VAE)]
+    return [loader(Id.CLIP, "CLIPLoader", ENCODER, type="qwen_image"), loader(Id.VAE, "VAELoader", VAE)]
 
 
-def note(text: str, loaders: Column) -> Node:
-    files = "\n".join(
-        f"- `{item['directory']}`: [{item['name']}]({item['url']})" for node in loaders for item in node.models
-    )
-    more = "The first run also downloads a language model."
-    more += " Edit-2511 wants ComfyUI v0.5.0 or later." if EDITOR in files else ""
-    return Node(
-        30, "MarkdownNote", 300, {"text": f"{text}\n\n**Put in ComfyUI/models**\n\n{files}\n\n{more}"}, title="Read me"
-    )
+def read_me(text: str, height: int) -> NodeSpec:
+    return NodeSpec(Id.NOTE, "MarkdownNote", height, {"text": text}, title="Read me")
+
+
+def models_group(text: str, loaders: Column) -> Groups:
+    """Put the loaders under a note that has this text and a link to each model file."""
+    files = [file for node in loaders for file in node.models]
+    links = "\n".join(f"- `{file['directory']}`: [{file['name']}]({file['url']})" for file in files)
+    remarks = "The first run also downloads a language model."
+    if EDITOR in links:
+        remarks += " Edit-2511 wants ComfyUI v0.5.0 or later."
+    note = read_me(f"{text}\n\n**Put in ComfyUI/models**\n\n{links}\n\n{remarks}", 300)
+    return {"Models": [[note, *loaders]]}
 
 
 def thinking(request: str, picture: bool = False) -> Groups:
-    intent = Node(2, "MindBrushIntentAnalyzer", 800, {"prompt": request}, {"llm": (1, 0)})
-    first = [Node(1, "MindBrushLanguageModel", 110), intent]
+    intent = NodeSpec(Id.INTENT, "MindBrushIntentAnalyzer", 800, {"prompt": request}, {"llm": (Id.LLM, 0)})
+    ask = [[NodeSpec(Id.LLM, "MindBrushLanguageModel", 110), intent]]
     if picture:
-        intent.links["image_1"] = (12, 0)
+        intent.links["image_1"] = (Id.LOAD_IMAGE, 0)
+        ask.insert(0, [NodeSpec(Id.LOAD_IMAGE, "LoadImage", 420)])
     research = [
-        Node(
-            3, "MindBrushKnowledgeReasoner", 250, {"when": "before search"}, {"state": (2, 0)}, "Reason before search"
+        NodeSpec(
+            Id.REASON_BEFORE,
+            "MindBrushKnowledgeReasoner",
+            250,
+            {"when": "before search"},
+            {"state": (Id.INTENT, 0)},
+            "Reason before search",
         ),
-        Node(4, "MindBrushCognitionSearch", 700, {}, {"state": (3, 0)}),
-        Node(5, "MindBrushKnowledgeReasoner", 330, {}, {"state": (4, 0)}, "Reason after search"),
+        NodeSpec(Id.SEARCH, "MindBrushCognitionSearch", 700, {}, {"state": (Id.REASON_BEFORE, 0)}),
+        NodeSpec(
+            Id.REASON_AFTER, "MindBrushKnowledgeReasoner", 330, {}, {"state": (Id.SEARCH, 0)}, "Reason after search"
+        ),
     ]
-    return {
-        "Ask": [[Node(12, "LoadImage", 420)], first] if picture else [first],
-        "Research": [research, [Node(6, "MindBrushConceptReview", 1240, {}, {"state": (5, 0)})]],
-    }
+    review = NodeSpec(Id.REVIEW, "MindBrushConceptReview", 1240, {}, {"state": (Id.REASON_AFTER, 0)})
+    return {"Ask": ask, "Research": [research, [review]]}
 
 
-def generator(number: int, kind: str, model: int, **values: Any) -> Node:
-    links = {"model": (model, 0), "clip": (22, 0), "vae": (23, 0), "state": (6, 0)}
-    return Node(number, f"MindBrushQwenImage{kind}", 780 if kind == "Edit" else 640, {"seed": 1, **values}, links)
+def generator(node_id: Id, kind: str, model: Id, **values: Any) -> NodeSpec:
+    links = {"model": (model, 0), "clip": (Id.CLIP, 0), "vae": (Id.VAE, 0), "state": (Id.REVIEW, 0)}
+    height = 780 if kind == "Edit" else 640
+    return NodeSpec(node_id, f"MindBrushQwenImage{kind}", height, {"seed": 1, **values}, links)
 
 
-def verify(image: tuple[int, int] | None) -> Groups:
+def verify(image: Output | None) -> Groups:
     """Compose takes its state from Concept Review: through Select, an exact layout would load a diffusion model."""
-    compose = Node(25, "MindBrushCompose", 400, {}, {"state": (6, 0), **({"image": image} if image else {})})
-    check = Node(13, "MindBrushVerify", 700, {}, {"image": (25, 0), "state": (25, 1)})
-    return {"Finish and check": [[compose, check]], **results((13, 0), (13, 1))}
+    compose = NodeSpec(Id.COMPOSE, "MindBrushCompose", 400, {}, {"state": (Id.REVIEW, 0)})
+    if image:
+        compose.links["image"] = image
+    check = NodeSpec(Id.VERIFY, "MindBrushVerify", 700, {}, {"image": (Id.COMPOSE, 0), "state": (Id.COMPOSE, 1)})
+    return {"Finish and check": [[compose, check]], **results((Id.VERIFY, 0), (Id.VERIFY, 1))}
 
 
-def results(image: tuple[int, int], state: tuple[int, int]) -> Groups:
-    save = Node(10, "SaveImage", 440, {"filename_prefix": "MindBrush"}, {"images": image})
-    return {"Result": [[save, Node(11, "MindBrushReport", 800, {}, {"state": state})]]}
+def results(image: Output, state: Output) -> Groups:
+    save = NodeSpec(Id.SAVE, "SaveImage", 440, {"filename_prefix": "MindBrush"}, {"images": image})
+    return {"Result": [[save, NodeSpec(Id.REPORT, "MindBrushReport", 800, {}, {"state": state})]]}
 
 
 def both_models(text: str, request: str) -> Groups:
     models = [
-        loader(20, "UNETLoader", GENERATOR, "Model for generating"),
-        loader(21, "UNETLoader", EDITOR, "Model for references and edits"),
+        loader(Id.MODEL, "UNETLoader", GENERATOR, "Model for generating"),
+        loader(Id.EDIT_MODEL, "UNETLoader", EDITOR, "Model for references and edits"),
         *encoders(),
     ]
-    select = Node(9, "MindBrushSelect", 80, {}, {"state": (6, 0), "generated": (7, 0), "edited": (8, 0)})
+    select = NodeSpec(
+        Id.SELECT,
+        "MindBrushSelect",
+        80,
+        {},
+        {"state": (Id.REVIEW, 0), "generated": (Id.GENERATE, 0), "edited": (Id.EDIT, 0)},
+    )
     return {
-        "Models": [[note(text, models), *models]],
+        **models_group(text, models),
         **thinking(request),
-        "Draw": [[generator(7, "Generate", 20), select], [generator(8, "Edit", 21)]],
+        "Draw": [[generator(Id.GENERATE, "Generate", Id.MODEL), select], [generator(Id.EDIT, "Edit", Id.EDIT_MODEL)]],
     }
 
 
 def edit_model(text: str, request: str, *, picture: bool) -> Groups:
-    models = [loader(21, "UNETLoader", EDITOR), *encoders()]
+    models = [loader(Id.EDIT_MODEL, "UNETLoader", EDITOR), *encoders()]
     return {
-        "Models": [[note(text, models), *models]],
+        **models_group(text, models),
         **thinking(request, picture),
-        "Draw": [[generator(8, "Edit", 21)]],
-        **verify((8, 0)),
+        "Draw": [[generator(Id.EDIT, "Edit", Id.EDIT_MODEL)]],
+        **verify((Id.EDIT, 0)),
     }
 
 
-def find(groups: Groups, number: int) -> Node:
-    return next(node for columns in groups.values() for column in columns for node in column if node.id == number)
+def find(groups: Groups, node_id: Id) -> NodeSpec:
+    for columns in groups.values():
+        for node in itertools.chain.from_iterable(columns):
+            if node.id == node_id:
+                return node
+    raise KeyError(node_id)
 
 
 def default() -> Groups:
@@ -147,16 +216,16 @@ def default() -> Groups:
         "Type a request into **Intent Analyzer** and run. Mind-Brush looks up or works out what the image model "
         "cannot know, loads only the model that the request needs, and checks and repairs the picture."
     )
-    return {**both_models(text, "The flag of Kiribati flying over a beach at sunrise"), **verify((9, 0))}
+    return {**both_models(text, FLAG_REQUEST), **verify((Id.SELECT, 0))}
 
 
 def paper() -> Groups:
     text = "The paper's method alone: search, reason, review, and draw once. Nothing is computed, sketched or checked."
-    groups = both_models(text, "The flag of Kiribati flying over a beach at sunrise")
-    groups["Research"][0].remove(find(groups, 3))
-    find(groups, 4).links["state"] = (2, 0)
-    find(groups, 5).values["exact"] = False
-    return {**groups, **results((9, 0), (9, 1))}
+    groups = both_models(text, FLAG_REQUEST)
+    groups["Research"][0].remove(find(groups, Id.REASON_BEFORE))
+    find(groups, Id.SEARCH).links["state"] = (Id.INTENT, 0)
+    find(groups, Id.REASON_AFTER).values["exact"] = False
+    return {**groups, **results((Id.SELECT, 0), (Id.SELECT, 1))}
 
 
 def edit() -> Groups:
@@ -165,8 +234,8 @@ def edit() -> Groups:
         "the mask editor. The result keeps the picture's size and framing."
     )
     groups = edit_model(text, "Add the national flower of Nepal to the foreground", picture=True)
-    find(groups, 2).values["role_1"] = "canvas"
-    find(groups, 8).links["mask"] = (12, 1)
+    find(groups, Id.INTENT).values["role_1"] = "canvas"
+    find(groups, Id.EDIT).links["mask"] = (Id.LOAD_IMAGE, 1)
     return groups
 
 
@@ -175,12 +244,12 @@ def lightning() -> Groups:
         "Four steps, and one diffusion model on disk: the edit model draws every request, with references or without."
     )
     groups = edit_model(text, "A shoebill standing in front of the Great Mosque of Djenné", picture=False)
-    lora = loader(24, "LoraLoaderModelOnly", LIGHTNING)
-    lora.links["model"] = (21, 0)
-    models = [find(groups, 21), lora, *encoders()]
-    groups["Models"] = [[note(text, models), *models]]
-    find(groups, 8).links["model"] = (24, 0)
-    find(groups, 8).values["preset"] = "lightning"
+    lora = loader(Id.LORA, "LoraLoaderModelOnly", LIGHTNING)
+    lora.links["model"] = (Id.EDIT_MODEL, 0)
+    models = [find(groups, Id.EDIT_MODEL), lora, *encoders()]
+    groups |= models_group(text, models)
+    find(groups, Id.EDIT).links["model"] = (Id.LORA, 0)
+    find(groups, Id.EDIT).values["preset"] = "lightning"
     return groups
 
 
@@ -191,32 +260,46 @@ def maths() -> Groups:
         "a capable language model."
     )
     groups = edit_model(text, "Solve the problem in the picture, and mark the answer on the figure", picture=True)
-    find(groups, 2).values["reasoning"] = "on"
-    groups["Ask"][0].append(Node(14, "MindBrushSketch", 50, {}, {"state": (6, 0)}))
-    groups["Ask"][0].append(Node(15, "PreviewImage", 300, {}, {"images": (14, 0)}, "Exact sketch"))
+    find(groups, Id.INTENT).values["reasoning"] = "on"
+    groups["Ask"][0].append(NodeSpec(Id.SKETCH, "MindBrushSketch", 50, {}, {"state": (Id.REVIEW, 0)}))
+    groups["Ask"][0].append(NodeSpec(Id.PREVIEW, "PreviewImage", 300, {}, {"images": (Id.SKETCH, 0)}, "Exact sketch"))
     return groups
 
 
 def checkpoint() -> Groups:
-    model = loader(20, "CheckpointLoaderSimple", CHECKPOINT)
+    model = loader(Id.MODEL, "CheckpointLoaderSimple", CHECKPOINT)
     text = "Any ordinary checkpoint, with core nodes. Subjects are described in words, and Verify repairs by redrawing."
     groups = thinking("A shoebill standing in a papyrus swamp")
-    find(groups, 6).values["target"] = "text-only"
-    sampler = {"model": (20, 0), "positive": (16, 0), "negative": (17, 0), "latent_image": (18, 0)}
+    find(groups, Id.REVIEW).values["target"] = "text-only"
+    sampler = {
+        "model": (Id.MODEL, 0),
+        "positive": (Id.POSITIVE, 0),
+        "negative": (Id.NEGATIVE, 0),
+        "latent_image": (Id.LATENT, 0),
+    }
     draw = [
-        Node(16, "CLIPTextEncode", 90, {}, {"clip": (20, 1), "text": (6, 1)}, "Master prompt"),
-        Node(17, "CLIPTextEncode", 90, {"text": "blurry, watermark"}, {"clip": (20, 1)}, "Negative prompt"),
-        Node(18, "EmptyLatentImage", 110, {}, {"width": (6, 6), "height": (6, 7)}),
-        Node(7, "KSampler", 270, {"seed": 1, "steps": 25, "cfg": 7}, sampler),
-        Node(19, "VAEDecode", 50, {}, {"samples": (7, 0), "vae": (20, 2)}),
+        NodeSpec(
+            Id.POSITIVE, "CLIPTextEncode", 90, {}, {"clip": (Id.MODEL, 1), "text": (Id.REVIEW, 1)}, "Master prompt"
+        ),
+        NodeSpec(
+            Id.NEGATIVE, "CLIPTextEncode", 90, {"text": "blurry, watermark"}, {"clip": (Id.MODEL, 1)}, "Negative prompt"
+        ),
+        NodeSpec(Id.LATENT, "EmptyLatentImage", 110, {}, {"width": (Id.REVIEW, 6), "height": (Id.REVIEW, 7)}),
+        NodeSpec(Id.GENERATE, "KSampler", 270, {"seed": 1, "steps": 25, "cfg": 7}, sampler),
+        NodeSpec(Id.DECODE, "VAEDecode", 50, {}, {"samples": (Id.GENERATE, 0), "vae": (Id.MODEL, 2)}),
     ]
-    return {"Models": [[note(text, [model]), model]], **groups, "Draw": [draw], **verify((19, 0))}
+    return {**models_group(text, [model]), **groups, "Draw": [draw], **verify((Id.DECODE, 0))}
 
 
-def elsewhere(kind: str, text: str) -> Groups:
-    groups = thinking("The flag of Kiribati flying over a beach at sunrise")
-    groups["Ask"][0].append(Node(30, "MarkdownNote", 200, {"text": text}, title="Read me"))
-    return {**groups, "Draw": [[Node(7, kind, 480, {"seed": 1}, {"state": (6, 0)})]], **verify((7, 0))}
+def with_standalone_generator(kind: str, text: str) -> Groups:
+    """Build a workflow whose generator needs no loader nodes."""
+    groups = thinking(FLAG_REQUEST)
+    groups["Ask"][0].append(read_me(text, 200))
+    return {
+        **groups,
+        "Draw": [[NodeSpec(Id.GENERATE, kind, 480, {"seed": 1}, {"state": (Id.REVIEW, 0)})]],
+        **verify((Id.GENERATE, 0)),
+    }
 
 
 def hosted() -> Groups:
@@ -225,7 +308,7 @@ def hosted() -> Groups:
         "enter it in the Mind-Brush tab of the sidebar. **Each picture and each repair may be charged.** On a slow "
         "machine, choose a hosted language model too."
     )
-    return elsewhere("MindBrushHostedGenerate", text)
+    return with_standalone_generator("MindBrushHostedGenerate", text)
 
 
 def diffusers() -> Groups:
@@ -233,7 +316,7 @@ def diffusers() -> Groups:
         "Draws with a diffusers pipeline, downloaded on first use: Qwen-Image on a GPU that holds it, and otherwise "
         "a small model that takes no references. Type any text-to-image pipeline's Hugging Face id to choose."
     )
-    return elsewhere("MindBrushDiffusersGenerate", text)
+    return with_standalone_generator("MindBrushDiffusersGenerate", text)
 
 
 def research() -> Groups:
@@ -241,11 +324,11 @@ def research() -> Groups:
         "Research only: nothing is drawn and no image model is needed. Pin or reject pictures, strike facts or "
         "edit the prompt, and run again. Then draw the saved `.json` in the redraw workflow."
     )
-    groups = thinking("The flag of Kiribati flying over a beach at sunrise")
-    groups["Ask"][0].append(Node(30, "MarkdownNote", 160, {"text": text}, title="Read me"))
-    find(groups, 6).values["layout"] = "any"
-    save = Node(10, "MindBrushSaveWithReport", 120, {}, {"state": (6, 0)})
-    return {**groups, "Result": [[save, Node(11, "MindBrushReport", 800, {}, {"state": (6, 0)})]]}
+    groups = thinking(FLAG_REQUEST)
+    groups["Ask"][0].append(read_me(text, 160))
+    find(groups, Id.REVIEW).values["layout"] = "any"
+    save = NodeSpec(Id.SAVE, "MindBrushSaveWithReport", 120, {}, {"state": (Id.REVIEW, 0)})
+    return {**groups, "Result": [[save, NodeSpec(Id.REPORT, "MindBrushReport", 800, {}, {"state": (Id.REVIEW, 0)})]]}
 
 
 def layout() -> Groups:
@@ -254,43 +337,60 @@ def layout() -> Groups:
         "lettering, your pictures and your library's. Diagrams need a capable language model."
     )
     groups = thinking("A 16:9 map of the route Oslo, Hamburg, Vienna, with the distance of each leg")
-    groups["Ask"][0].append(Node(30, "MarkdownNote", 160, {"text": text}, title="Read me"))
-    find(groups, 6).values["layout"] = "exact"
+    groups["Ask"][0].append(read_me(text, 160))
+    find(groups, Id.REVIEW).values["layout"] = "exact"
     return {**groups, **verify(None)}
 
 
 def redraw() -> Groups:
     text = "Upload a state that **Save With Report** or `mindbrush run` saved, and draw it again with no new research."
     groups = both_models(text, "")
-    groups = {"Models": groups["Models"], "Load": [[Node(6, "MindBrushLoadState", 680)]], "Draw": groups["Draw"]}
-    groups |= verify((9, 0))
-    groups["Result"][0][0] = Node(10, "MindBrushSaveWithReport", 440, {}, {"image": (13, 0), "state": (13, 1)})
+    load_state = NodeSpec(Id.REVIEW, "MindBrushLoadState", 680)  # It takes the place of Concept Review.
+    groups = {"Models": groups["Models"], "Load": [[load_state]], "Draw": groups["Draw"]}
+    groups |= verify((Id.SELECT, 0))
+    groups["Result"][0][0] = NodeSpec(
+        Id.SAVE, "MindBrushSaveWithReport", 440, {}, {"image": (Id.VERIFY, 0), "state": (Id.VERIFY, 1)}
+    )
     return groups
 
 
-WORKFLOWS = {"mind_brush": default} | {
-    f"mind_brush_{build.__name__}": build
-    for build in (edit, lightning, paper, checkpoint, maths, hosted, diffusers, research, redraw, layout)
+WORKFLOWS = {
+    "mind_brush": default,
+    "mind_brush_edit": edit,
+    "mind_brush_lightning": lightning,
+    "mind_brush_paper": paper,
+    "mind_brush_checkpoint": checkpoint,
+    "mind_brush_maths": maths,
+    "mind_brush_hosted": hosted,
+    "mind_brush_diffusers": diffusers,
+    "mind_brush_research": research,
+    "mind_brush_redraw": redraw,
+    "mind_brush_layout": layout,
 }
 
 
 def lay_out(groups: Groups) -> dict[str, Any]:
-    """Groups side by side, columns side by side, nodes one under another."""
-    nodes, boxes, x = [], [], 0
+    """Place groups side by side, their columns side by side, and a column's nodes one under another."""
+    nodes = []
+    boxes = []
+    x = 0
     for title, columns in groups.items():
-        left, bottom = x, 0
+        left = x
+        bottom = 0
         for column in columns:
-            y = 90
+            y = FIRST_NODE_TOP
             for node in column:
-                nodes.append({**vars(node), "pos": [x + 20, y], "size": [WIDTH, node.height]})
-                y += node.height + TITLE + GAP
-            x, bottom = x + WIDTH + GAP, max(bottom, y - GAP - 10)
+                nodes.append({**vars(node), "pos": [x + 20, y], "size": [NODE_WIDTH, node.height]})
+                y += node.height + TITLE_HEIGHT + GAP
+            x += NODE_WIDTH + GAP
+            bottom = max(bottom, y - GAP - 10)
         boxes.append({"title": title, "bounding": [left, 0, x - left + 10, bottom]})
         x += GAP
-    return {"nodes": nodes, "groups": boxes, "scale": 0.65}  # below 0.6 the editor hides text fields
+    return {"nodes": nodes, "groups": boxes, "scale": ZOOM}
 
 
-BUILD = """({nodes, groups, scale}) => {
+BUILD_IN_EDITOR = """(json) => {
+  const {nodes, groups, scale} = JSON.parse(json);
   const graph = app.graph;
   graph.clear();
   for (const spec of nodes) {
@@ -314,29 +414,39 @@ BUILD = """({nodes, groups, scale}) => {
 }"""
 
 
-def _thumbnail(page: Any, path: Path) -> None:
-    """The graph itself, from its left edge on, for the template browser."""
+def save_thumbnail(page: Any, path: Path) -> None:
+    """The template browser shows this picture of the graph's left end."""
     page.wait_for_timeout(500)
-    shot = page.screenshot(clip={"x": 70, "y": 200, "width": 1000, "height": 1000})
-    Image.open(io.BytesIO(shot)).convert("RGB").resize((400, 400), Image.Resampling.LANCZOS).save(path, quality=85)
+    screenshot = page.screenshot(clip={"x": 70, "y": 200, "width": 1000, "height": 1000})
+    image = Image.open(io.BytesIO(screenshot)).convert("RGB")
+    image.resize((400, 400), Image.Resampling.LANCZOS).save(path, quality=85)
+
+
+def save_json(data: object, path: Path) -> None:
+    path.write_text(json.dumps(data, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def set_input_files(workflow: dict[str, Any]) -> None:
+    for node in workflow["nodes"]:
+        if node["type"] == "LoadImage":
+            node["widgets_values"] = ["example.png", "image"]  # This picture comes with ComfyUI.
+        if node["type"] == "MindBrushLoadState":
+            node["widgets_values"] = ["state.json"]
 
 
 def main() -> None:
     sys.path.insert(0, str(ROOT / "tests"))
-    browser, comfy = (importlib.import_module(f"testbed.{name}") for name in ("browser", "comfy"))
+    browser = importlib.import_module("testbed.browser")
+    comfy = importlib.import_module("testbed.comfy")
+    out = ROOT / "workflows"
     with tempfile.TemporaryDirectory() as folder, comfy.start(Path(folder)) as server, browser.editor(server) as page:
         for name, build in WORKFLOWS.items():
-            workflow = page.evaluate(BUILD, lay_out(build()))
-            for node in workflow["nodes"]:
-                if node["type"] == "LoadImage":
-                    node["widgets_values"] = ["example.png", "image"]  # the picture that comes with ComfyUI
-                if node["type"] == "MindBrushLoadState":
-                    node["widgets_values"] = ["state.json"]
+            workflow = page.evaluate(BUILD_IN_EDITOR, json.dumps(lay_out(build())))
+            set_input_files(workflow)
             browser.open_workflow(page, workflow)
-            _thumbnail(page, ROOT / "workflows" / f"{name}.jpg")
-            for path, data in ((f"{name}.json", workflow), (f"api/{name}.json", browser.export_api(page))):
-                text = json.dumps(data, indent=2, ensure_ascii=False)
-                (ROOT / "workflows" / path).write_text(text + "\n", encoding="utf-8")
+            save_thumbnail(page, out / f"{name}.jpg")
+            save_json(workflow, out / f"{name}.json")
+            save_json(browser.export_api(page), out / "api" / f"{name}.json")
 
 
 if __name__ == "__main__":

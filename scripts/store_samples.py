@@ -43,24 +43,30 @@ def testbed(name: str) -> Any:
     return importlib.import_module(f"testbed.{name}")
 
 
-def write(path: Path, data: object, indent: int | None = 1) -> None:
+def write_json(path: Path, data: object, indent: int | None = 1) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(data, ensure_ascii=False, indent=indent) + "\n", encoding="utf-8")
 
 
-def folders(out: Path, home: Path) -> None:
-    """A batch, an evaluation, and a run that searches, reasons, sketches and repairs."""
-    batches, chat, stored = testbed("batches"), testbed("chat"), testbed("stored")
+def write_inputs(out: Path, home: Path) -> None:
     (home / "notes").mkdir()
     (home / "notes" / "owl.md").write_text("The owl is teal.")
-    for path in (home / "notes" / "owl.png", out / "photo.png"):
-        Image.new("RGB", (8, 8), "teal" if "owl" in path.name else "red").save(path)
+    Image.new("RGB", (8, 8), "teal").save(home / "notes" / "owl.png")
+    Image.new("RGB", (8, 8), "red").save(out / "photo.png")
     (out / "rows.csv").write_text("id,prompt,picture,seed\na,a cat,photo.png,1\n,一只狗,,\n", encoding="utf-8")
-    write(out / "set.jsonl", {"Type": "1_Own", "ID": 1, "Prompt": "a cat", "Checklist": ["A cat."]}, None)
+    write_json(out / "set.jsonl", {"Type": "1_Own", "ID": 1, "Prompt": "a cat", "Checklist": ["A cat."]}, indent=None)
+
+
+def write_result_folders(out: Path, home: Path) -> None:
+    """Make a batch, an evaluation, and a run that searches, reasons, sketches and repairs."""
+    batches = testbed("batches")
+    chat = testbed("chat")
+    stored = testbed("stored")
     with chat.ChatServer() as model, testbed("images").ImageServer("vllm-omni") as image_server:
-        batches.configure(home, testbed("engine").settings_for(model, library=["notes"], **image_server.settings))
-        for line in (stored.batch_line(out), stored.eval_line(out)):
-            assert batches.invoke(*line).exit_code == 0
+        settings = testbed("engine").settings_for(model, library=["notes"], **image_server.settings)
+        batches.configure(home, settings)
+        for command in (stored.batch_line(out), stored.eval_line(out)):
+            assert batches.invoke(*command).exit_code == 0
         model.script |= {
             "intent": chat.plan(chat.gap(1, "appearance", "The owl?", query="owl"), chat.gap(2, "reasoning", "Sum?")),
             "search": lambda call: {"findings": call.cite("G1", "owl is teal")},
@@ -71,8 +77,8 @@ def folders(out: Path, home: Path) -> None:
             },
             "verify": [chat.judged("eggs", cause="local"), chat.judged()],
         }
-        line = ["run", "the owl with 1 + 1 eggs", "--image", out / "photo.png", "--out", out / "runs", *stored.SIZE]
-        assert batches.invoke(*line).exit_code == 0
+        command = ["run", "the owl with 1 + 1 eggs", "--image", out / "photo.png", "--out", out / "runs", *stored.SIZE]
+        assert batches.invoke(*command).exit_code == 0
     for lock in out.rglob(".lock"):
         lock.unlink()
 
@@ -80,15 +86,16 @@ def folders(out: Path, home: Path) -> None:
 def main() -> None:
     out = ROOT / "tests" / "stored" / importlib.import_module("mindbrush").__version__
     out.mkdir(parents=True)
-    write(out / "settings.json", SETTINGS)
-    write(out / "commands.json", testbed("stored").commands())
+    write_json(out / "settings.json", SETTINGS)
+    write_json(out / "commands.json", testbed("stored").commands())
     for file in (ROOT / "workflows").rglob("*.json"):
-        write(out / file.relative_to(ROOT), json.loads(file.read_bytes()), None)
+        write_json(out / file.relative_to(ROOT), json.loads(file.read_bytes()), indent=None)
     with tempfile.TemporaryDirectory() as home:
         os.environ["MINDBRUSH_HOME"] = home
-        folders(out, Path(home))
+        write_inputs(out, Path(home))
+        write_result_folders(out, Path(home))
         with testbed("comfy").start(Path(home, "base")) as comfy:
-            write(out / "nodes.json", testbed("stored").node_schemas(comfy))
+            write_json(out / "nodes.json", testbed("stored").node_schemas(comfy))
 
 
 if __name__ == "__main__":

@@ -24,42 +24,58 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Composition:
     state: State
-    """With the paintings, which an edit repair needs, and with any warnings."""
+    """It holds the paintings, which an edit repair needs, and any warnings."""
     renderings: Sequence["Rendering"]
 
 
 async def compose(
     state: State, services: Services, paintings: Sequence[Image.Image], own_size: Size = (0, 0)
 ) -> Composition:
-    """For a brief that `is_composed`. `own_size` is the size that is set on the generator, if any."""
+    """Render the layout of a brief that `is_composed`. `own_size` is the size that is set on the generator, if any."""
     brief = state.require_brief()
     if not paintings and brief.layout and not brief.is_exact:
-        state = state.warn("Nothing was painted: the layout stands on its background colour.")
+        state = state.warn("Nothing was painted: the layout is drawn on its background colour.")
     services.host.progress("Setting the layout")
     started = time.monotonic()
     fonts = await in_thread(font_files, services.settings.library)
-    bases = [await in_thread(fitted, image, size_to_deliver(brief, image.size, own_size)) for image in paintings]
-    renderings = [await in_thread(_render, brief, fonts, base, own_size) for base in bases]
-    if not bases:
+    bases = []
+    for painting in paintings:
+        size = size_to_deliver(brief, painting.size, own_size)
+        bases.append(await in_thread(fitted, painting, size))
+    if bases:
+        renderings = [await in_thread(_render, brief, fonts, base, own_size) for base in bases]
+    else:
         renderings = [await in_thread(_render, brief, fonts, None, own_size)]
     journal = Journal("compose")
     journal.record(started, kind="draw", name="layout")
 
     for rendering in renderings:
         state = state.warn(*rendering.faults, *rendering.warnings)
-    if not bases and (warning := brief.sizing(LAYOUT_SIDE, own_size).warning):
-        state = state.warn(warning)
-    kept = await in_thread(lambda: tuple(Picture.from_image(base.convert("RGB")) for base in bases))
-    return Composition(journal.added_to(state.replace(paintings=kept, is_composed=True)), renderings)
+    if not bases:
+        size_warning = brief.sizing(LAYOUT_SIDE, own_size).warning
+        if size_warning:
+            state = state.warn(size_warning)
+    state = state.replace(paintings=await in_thread(_as_pictures, bases), is_composed=True)
+    return Composition(journal.added_to(state), renderings)
+
+
+def _as_pictures(images: Sequence[Image.Image]) -> tuple[Picture, ...]:
+    return tuple(Picture.from_image(image.convert("RGB")) for image in images)
 
 
 def size_to_deliver(brief: Brief, painted: Size, own_size: Size = (0, 0)) -> Size:
-    """Another pack's generator draws in its own multiples. A shape that the user chose there is left alone."""
-    names_pixels = brief.shape is not None and brief.shape.in_pixels
-    if not (any(brief.size) or names_pixels):
+    """Return the size that a painting is fitted to.
+
+    Another pack's generator draws in its own multiples. A shape that the user chose there is left alone.
+    """
+    request_names_pixels = brief.shape is not None and brief.shape.in_pixels
+    if not any(brief.size) and not request_names_pixels:
         return painted
-    size = brief.sizing(LAYOUT_SIDE, own_size).delivered
-    return size if all(brief.size) or same_shape(size, painted) else painted
+    wanted = brief.sizing(LAYOUT_SIDE, own_size).delivered
+    both_sides_are_set = all(brief.size)
+    if both_sides_are_set or same_shape(wanted, painted):
+        return wanted
+    return painted
 
 
 def _render(brief: Brief, fonts: Sequence[Path], painting: Image.Image | None, own_size: Size) -> "Rendering":

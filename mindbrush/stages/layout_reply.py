@@ -1,7 +1,6 @@
 """The reply that holds a layout. Its schema has only the blocks that the request needs."""
 
 import functools
-from collections.abc import Iterator
 from typing import Annotated, Any
 
 from pydantic import ValidationError, WithJsonSchema, create_model
@@ -30,6 +29,8 @@ _ELEMENTS: dict[str, type[Spec]] = {
     "arrows": Arrow,
     "lettering": Lettering,
 }
+_STYLE_FIELDS = ("background", "accent", "font")
+_MAX_STYLE_CHARS = 80
 
 
 @functools.cache
@@ -51,25 +52,39 @@ def _list_of(spec: type[Spec]) -> Any:
 
 
 def read_layout(reply: LayoutReply, blank: Layout) -> tuple[Layout, list[str]]:
-    """The layout with every valid element, and a fault for each other one."""
+    """Return the layout with every valid element, and a fault for each element that was left out."""
     faults: list[str] = []
+    elements = {}
+    for name, spec in _ELEMENTS.items():
+        valid = _valid_items(reply, name, spec, faults)
+        elements[name] = _within_limit(name, valid, limits.LAYOUT_ELEMENTS, faults)
 
-    def valid(name: str, spec: type[Spec]) -> Iterator[Spec]:
-        given = getattr(reply, name, [])
-        for number, item in enumerate([given] if isinstance(given, dict) else given, 1):
-            try:
-                yield spec.model_validate(item)
-            except ValidationError as error:
-                faults.append(f'Item {number} of "{name}" was left out. {describe(error)}')
-
-    def bounded(name: str, elements: list[Spec], most: int) -> tuple[Spec, ...]:
-        if len(elements) > most:
-            faults.append(f'The limit for "{name}" is {most}, so {len(elements) - most} were left out.')
-        return tuple(elements[:most])
-
-    parts = {name: bounded(name, list(valid(name, spec)), limits.LAYOUT_ELEMENTS) for name, spec in _ELEMENTS.items()}
-    blocks = []
+    all_blocks = []
     for kind, block_type in BLOCKS.items():
-        blocks += [block.replace(kind=kind) for block in valid(kind, block_type.spec)]
-    style = {name: getattr(reply, name)[:80] for name in ("background", "accent", "font")}
-    return blank.replace(blocks=bounded("blocks", blocks, limits.LAYOUT_BLOCKS), **parts, **style), faults
+        valid = _valid_items(reply, kind, block_type.spec, faults)
+        all_blocks += [block.replace(kind=kind) for block in valid]
+    blocks = _within_limit("blocks", all_blocks, limits.LAYOUT_BLOCKS, faults)
+
+    style = {name: getattr(reply, name)[:_MAX_STYLE_CHARS] for name in _STYLE_FIELDS}
+    return blank.replace(blocks=blocks, **elements, **style), faults
+
+
+def _valid_items(reply: LayoutReply, name: str, spec: type[Spec], faults: list[str]) -> list[Spec]:
+    """Validate the reply's list of this name. Each bad item adds to `faults`."""
+    given = getattr(reply, name, [])
+    if isinstance(given, dict):  # The model wrote one item in place of a list.
+        given = [given]
+    valid = []
+    for number, item in enumerate(given, 1):
+        try:
+            valid.append(spec.model_validate(item))
+        except ValidationError as error:
+            faults.append(f'Item {number} of "{name}" was left out. {describe(error)}')
+    return valid
+
+
+def _within_limit(name: str, elements: list[Spec], limit: int, faults: list[str]) -> tuple[Spec, ...]:
+    """Keep the first elements. Dropping any adds to `faults`."""
+    if len(elements) > limit:
+        faults.append(f'The limit for "{name}" is {limit}, so {len(elements) - limit} were left out.')
+    return tuple(elements[:limit])

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 
 from ..exact.errors import ExactError
 from ..layout.geometry import Rect
@@ -13,72 +14,98 @@ from ..support.text import contains
 from .constraints import QUOTED, quotes_in
 
 _THOUSANDTHS = Rect(0, 0, 1000, 1000)
-_FRACTIONS = {130: "eighth", 210: "fifth", 270: "quarter", 370: "third", 540: "half", 690: "two thirds"}
+_BAND_NAMES = {130: "eighth", 210: "fifth", 270: "quarter", 370: "third", 540: "half", 690: "two thirds"}
 """How deep a band of each name may reach, in thousandths."""
-_LEAST_ROOM = 0.2 * _THOUSANDTHS.area
+_MIN_FREE_AREA = 0.2 * _THOUSANDTHS.area
+"""This much must be left for the image model's subjects."""
+_CENTRE_LEFT = 400
+_CENTRE_RIGHT = 600
+_CENTRE_TOP = 300
+_CENTRE_BOTTOM = 700
+_ONE_MEGAPIXEL = 1000 * 1000
 
 
 def subjects(layout: Layout) -> list[str]:
-    """A line for each thing that the image model paints."""
+    """Return a line for each thing that the image model paints."""
     lines = []
     for subject in layout.subjects:
         picture = f" [{subject.picture}]" if subject.picture else ""
-        with contextlib.suppress(ExactError):  # a warning has named the subject whose box is bad
-            lines.append(f"{_position(read_box(subject.box, _THOUSANDTHS))}: {subject.words}{picture}")
+        with contextlib.suppress(ExactError):  # A warning has named the subject whose box is bad.
+            box = read_box(subject.box, _THOUSANDTHS)
+            lines.append(f"{_place_and_extent(box)}: {subject.words}{picture}")
     for number, panel in enumerate(layout.panels, 1):
-        cast = f" From left to right: {', '.join(f'[{name}]' for name in panel.cast)}" if panel.cast else ""
-        lines.append(f"panel {number}: {panel.scene}{cast}")
+        line = f"panel {number}: {panel.scene}"
+        if panel.cast:
+            names = ", ".join(f"[{name}]" for name in panel.cast)
+            line += f" From left to right: {names}"
+        lines.append(line)
     return lines
 
 
 def calm_areas(layout: Layout) -> str:
-    """The sentence that keeps the image model's subjects out from under the overlay."""
+    """Return the sentence that keeps the image model's subjects out from under the overlay."""
     if layout.panels:
-        return _panel_grid(layout)
-    # Text on a tag brings its own ground, and marks on the user's page belong on what is there.
-    elements = [
-        *layout.plates,
-        *layout.placed,
-        *(item for item in layout.lettering if not (item.fill and layout.arrows)),
-    ]
-    elements += [block for block in layout.blocks if not (layout.page and block.kind in ("figure", "working"))]
-    boxes = []
-    for element in elements:
-        with contextlib.suppress(ExactError):  # an element with a bad box is not drawn
-            boxes.append(read_box(element.box, _THOUSANDTHS))
+        return _describe_panels(layout)
+    boxes = _boxes_to_keep_calm(layout)
     if not boxes:
         return ""
-    if bands := _bands_over(boxes):
+    bands = _bands_covering(boxes)
+    if bands:
         return f"Keep {_listed(bands)} of the picture as calm, even, empty background."
-    return f"Leave calm, even patches of background at {_listed([f'the {_place(box)}' for box in boxes])}."
+    places = [f"the {_place(box)}" for box in boxes]
+    return f"Leave calm, even patches of background at {_listed(places)}."
 
 
-def _bands_over(boxes: list[Rect]) -> list[str]:
-    """The bands along the edges that hold all boxes and leave the most room. None, if too little would be left."""
+def _boxes_to_keep_calm(layout: Layout) -> list[Rect]:
+    written_boxes = [element.box for element in (*layout.plates, *layout.placed)]
+    for lettering in layout.lettering:
+        is_tag = lettering.fill and layout.arrows  # A tag has its own background.
+        if not is_tag:
+            written_boxes.append(lettering.box)
+    for block in layout.blocks:
+        marks_users_page = layout.page and block.kind in ("figure", "working")  # It belongs on what is there.
+        if not marks_users_page:
+            written_boxes.append(block.box)
+
+    boxes = []
+    for written_box in written_boxes:
+        with contextlib.suppress(ExactError):  # An element with a bad box is not drawn.
+            boxes.append(read_box(written_box, _THOUSANDTHS))
+    return boxes
+
+
+def _bands_covering(boxes: list[Rect]) -> list[str]:
+    """Name the bands along the edges that hold all boxes and leave the most room, or none if too little is left."""
     best: list[str] = []
-    most_room = _LEAST_ROOM
-    for depths in itertools.product([0, *_FRACTIONS], repeat=4):
-        left, top, right, bottom = depths
-        room = _THOUSANDTHS.trim(left, top, right, bottom)
-        if room.area > most_room and not any(room.overlaps(box) for box in boxes):
-            most_room = room.area
-            sides = {"top": top, "bottom": bottom, "left": left, "right": right}
-            best = [f"the {side} {_FRACTIONS[depth]}" for side, depth in sides.items() if depth]
+    largest_free_area = _MIN_FREE_AREA
+    for left, top, right, bottom in itertools.product([0, *_BAND_NAMES], repeat=4):
+        free = _THOUSANDTHS.trim(left, top, right, bottom)
+        if free.area <= largest_free_area or any(free.overlaps(box) for box in boxes):
+            continue
+        largest_free_area = free.area
+        depths = {"top": top, "bottom": bottom, "left": left, "right": right}
+        best = [f"the {side} {_BAND_NAMES[depth]}" for side, depth in depths.items() if depth]
     return best
 
 
 def _listed(names: list[str]) -> str:
+    """Join the names as in "a, b and c", without repeats."""
     *others, last = dict.fromkeys(names)
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def quoted_lettering(text: str, layout: Layout | None) -> list[str]:
-    """The quotations in the text that code sets."""
+    """Return the quotations in the text that code sets."""
     if layout is None or not layout.is_composed:
         return []
     # A part of the lettering may also be painted, as on a sign, so only a whole text or line counts.
-    texts = [*layout.wording, *"\n".join(layout.wording).splitlines()]
-    return [quote for quote in quotes_in(text) if any(_same_words(quote, words) for words in texts)]
+    lines = "\n".join(layout.wording).splitlines()
+    lettered = [*layout.wording, *lines]
+
+    def is_lettered(quote: str) -> bool:
+        return any(_same_words(quote, words) for words in lettered)
+
+    return [quote for quote in quotes_in(text) if is_lettered(quote)]
 
 
 def _same_words(first: str, second: str) -> bool:
@@ -86,28 +113,46 @@ def _same_words(first: str, second: str) -> bool:
 
 
 def without_lettering(text: str, layout: Layout) -> str:
-    return QUOTED.sub(lambda quote: "" if quoted_lettering(quote[0], layout) else quote[0], text)
+    def drop_if_lettered(match: re.Match[str]) -> str:
+        quotation = match[0]
+        return "" if quoted_lettering(quotation, layout) else quotation
+
+    return QUOTED.sub(drop_if_lettered, text)
 
 
 def _place(box: Rect) -> str:
+    """Name the part of the picture that holds the box's centre, such as "top left"."""
     x, y = box.centre
-    across = "left" if x < 400 else "right" if x > 600 else ""
-    down = "top" if y < 300 else "bottom" if y > 700 else ""
-    return f"{down} {across}".strip() or "centre"
+    words = []
+    if y < _CENTRE_TOP:
+        words.append("top")
+    elif y > _CENTRE_BOTTOM:
+        words.append("bottom")
+    if x < _CENTRE_LEFT:
+        words.append("left")
+    elif x > _CENTRE_RIGHT:
+        words.append("right")
+    return " ".join(words) or "centre"
 
 
-def _position(box: Rect) -> str:
-    across = f"{box.left / 10:.0f}% to {box.right / 10:.0f}% across"
-    return f"{_place(box)}, {across} and {box.top / 10:.0f}% to {box.bottom / 10:.0f}% down"
+def _place_and_extent(box: Rect) -> str:
+    across = f"{_percent(box.left)} to {_percent(box.right)} across"
+    down = f"{_percent(box.top)} to {_percent(box.bottom)} down"
+    return f"{_place(box)}, {across} and {down}"
 
 
-def _panel_grid(layout: Layout) -> str:
+def _percent(thousandths: float) -> str:
+    return f"{thousandths / 10:.0f}%"
+
+
+def _describe_panels(layout: Layout) -> str:
     block = next(block for block in layout.blocks if block.kind == "panels")
-    canvas = Rect(0, 0, *with_area(layout.width / layout.height, 1000 * 1000))
+    width, height = with_area(layout.width / layout.height, _ONE_MEGAPIXEL)
+    canvas = Rect(0, 0, width, height)
     try:
         box = read_box(block.box, canvas)
     except ExactError:
         box = canvas
-    rows = len({frame.top for frame in frames(len(layout.panels), box)})
-    grid = "side by side in one row" if rows == 1 else f"in {rows} rows"
+    row_tops = {frame.top for frame in frames(len(layout.panels), box)}
+    grid = "side by side in one row" if len(row_tops) == 1 else f"in {len(row_tops)} rows"
     return f"The {len(layout.panels)} panels stand {grid}. The top third of each is calm, empty background."

@@ -9,6 +9,9 @@ from ..layout.blocks import BLOCKS
 from ..llm.replies import Reply, chars, items
 from ..state import Cause, ClaimKind, GapKind, Role, VerdictResult
 
+_MAX_CALCULATIONS = 32
+"""It applies even where a server ignores the schema's lower limit."""
+
 
 class Answer(Reply):
     answer: str = chars(200)
@@ -56,11 +59,12 @@ class ProposedLayout(Reply):
 
     @field_validator("blocks", mode="before")
     @classmethod
-    def _known(cls, blocks: Any) -> Any:
+    def _drop_unknown_kinds(cls, blocks: Any) -> Any:
         """A server that ignores schemas lets the model name other kinds, which must not cost the whole reply."""
         if not isinstance(blocks, list):
             return blocks
-        return [kind for name in blocks if (kind := str(name).strip().lower()) in BLOCKS]
+        kinds = [str(name).strip().lower() for name in blocks]
+        return [kind for kind in kinds if kind in BLOCKS]
 
 
 class Intent(Reply):
@@ -69,7 +73,7 @@ class Intent(Reply):
     constraints: list[str] = items(16, [])
     shape: AskedShape = Field(default_factory=AskedShape)
     layout: ProposedLayout = Field(default_factory=ProposedLayout)
-    gaps: list[NewGap] = items(limits.GAPS + 4)  # room to see that the limit was passed
+    gaps: list[NewGap] = items(limits.GAPS + 4)  # The extra room shows when the limit was exceeded.
 
 
 class NewQueries(Reply):
@@ -119,8 +123,8 @@ class ExactReasoning(Reply):
 
     @field_validator("calculations")
     @classmethod
-    def _bounded(cls, calculations: list[Calculation]) -> list[Calculation]:
-        return calculations[:32]
+    def _drop_excess(cls, calculations: list[Calculation]) -> list[Calculation]:
+        return calculations[:_MAX_CALCULATIONS]
 
 
 class Pick(Reply):

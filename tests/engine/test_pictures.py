@@ -71,7 +71,8 @@ def test_a_damaged_picture_opens_or_is_an_input_error(kind, position, noise):
 def test_a_contact_sheet_is_always_a_picture():
     assert contact_sheet([]).size == (384, 384)
     sheet = contact_sheet([Picture.from_image(plain("RGB", "red"))] * 4)
-    assert (sheet.size, sheet.getpixel((192, 576))) == ((1152, 768), (255, 0, 0))
+    assert sheet.size == (1152, 768)
+    assert sheet.getpixel((192, 576)) == (255, 0, 0)
 
 
 def test_a_pale_logo_stays_visible_and_any_other_cut_out_stays_on_white():

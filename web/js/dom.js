@@ -1,7 +1,10 @@
 // Building elements. Text always becomes a text node, never HTML: it comes from pages and models.
 import { api } from "../../../scripts/api.js";
 
-/** h("button.small", { onclick }, "text", child, [more]); false, null and "" are left out. */
+/**
+ * Build an element, as in h("button.small", { onclick }, "text", child, [more]).
+ * Each class gets the prefix "mindbrush-". Children that are false, null or "" are left out.
+ */
 export function h(selector, properties, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = Object.assign(document.createElement(tag), properties);
@@ -10,11 +13,13 @@ export function h(selector, properties, ...children) {
   return element;
 }
 
-/** A source: a link if it is on the web, and plain text otherwise. */
+/** Name a source: as a link if it is on the web, and as plain text otherwise. */
 export function credit({ title, url, date, author, licence }) {
-  const onTheWeb = /^https?:\/\//i.test(url);
-  const name = onTheWeb ? h("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, title) : `${title} (${url})`;
-  return h("div.note", {}, name, [date, author, licence].filter(Boolean).map((part) => ` · ${part}`));
+  const isOnTheWeb = /^https?:\/\//i.test(url);
+  const link = { href: url, target: "_blank", rel: "noopener noreferrer" };
+  const name = isOnTheWeb ? h("a", link, title) : `${title} (${url})`;
+  const details = [date, author, licence].filter(Boolean).map((part) => ` · ${part}`);
+  return h("div.note", {}, name, details);
 }
 
 export function thumbnail(picture, text) {

@@ -1,11 +1,11 @@
 // Puts a panel on each Mind-Brush node, and fills it from what the server sends.
 import { api } from "../../../scripts/api.js";
 import { app } from "../../../scripts/app.js";
-import { along, choicesFor } from "./choices.js";
+import { choicesFor, stateChain } from "./choices.js";
 import { button, h } from "./dom.js";
 import * as views from "./views.js";
 
-// For each node: its view, the stage whose cost it shows, and its least height.
+// For each node: its view, the stage whose cost it shows, and its minimum height.
 const PANELS = {
   MindBrushIntentAnalyzer: { view: views.intent, stage: "intent", height: 160 },
   MindBrushCognitionSearch: { view: views.search, stage: "search", height: 200 },
@@ -19,38 +19,50 @@ const PANELS = {
   MindBrushReport: { view: views.everything, height: 240 },
 };
 
-const elements = new WeakMap();
-// By workflow and node, since a switch of tabs builds every node anew.
+const panels = new WeakMap();
+// Results are kept by workflow and node, since switching tabs builds every node again.
 const results = new Map();
 const keyOf = (node) => `${app.graph.id} ${node.graph?.id} ${node.id}`;
-let queuedIn = null;
+let queuedGraphId = null;
 
 function show(node) {
   const result = results.get(keyOf(node));
-  if (!result || !elements.has(node)) return;
-  const { view, stage } = PANELS[node.comfyClass];
-  const when = node.widgets.find(({ name }) => name === "when")?.value;
-  const sections = result.states.map((state) => {
-    // One set of choices cannot serve a list of requests.
-    const choices = result.states.length === 1 ? choicesFor(node, state, showAll) : null;
-    const concluded = !when || state.conclusions.some((item) => item.when === when);
-    return [
-      result.states.length > 1 && h("div.heading.request", {}, state.request),
-      view(state, choices, when),
-      concluded && views.cost(state, stage),
-    ];
-  });
+  if (!result || !panels.has(node)) return;
+  const isList = result.states.length > 1;
+  const sections = result.states.map((state) => section(node, state, isList));
   const warnings = result.warnings.map((text) => h("div.warning", {}, `⚠ ${text}`));
-  elements.get(node).replaceChildren(h("div.content", {}, warnings, sections, views.scores(result.scores ?? [])));
+  const content = h("div.content", {}, warnings, sections, views.scores(result.scores ?? []));
+  panels.get(node).replaceChildren(content);
+}
+
+/** Return what the node's panel shows of one request. */
+function section(node, state, isList) {
+  const { view, stage } = PANELS[node.comfyClass];
+  // Only a reasoner has this input.
+  const when = node.widgets.find(({ name }) => name === "when")?.value;
+  // One set of choices cannot serve a list of requests.
+  const choices = isList ? null : choicesFor(node, state, showAll);
+  const showsCost = !when || state.conclusions.some((item) => item.when === when);
+  return [
+    isList && h("div.heading.request", {}, state.request),
+    view(state, choices, when),
+    showsCost && views.cost(state, stage),
+  ];
 }
 
 function showAll() {
   app.graph.nodes.forEach(show);
 }
 
+/** An id such as "12:3" is node 3 inside the subgraph of node 12. */
 function findNode(id) {
-  // An id such as "12:3" is node 3 inside the subgraph of node 12.
-  return String(id).split(":").reduce((parent, part) => parent?.subgraph?.getNodeById(part), { subgraph: app.graph });
+  let graph = app.graph;
+  let node;
+  for (const part of String(id).split(":")) {
+    node = graph?.getNodeById(part);
+    graph = node?.subgraph;
+  }
+  return node;
 }
 
 // The editor leaves its progress widget on a finished node, where it would take half of the panel's room.
@@ -63,24 +75,25 @@ function removeProgressText(node) {
 
 // A toast can cover the Run button, so the same warning does not return with every run.
 const QUIET_MS = 10 * 60 * 1000;
-const toasted = new Set();
+const TOAST_MS = 20 * 1000;
+const recentToasts = new Set();
 
 function toast(node, text) {
-  if (toasted.has(text)) return;
-  toasted.add(text);
-  setTimeout(() => toasted.delete(text), QUIET_MS);
-  app.extensionManager.toast.add({ severity: "warn", summary: node.title, detail: text, life: 20000 });
+  if (recentToasts.has(text)) return;
+  recentToasts.add(text);
+  setTimeout(() => recentToasts.delete(text), QUIET_MS);
+  app.extensionManager.toast.add({ severity: "warn", summary: node.title, detail: text, life: TOAST_MS });
 }
 
-// What came for a workflow while another tab was open.
-const waiting = [];
+// These results came for a workflow while another tab was open.
+const pendingResults = [];
 
 function receive(detail) {
   const node = findNode(detail.display_node ?? detail.node);
   const { state: states, scores, warnings = [] } = detail.output ?? {};
   if (!node?.comfyClass?.startsWith("MindBrush")) return;
   removeProgressText(node);
-  if (!elements.has(node)) {
+  if (!panels.has(node)) {
     for (const text of warnings) toast(node, text);
   }
   if (scores) {
@@ -88,13 +101,19 @@ function receive(detail) {
     show(node);
   }
   if (!states) return;
-  if (states.length === 1 && states[0].brief) choicesFor(node, states[0], showAll)?.bind();
-  // Cached stages send nothing, so a later node's state fills their panels too, and marks the chosen pictures.
-  for (const earlier of along(node, "up")) {
-    const before = results.get(keyOf(earlier))?.warnings ?? [];
-    const still = before.filter((text) => states.some((state) => state.warnings.includes(text)));
-    results.set(keyOf(earlier), { states, warnings: earlier === node ? [...new Set([...still, ...warnings])] : still });
-    show(earlier);
+  if (states.length === 1 && states[0].brief) choicesFor(node, states[0], showAll)?.bindToRequest();
+  showStates(node, states, warnings);
+}
+
+/** Cached stages send nothing, so a later node's state fills their panels too, and marks the chosen pictures. */
+function showStates(sender, states, newWarnings) {
+  const stillApplies = (text) => states.some((state) => state.warnings.includes(text));
+  for (const node of stateChain(sender, "up")) {
+    const oldWarnings = results.get(keyOf(node))?.warnings ?? [];
+    let warnings = oldWarnings.filter(stillApplies);
+    if (node === sender) warnings = [...new Set([...warnings, ...newWarnings])];
+    results.set(keyOf(node), { states, warnings });
+    show(node);
   }
 }
 
@@ -103,29 +122,48 @@ const UPLOADS = {
   MindBrushLoadSVG: { accept: ".svg", label: "Upload an SVG file" },
 };
 
+const UPLOAD_HEIGHT = 44;
+
 function addUpload(node, { accept, label }) {
   const picker = h("input", { type: "file", accept });
-  picker.onchange = async () => {
-    const body = new FormData();
-    body.append("image", picker.files[0]);
-    const reply = await api.fetchApi("/upload/image", { method: "POST", body });
-    if (!reply.ok) {
-      app.extensionManager.toast.add({ severity: "error", summary: node.title, detail: `The upload failed: ${reply.status}.` });
-      return;
-    }
-    const { name } = await reply.json();
-    const file = node.widgets.find((widget) => widget.name === "file");
-    if (!file.options.values.includes(name)) file.options.values.push(name);
-    file.value = name;
-  };
-  addElement(node, "upload", h("div.upload", {}, button(label, () => picker.click())), { getMinHeight: () => 44, getMaxHeight: () => 44 });
+  picker.onchange = () => upload(node, picker.files[0]);
+  const element = h("div.upload", {}, button(label, () => picker.click()));
+  addElement(node, "upload", element, { getMinHeight: () => UPLOAD_HEIGHT, getMaxHeight: () => UPLOAD_HEIGHT });
+}
+
+/** Send the file to ComfyUI's input folder, and select it in the node. */
+async function upload(node, file) {
+  const body = new FormData();
+  body.append("image", file);
+  const reply = await api.fetchApi("/upload/image", { method: "POST", body });
+  if (!reply.ok) {
+    const detail = `The upload failed: ${reply.status}.`;
+    app.extensionManager.toast.add({ severity: "error", summary: node.title, detail });
+    return;
+  }
+  const { name } = await reply.json();
+  const fileList = node.widgets.find((widget) => widget.name === "file");
+  if (!fileList.options.values.includes(name)) fileList.options.values.push(name);
+  fileList.value = name;
+}
+
+function addPanel(node, { height }) {
+  const panel = h("div.panel", {}, h("div.content", {}, h("div.note", {}, "Not run yet.")));
+  panel.style.minHeight = `${height - 20}px`;
+  panel.dataset.node = node.comfyClass;
+  panel.dataset.captureWheel = "true";
+  addElement(node, "panel", panel, { getMinHeight: () => height });
+  panels.set(node, panel);
 }
 
 function addElement(node, name, element, sizes) {
-  const widget = node.addDOMWidget(name, `mindbrush_${name}`, element, { serialize: false, hideOnZoom: false, ...sizes });
+  const options = { serialize: false, hideOnZoom: false, ...sizes };
+  const widget = node.addDOMWidget(name, `mindbrush_${name}`, element, options);
   widget.serialize = false;
-  // Not the promptQueued event: a cached run can be over before that comes.
-  widget.beforeQueued = () => (queuedIn = app.graph.id);
+  // The promptQueued event would not do: a cached run can be over before it comes.
+  widget.beforeQueued = () => {
+    queuedGraphId = app.graph.id;
+  };
 }
 
 app.registerExtension({
@@ -133,29 +171,27 @@ app.registerExtension({
 
   setup() {
     document.head.append(h("link", { rel: "stylesheet", href: new URL("panels.css", import.meta.url).href }));
-    api.addEventListener("execution_start", () => (queuedIn ??= app.graph.id));
+    api.addEventListener("execution_start", () => {
+      queuedGraphId ??= app.graph.id;
+    });
     api.addEventListener("executed", ({ detail }) => {
-      if (queuedIn === app.graph.id) receive(detail);
-      else if (detail.output?.state || detail.output?.scores) waiting.push({ graph: queuedIn, detail });
+      if (queuedGraphId === app.graph.id) {
+        receive(detail);
+      } else if (detail.output?.state || detail.output?.scores) {
+        pendingResults.push({ graphId: queuedGraphId, detail });
+      }
     });
   },
 
   nodeCreated(node) {
     if (UPLOADS[node.comfyClass]) addUpload(node, UPLOADS[node.comfyClass]);
-    if (!PANELS[node.comfyClass]) return;
-    const { height } = PANELS[node.comfyClass];
-    const panel = h("div.panel", {}, h("div.content", {}, h("div.note", {}, "Not run yet.")));
-    panel.style.minHeight = `${height - 20}px`;
-    panel.dataset.node = node.comfyClass;
-    panel.dataset.captureWheel = "true";
-    addElement(node, "panel", panel, { getMinHeight: () => height });
-    elements.set(node, panel);
+    if (PANELS[node.comfyClass]) addPanel(node, PANELS[node.comfyClass]);
   },
 
   afterConfigureGraph() {
-    for (const item of waiting.splice(0)) {
-      if (item.graph === app.graph.id) receive(item.detail);
-      else waiting.push(item);
+    for (const pending of pendingResults.splice(0)) {
+      if (pending.graphId === app.graph.id) receive(pending.detail);
+      else pendingResults.push(pending);
     }
     showAll();
   },

@@ -11,99 +11,154 @@ async function call(route, body = {}) {
   return data;
 }
 
-const field = (label, control) => h("label", {}, h("span", {}, label), control);
-const tick = (label, checked) => h("label.tick", {}, h("input", { type: "checkbox", checked, value: label }), label);
+const labelled = (label, control) => h("label", {}, h("span", {}, label), control);
+const checkbox = (label, checked) => h("label.tick", {}, h("input", { type: "checkbox", checked, value: label }), label);
+const isChecked = (box) => box.firstChild.checked;
+const labelOf = (box) => box.firstChild.value;
 const warning = (text) => h("div.warning", {}, text);
 
-function serviceFields(service) {
-  const url = h("input", { value: service.url, placeholder: service.usual || "http://…" });
-  const key = h("input", { type: "password", autocomplete: "off", placeholder: service.has_key ? "stored" : "none" });
-  const summary = h("summary", {}, service.label, service.has_key && h("span.pass", {}, " ✓ key"));
-  const element = h("details", {}, summary, field(`${service.label} address`, url), field(`${service.label} key`, key));
-  return { ...service, element, url, key };
-}
-
-function build(root, form, open = []) {
-  const status = h("div.status", {});
-  const provider = h("select", {}, form.providers.map((name) => h("option", { selected: name === form.llm }, name)));
-  const listed = h("datalist", { id: "mindbrush-models" });
+function modelControls(form) {
+  const options = form.providers.map((name) => h("option", { selected: name === form.llm }, name));
+  const provider = h("select", {}, options);
+  const suggestions = h("datalist", { id: "mindbrush-models" });
   const model = h("input", { value: form.models[form.llm] ?? "", placeholder: "its default" });
-  model.setAttribute("list", listed.id);
+  model.setAttribute("list", suggestions.id);
   provider.onchange = () => {
     model.value = form.models[provider.value] ?? "";
-    listed.replaceChildren();
+    suggestions.replaceChildren();
   };
-  // In the user's order, which is the order of the results.
-  const sources = [...new Set([...form.sources, ...form.source_names])].map((name) => tick(name, form.sources.includes(name)));
-  const [safe, offline] = [tick("Safe search", form.safe_search), tick("Offline", form.offline)];
-  const verbose = tick("Verbose log", form.verbose);
-  const library = h("textarea", { value: form.library.join("\n"), rows: 2, placeholder: "one folder a line" });
-  const services = form.services.map(serviceFields);
-  const isOn = (label) => label.firstChild.checked;
+  return { provider, model, suggestions };
+}
 
-  /** Saves the form, shows it as the server now has it, and then does `work` with the new form's parts. */
-  const act = (work, keys = {}) => async () => {
-    let parts = { status };
-    try {
-      const saved = await call("save", {
-        llm: provider.value,
-        models: { [provider.value]: model.value },
-        sources: sources.filter(isOn).map((label) => label.firstChild.value),
-        library: library.value.split("\n"),
-        safe_search: isOn(safe),
-        offline: isOn(offline),
-        verbose: isOn(verbose),
-        endpoints: Object.fromEntries(services.map(({ name, url }) => [name, url.value])),
-        keys: { ...Object.fromEntries(services.filter(({ key }) => key.value).map(({ name, key }) => [name, key.value])), ...keys },
-      });
-      parts = build(root, saved, services.filter(({ element }) => element.open).map(({ name }) => name));
-      parts.status.textContent = "Working…";
-      parts.status.replaceChildren(h("div", {}, await work(parts)));
-    } catch (error) {
-      parts.status.replaceChildren(warning(error.message));
-    }
+function serviceControls(service) {
+  const url = h("input", { value: service.url, placeholder: service.usual || "http://…" });
+  const key = h("input", { type: "password", autocomplete: "off", placeholder: service.has_key ? "stored" : "none" });
+  const element = h(
+    "details",
+    {},
+    h("summary", {}, service.label, service.has_key && h("span.pass", {}, " ✓ key")),
+    labelled(`${service.label} address`, url),
+    labelled(`${service.label} key`, key),
+  );
+  return { name: service.name, hasKey: service.has_key, element, url, key };
+}
+
+function createControls(form) {
+  // The user's sources come first and in the user's order, which is the order of the results.
+  const sourceNames = [...new Set([...form.sources, ...form.source_names])];
+  return {
+    ...modelControls(form),
+    sources: sourceNames.map((name) => checkbox(name, form.sources.includes(name))),
+    safeSearch: checkbox("Safe search", form.safe_search),
+    offline: checkbox("Offline", form.offline),
+    verbose: checkbox("Verbose log", form.verbose),
+    library: h("textarea", { value: form.library.join("\n"), rows: 2, placeholder: "one folder a line" }),
+    services: form.services.map(serviceControls),
+    status: h("div.status", {}),
   };
+}
 
-  async function listModels(parts) {
-    const names = await call("models");
-    parts.listed.replaceChildren(...names.map((value) => h("option", { value })));
-    return `${names.length} models are now offered in the model field.`;
+/** Return what the server is to save. `removedKey` is the name of a service whose key is to be removed, if any. */
+function readControls(controls, removedKey) {
+  const endpoints = {};
+  const keys = {};
+  for (const { name, url, key } of controls.services) {
+    endpoints[name] = url.value;
+    if (key.value) keys[name] = key.value;
   }
-  const line = ({ ok, part, detail }) => h("div", {}, h(ok ? "b.pass" : "b.fail", {}, ok ? "✓ " : "✗ "), `${part}: ${detail}`);
+  if (removedKey) keys[removedKey] = "";
+  return {
+    llm: controls.provider.value,
+    models: { [controls.provider.value]: controls.model.value },
+    sources: controls.sources.filter(isChecked).map(labelOf),
+    library: controls.library.value.split("\n"),
+    safe_search: isChecked(controls.safeSearch),
+    offline: isChecked(controls.offline),
+    verbose: isChecked(controls.verbose),
+    endpoints,
+    keys,
+  };
+}
 
-  for (const { name, element, has_key } of services) {
-    element.open = open.includes(name);
-    if (has_key) element.append(button("Remove the stored key", act(() => "Saved.", { [name]: "" })));
+// An action runs after the form is saved, and returns what the status line shows.
+const confirmSaved = () => "Saved.";
+
+async function listModels(controls) {
+  const names = await call("models");
+  controls.suggestions.replaceChildren(...names.map((value) => h("option", { value })));
+  return `${names.length} models are now offered in the model field.`;
+}
+
+async function testSettings() {
+  const checks = await call("test");
+  return checks.map(({ ok, part, detail }) => {
+    const mark = ok ? h("b.pass", {}, "✓ ") : h("b.fail", {}, "✗ ");
+    return h("div", {}, mark, `${part}: ${detail}`);
+  });
+}
+
+async function clearCache() {
+  const { removed } = await call("clear-cache");
+  return `Removed ${removed} entries.`;
+}
+
+/** Save the form, show it as the server now has it, and then run the action with the new controls. */
+async function saveAndRun(root, controls, action, removedKey) {
+  let status = controls.status;
+  try {
+    const saved = await call("save", readControls(controls, removedKey));
+    const openServices = controls.services.filter(({ element }) => element.open).map(({ name }) => name);
+    const newControls = showForm(root, saved, openServices);
+    status = newControls.status;
+    status.textContent = "Working…";
+    const outcome = await action(newControls);
+    status.replaceChildren(h("div", {}, outcome));
+  } catch (error) {
+    status.replaceChildren(warning(error.message));
   }
+}
+
+/** Fill `root` with the form, and return its controls. */
+function showForm(root, form, openServices = []) {
+  const controls = createControls(form);
+
+  function actionButton(label, action, removedKey) {
+    return button(label, () => saveAndRun(root, controls, action, removedKey));
+  }
+
+  for (const { name, element, hasKey } of controls.services) {
+    element.open = openServices.includes(name);
+    if (hasKey) element.append(actionButton("Remove the stored key", confirmSaved, name));
+  }
+  const mainButtons = [
+    actionButton("Save", confirmSaved),
+    actionButton("Test", testSettings),
+    actionButton("Clear the cache", clearCache),
+  ];
+  const aboutKeys = `Keys are kept in ${form.path} and cannot be read back. A key is dropped when its address changes.`;
   root.replaceChildren(
     h(
       "div.settings",
       {},
       form.overridden.length > 0 && warning(`The environment wins over this form: ${form.overridden.join(", ")}.`),
       h("div.heading", {}, "Language model"),
-      field("Provider", provider),
-      field("Model", model),
-      listed,
-      button("List models", act(listModels)),
+      labelled("Provider", controls.provider),
+      labelled("Model", controls.model),
+      controls.suggestions,
+      actionButton("List models", listModels),
       h("div.heading", {}, "Sources"),
-      h("div", {}, sources),
-      h("div", {}, safe, offline),
-      field("Library folders", library),
-      h("div", {}, verbose),
-      h(
-        "div",
-        {},
-        button("Save", act(() => "Saved.")),
-        button("Test", act(async () => (await call("test")).map(line))),
-        button("Clear the cache", act(async () => `Removed ${(await call("clear-cache")).removed} entries.`)),
-      ),
-      status,
+      h("div", {}, controls.sources),
+      h("div", {}, controls.safeSearch, controls.offline),
+      labelled("Library folders", controls.library),
+      h("div", {}, controls.verbose),
+      h("div", {}, mainButtons),
+      controls.status,
       h("div.heading", {}, "Addresses and keys"),
-      h("div.note", {}, `Keys are kept in ${form.path} and cannot be read back. A key is dropped when its address changes.`),
-      services.map(({ element }) => element),
+      h("div.note", {}, aboutKeys),
+      controls.services.map(({ element }) => element),
     ),
   );
-  return { status, listed };
+  return controls;
 }
 
 app.registerExtension({
@@ -118,7 +173,7 @@ app.registerExtension({
       type: "custom",
       render(root) {
         call("settings").then(
-          (form) => build(root, form),
+          (form) => showForm(root, form),
           (error) => root.replaceChildren(warning(error.message)),
         );
       },

@@ -5,71 +5,95 @@ const MARKS = { pass: "✓", fail: "✗", unsure: "?" };
 
 const heading = (text) => h("div.heading", {}, text);
 const row = (name, ...rest) => h("div", {}, h("b", {}, `${name} `), rest);
-const idle = (text) => h("div.note", {}, text);
-const mark = (result, claim, reason) => h("div", {}, h(`b.${result}`, {}, `${MARKS[result]} `), claim, idle(reason));
-const skipped = (state, which) => idle(state.choices[which] === "off" ? "Switched off." : "Not needed.");
+const note = (text) => h("div.note", {}, text);
+const mark = (result, claim, reason) => h("div", {}, h(`b.${result}`, {}, `${MARKS[result]} `), claim, note(reason));
+const skipped = (state, stage) => note(state.choices[stage] === "off" ? "Switched off." : "Not needed.");
+const dotted = (parts) => parts.filter(Boolean).join(" · ");
+const hasGapsToSearch = (state) => state.gaps.some((gap) => gap.kind !== "reasoning");
 
 export function intent(state) {
   return [
     Object.entries(state.reading).map(([part, text]) => text && row(part, text)),
     state.pictures.map((picture, index) => row(`picture ${index + 1}`, `${picture.role} ${picture.shows}`)),
-    state.shape && row("shape", `${state.shape.width}${state.shape.in_pixels ? "×" : ":"}${state.shape.height}`),
+    state.shape && shapeRow(state.shape),
     heading("Gaps"),
-    state.gaps.map((gap) => row(`${gap.id} ${gap.kind}`, gap.question, gap.depends_on.map((id) => ` (after ${id})`))),
-    !state.gaps.length && idle("None: the image model can draw this as it is."),
+    state.gaps.map(gapRow),
+    !state.gaps.length && note("None: the image model can draw this as it is."),
   ];
+}
+
+function shapeRow(shape) {
+  const separator = shape.in_pixels ? "×" : ":";
+  return row("shape", `${shape.width}${separator}${shape.height}`);
+}
+
+function gapRow(gap) {
+  const dependencies = gap.depends_on.map((id) => ` (after ${id})`);
+  return row(`${gap.id} ${gap.kind}`, gap.question, dependencies);
 }
 
 export function search(state, choices) {
-  if (!state.trace.some((step) => step.kind === "search") && !state.facts.length) {
-    const wanted = state.choices.search !== "off" && state.gaps.some((gap) => gap.kind !== "reasoning");
-    return [wanted ? idle("Nothing was searched.") : skipped(state, "search")];
+  const hasSearched = state.trace.some((step) => step.kind === "search");
+  if (!hasSearched && !state.facts.length) {
+    const wasNeeded = state.choices.search !== "off" && hasGapsToSearch(state);
+    return [wasNeeded ? note("Nothing was searched.") : skipped(state, "search")];
   }
-  const chosen = new Set(state.brief?.references.map(({ id }) => id));
-
-  function fact(item) {
-    const struck = choices?.has("struck", item.key) ?? false;
-    return h(
-      "div.fact",
-      {},
-      choices && button("Strike", () => choices.toggle("struck", item.key), struck),
-      item.standing !== "stands" && h("b", {}, `${item.standing} `),
-      h(struck || item.standing === "superseded" ? "s" : "span", { title: item.quote }, item.text),
-      credit(item.citation),
-    );
-  }
-
-  function candidate({ picture, citation }) {
-    const [pinned, rejected] = ["pinned", "rejected"].map((name) => choices?.has(name, picture.id) ?? false);
-    return h(
-      `figure.${chosen.has(picture.id) ? "chosen" : ""}.${rejected ? "rejected" : ""}`,
-      { title: `id ${picture.id}` },
-      thumbnail(picture, citation.title),
-      chosen.has(picture.id) && h("span.badge", {}, "✓ chosen"),
-      choices && button("Pin", () => choices.toggle("pinned", picture.id), pinned),
-      choices && button("Reject", () => choices.toggle("rejected", picture.id), rejected),
-      credit(citation),
-    );
-  }
-
+  const chosenIds = new Set(state.brief?.references.map(({ id }) => id));
+  const facts = state.facts.map((fact) => factRow(fact, choices));
+  const pictures = state.candidates.map((candidate) => candidateFigure(candidate, chosenIds, choices));
   return [
     heading("Facts"),
-    state.facts.length ? state.facts.map(fact) : idle("None found."),
-    state.candidates.length > 0 && [heading("Pictures"), h("div.pictures", {}, state.candidates.map(candidate))],
+    facts.length ? facts : note("None found."),
+    pictures.length > 0 && [heading("Pictures"), h("div.pictures", {}, pictures)],
   ];
 }
 
-/** With `when`, only what the reasoner of that place concluded. */
+function factRow(fact, choices) {
+  const isStruck = choices?.has("struck", fact.key) ?? false;
+  const isCrossedOut = isStruck || fact.standing === "superseded";
+  return h(
+    "div.fact",
+    {},
+    choices && button("Strike", () => choices.toggle("struck", fact.key), isStruck),
+    fact.standing !== "stands" && h("b", {}, `${fact.standing} `),
+    h(isCrossedOut ? "s" : "span", { title: fact.quote }, fact.text),
+    credit(fact.citation),
+  );
+}
+
+function candidateFigure({ picture, citation }, chosenIds, choices) {
+  const isChosen = chosenIds.has(picture.id);
+  const isPinned = choices?.has("pinned", picture.id) ?? false;
+  const isRejected = choices?.has("rejected", picture.id) ?? false;
+  let selector = "figure";
+  if (isChosen) selector += ".chosen";
+  if (isRejected) selector += ".rejected";
+  return h(
+    selector,
+    { title: `id ${picture.id}` },
+    thumbnail(picture, citation.title),
+    isChosen && h("span.badge", {}, "✓ chosen"),
+    choices && button("Pin", () => choices.toggle("pinned", picture.id), isPinned),
+    choices && button("Reject", () => choices.toggle("rejected", picture.id), isRejected),
+    credit(citation),
+  );
+}
+
+/** With `when`, such as "before search", it shows only what that reasoner concluded. */
 export function reasoning(state, _, when) {
   const conclusions = state.conclusions.filter((item) => !when || item.when === when);
   if (!conclusions.length) {
-    const open = when !== "before search" && state.gaps.some((gap) => gap.kind === "reasoning" && !gap.answered);
-    return [open && state.choices.reasoning !== "off" ? idle("No conclusion.") : skipped(state, "reasoning")];
+    const hasOpenGaps = state.gaps.some((gap) => gap.kind === "reasoning" && !gap.answered);
+    const wasNeeded = hasOpenGaps && when !== "before search" && state.choices.reasoning !== "off";
+    return [wasNeeded ? note("No conclusion.") : skipped(state, "reasoning")];
   }
-  return [
-    state.computed.map((line) => h("div", {}, h("code", {}, line))),
-    conclusions.map((item) => [h("ol", {}, item.steps.map((step) => h("li", {}, step))), row(item.gap, item.text)]),
-  ];
+  const calculations = state.computed.map((line) => h("div", {}, h("code", {}, line)));
+  return [calculations, conclusions.map(conclusionRows)];
+}
+
+function conclusionRows(conclusion) {
+  const steps = conclusion.steps.map((step) => h("li", {}, step));
+  return [h("ol", {}, steps), row(conclusion.gap, conclusion.text)];
 }
 
 const USES = {
@@ -83,79 +107,115 @@ export function layout(state) {
   if (!plan && !state.sketch) return [];
   return [
     heading("Layout"),
-    plan && idle(USES[plan.use]),
+    plan && note(USES[plan.use]),
     state.sketch && h("div.sketch", {}, thumbnail(state.sketch.picture, "The sketch")),
     plan?.lettering.map((item) => row(item.role, item.text)),
   ];
 }
 
 export function composition(state) {
-  return state.brief?.layout && state.brief.layout.use !== "guide" ? layout(state) : [idle("Not needed.")];
+  const plan = state.brief?.layout;
+  if (!plan || plan.use === "guide") return [note("Not needed.")];
+  return layout(state);
 }
 
-async function copy(area, pressed) {
+async function copy(textarea, copyButton) {
   if (navigator.clipboard) {
-    await navigator.clipboard.writeText(area.value);
+    await navigator.clipboard.writeText(textarea.value);
   } else {
-    area.select(); // over plain HTTP from another machine there is no clipboard object
+    // Over plain HTTP from another machine there is no clipboard object.
+    textarea.select();
     document.execCommand("copy");
   }
-  pressed.textContent = "Copied";
+  copyButton.textContent = "Copied";
 }
 
 export function brief(state, choices) {
   if (!state.brief) return [];
   if (state.brief.layout?.use === "exact") return layout(state);
-  // The style is added to an override again, so it is kept out of what is edited.
   const { style } = state.choices.review_options;
-  const written = style.trim() ? state.brief.prompt.slice(0, -style.length - 1) : state.brief.prompt;
-  const area = h("textarea", { value: choices?.get("override") || written, rows: 6, readOnly: !choices });
-  area.setAttribute("aria-label", "Master prompt");
-  area.onchange = () => choices.set({ override: area.value });
-  const whole = h("textarea.hidden", { tabIndex: -1, readOnly: true });
-  const copyAll = ({ target }) => copy(Object.assign(whole, { value: [area.value, style].filter(Boolean).join("\n") }), target);
-  const reference = (item, index) =>
-    h("figure", {}, thumbnail(item.picture, item.subject), row(index + 1, item.subject), item.citation && credit(item.citation));
+  const override = choices?.get("override");
+  const prompt = override || withoutStyle(state.brief.prompt, style);
+  const editor = h("textarea", { value: prompt, rows: 6, readOnly: !choices });
+  editor.setAttribute("aria-label", "Master prompt");
+  editor.onchange = () => choices.set({ override: editor.value });
+
+  const textToCopy = h("textarea.hidden", { tabIndex: -1, readOnly: true });
+  const copyButton = button("Copy", ({ target }) => {
+    textToCopy.value = [editor.value, style].filter(Boolean).join("\n");
+    return copy(textToCopy, target);
+  });
+  const hasChoices = choices && !choices.isEmpty();
   return [
-    heading(`Master prompt · ${state.brief.mode}${choices?.get("override") ? " · your own" : ""}`),
-    area,
-    whole,
-    style.trim() && idle(`+ ${style}`),
-    h("div", {}, button("Copy", copyAll), choices && !choices.isEmpty() && button("Clear my choices", choices.clear)),
-    h("div.pictures", {}, state.brief.references.map(reference)),
+    heading(dotted(["Master prompt", state.brief.mode, override && "your own"])),
+    editor,
+    textToCopy,
+    style.trim() && note(`+ ${style}`),
+    h("div", {}, copyButton, hasChoices && button("Clear my choices", choices.clear)),
+    h("div.pictures", {}, state.brief.references.map(referenceFigure)),
     layout(state),
   ];
 }
 
+/** The style is the prompt's last line. It is added to an override again, so it is kept out of what is edited. */
+function withoutStyle(prompt, style) {
+  if (!style.trim()) return prompt;
+  return prompt.slice(0, -`\n${style}`.length);
+}
+
+function referenceFigure({ picture, subject, citation }, index) {
+  return h("figure", {}, thumbnail(picture, subject), row(index + 1, subject), citation && credit(citation));
+}
+
 export function attempts(state) {
   const claims = new Map(state.checklist.map(({ id, text }) => [id, text]));
-  const verdict = ({ claim, result, reason }) => mark(result, claims.get(claim), reason);
   return state.attempts.map((attempt, index) => [
-    heading([`Attempt ${index + 1}`, attempt.brief.repair, index === state.chosen && "chosen"].filter(Boolean).join(" · ")),
-    h("div.attempt", {}, thumbnail(attempt.picture, "The attempt"), h("div", {}, attempt.verdicts.map(verdict), !attempt.verdicts.length && idle(attempt.brief.layout?.use === "exact" ? "Set by code, so not judged." : "Not judged."))),
+    heading(dotted([`Attempt ${index + 1}`, attempt.brief.repair, index === state.chosen && "chosen"])),
+    h("div.attempt", {}, thumbnail(attempt.picture, "The attempt"), h("div", {}, verdictRows(attempt, claims))),
   ]);
 }
 
-/** Of the Score node, which has no state. */
+function verdictRows(attempt, claims) {
+  if (!attempt.verdicts.length) {
+    const isExact = attempt.brief.layout?.use === "exact";
+    return [note(isExact ? "Set by code, so not judged." : "Not judged.")];
+  }
+  return attempt.verdicts.map(({ claim, result, reason }) => mark(result, claims.get(claim), reason));
+}
+
+/** This is the view of the Score node, which has no state. */
 export function scores(sheets) {
-  return sheets.map(({ passed, marks, judge }, index) => [
-    heading(`${sheets.length > 1 ? `Picture ${index + 1} · ` : ""}${passed ? "Passed" : "Failed"} · ${marks.filter((item) => item.true).length} of ${marks.length}`),
-    marks.map((item) => mark(item.true ? "pass" : "fail", item.claim, item.reason)),
-    index === sheets.length - 1 && h("div.note.cost", {}, judge),
-  ]);
+  return sheets.map(({ passed, marks, judge }, index) => {
+    const pictureName = sheets.length > 1 && `Picture ${index + 1}`;
+    const trueCount = marks.filter((item) => item.true).length;
+    const isLast = index === sheets.length - 1;
+    return [
+      heading(dotted([pictureName, passed ? "Passed" : "Failed", `${trueCount} of ${marks.length}`])),
+      marks.map((item) => mark(item.true ? "pass" : "fail", item.claim, item.reason)),
+      isLast && h("div.note.cost", {}, judge),
+    ];
+  });
 }
 
 export function everything(state, choices) {
-  const researched = state.gaps.some((gap) => gap.kind !== "reasoning") && search(state, choices);
+  const searched = hasGapsToSearch(state) && search(state, choices);
   const reasoned = state.conclusions.length > 0 && [heading("Reasoning"), reasoning(state)];
-  return [brief(state, choices), attempts(state), researched, reasoned, heading("Reading"), intent(state)];
+  return [brief(state, choices), attempts(state), searched, reasoned, heading("Reading"), intent(state)];
 }
 
+/** With no `stage`, it shows the cost of all stages. */
 export function cost(state, stage) {
   const steps = state.trace.filter((step) => !stage || step.stage === stage);
   if (!steps.length) return null;
-  const sum = (value) => steps.reduce((total, step) => total + value(step), 0);
-  const models = new Set(steps.filter((step) => step.kind === "model").map((step) => step.name));
-  const figures = [`${sum((step) => step.tokens_in + step.tokens_out)} tokens`, `${sum((step) => step.seconds).toFixed(1)} s`];
-  return h("div.note.cost", {}, [...models, ...figures, steps.some((step) => step.cached) && "cache used"].filter(Boolean).join(" · "));
+  const models = new Set();
+  let tokens = 0;
+  let seconds = 0;
+  for (const step of steps) {
+    if (step.kind === "model") models.add(step.name);
+    tokens += step.tokens_in + step.tokens_out;
+    seconds += step.seconds;
+  }
+  const usedCache = steps.some((step) => step.cached);
+  const parts = [...models, `${tokens} tokens`, `${seconds.toFixed(1)} s`, usedCache && "cache used"];
+  return h("div.note.cost", {}, dotted(parts));
 }
