@@ -149,7 +149,7 @@ def cases(bench: Bench) -> Iterator[Case]:
     yield Case("PDF that unpacks to 900 MB", lambda: bench.find_page(reply(pdf(bomb))), "PDF")
     crowded_pdf = pdf(zlib.compress(b"BT (heron) Tj ET\n" * 4_000_000))
     yield Case("PDF with 4 million words on a page", lambda: bench.find_page(reply(crowded_pdf)), "no text")
-    yield Case("Nested SVG with entities, as a picture", lambda: bench.find_picture(reply(svg)), "not a PNG")
+    yield Case("Nested SVG with entities, as a picture", lambda: bench.find_picture(reply(svg)), "damaged SVG")
     svg_page = reply(svg, 200, {"Content-Type": "image/svg+xml"})
     yield Case("The same, as a page", lambda: bench.find_page(svg_page), "not a page")
     yield Case("Nested JSON from a source", lambda: bench.search(reply(nested)), "bad reply")
