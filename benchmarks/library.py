@@ -29,7 +29,7 @@ def main() -> None:
             return time.perf_counter() - started
 
         print(f"Indexing {count:,} notes of 300 words: {seconds_to_answer(0):.1f} s")
-        times = [seconds_to_answer(number) for number in range(1, count, count // 20)]
+        times = [seconds_to_answer(number) for number in range(1, count, max(count // 20, 1))]
         print(f"A question: {statistics.median(times):.2f} s (slowest of {len(times)}: {max(times):.2f})")
         (library / "shelf7" / "note7.md").write_text("The crest of Town7 is a golden eel.")
         print(f"A question after one file was edited: {seconds_to_answer(7, 'golden eel'):.2f} s")

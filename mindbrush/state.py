@@ -90,6 +90,7 @@ class UserPicture(Frozen):
     role: Role | None = None
     """None until the user or the Intent Analyzer decides."""
     shows: str = ""
+    """What the model sees in it."""
 
 
 class Reading(Frozen):
@@ -249,10 +250,13 @@ class Claim(Frozen):
 
 class Verdict(Frozen):
     claim: str
+    """The id of the claim."""
     result: VerdictResult
     reason: str
     cause: Cause = "none"
+    """Why it failed. "local" means that one small part of the picture is wrong."""
     fix: str = ""
+    """A question to research for the cause "fact", keywords for "reference", and otherwise what to change."""
 
 
 class Attempt(Frozen):
@@ -370,6 +374,7 @@ class State(Frozen):
         return tuple(other for other in self.open_gaps() if other.id in wanted)
 
     def with_gaps(self, changed: Iterable[Gap]) -> "State":
+        """Replace the gaps that have these ids. A gap with a new id is not added."""
         by_id = {gap.id: gap for gap in changed}
         return self.replace(gaps=tuple(by_id.get(gap.id, gap) for gap in self.gaps))
 
@@ -395,8 +400,14 @@ class State(Frozen):
     def claim(self, claim_id: str) -> Claim:
         return next(claim for claim in self.checklist if claim.id == claim_id)
 
+    def claim_of(self, verdict: Verdict) -> Claim:
+        return self.claim(verdict.claim)
+
     def full_brief(self, attempt: int) -> Brief:
-        """Return the brief of an attempt's whole picture. An edit repair has that of the picture it edited."""
+        """Return the brief that describes the whole picture of the attempt at this index.
+
+        The brief of an edit repair only says what to change, so for such an attempt this is the brief before any edit.
+        """
         brief = self.attempts[attempt].brief
         return brief if brief.edit_of is None else self.full_brief(brief.edit_of)
 

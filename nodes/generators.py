@@ -23,7 +23,7 @@ from . import graph
 from .host import ComfyHost, release_when_idle, run_work
 from .images import to_tensor
 from .panels import notices
-from .sockets import CATEGORY, chosen, state_input
+from .sockets import CATEGORY, require_choice, state_input
 
 _HOSTED = [name for name, generator in GENERATORS.items() if issubclass(generator, Hosted)]
 _NO_LORA = "none"
@@ -94,7 +94,7 @@ class HostedGenerate(_GeneratorNode):
 
     @classmethod
     async def execute(cls, state: State, service: str, model: str, **options: Any) -> io.NodeOutput:
-        service = chosen("service", service, _HOSTED)
+        service = require_choice("service", service, _HOSTED)
         return await _draw(state, lambda services: open_generator(service, services, model.strip()), **options)
 
 

@@ -14,7 +14,7 @@ from .graph import loaded_file
 from .host import run_stage
 from .images import user_pictures
 from .panels import stage_panel
-from .sockets import CATEGORY, PICTURE_SOCKETS, ModelType, chosen, state_output
+from .sockets import CATEGORY, PICTURE_SOCKETS, ModelType, require_choice, state_output
 
 _SWITCHES = list(get_args(Switch))
 _ROLES = ["auto", *get_args(Role)]
@@ -94,12 +94,12 @@ class IntentAnalyzer(io.ComfyNode):
 def new_state(prompt: str, search: Switch, reasoning: Switch, llm: ModelChoice | None = None, **sockets: Any) -> State:
     pictures = []
     for n in PICTURE_SOCKETS:
-        role = chosen(f"role_{n}", sockets.get(f"role_{n}", "auto"), _ROLES)
+        role = require_choice(f"role_{n}", sockets.get(f"role_{n}", "auto"), _ROLES)
         given = user_pictures(f"image_{n}", sockets.get(f"image_{n}"))
         pictures += [UserPicture(picture=picture, role=None if role == "auto" else role) for picture in given]
     choices = Choices(
         llm=llm or ModelChoice(),
-        search=chosen("search", search, _SWITCHES),
-        reasoning=chosen("reasoning", reasoning, _SWITCHES),
+        search=require_choice("search", search, _SWITCHES),
+        reasoning=require_choice("reasoning", reasoning, _SWITCHES),
     )
     return State.start(prompt, pictures, choices)

@@ -31,7 +31,7 @@ class Loop:
         self._body = [key for key in self._upstream(verify_id, stop=self._review_id) if self._is_repeated(key)]
 
     @property
-    def obstacle(self) -> str:
+    def why_cannot_redraw(self) -> str:
         """Why the picture cannot be drawn again, or nothing if it can."""
         painter_id = self._find_painter()
         if not painter_id or not self._follows_review(painter_id):

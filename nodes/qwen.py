@@ -18,16 +18,16 @@ from . import graph, sampling
 from .images import user_pictures
 from .panels import notices
 from .sampling import SamplerInputs
-from .sockets import CATEGORY, StateType, chosen
+from .sockets import CATEGORY, StateType, require_choice
 
 _PRESET_NAMES = list(QWEN.presets[GENERATE_VERSION])
 _VERSION_CHOICES = ["auto", *EDIT_VERSIONS]
-_REFERENCES = [f"reference_{slot}" for slot in range(1, QWEN.slots + 1)]
-_WORDS_ONLY = dataclasses.replace(QWEN, slots=0)
+_REFERENCE_SOCKETS = [f"reference_{slot}" for slot in range(1, QWEN.slots + 1)]
+_TEXT_TO_IMAGE_PROFILE = dataclasses.replace(QWEN, slots=0)
 """The family's text-to-image model takes no pictures."""
-_EDIT_MODEL = dataclasses.replace(QWEN, usual_side=QWEN.usual_side_with_pictures)
+_EDIT_PROFILE = dataclasses.replace(QWEN, usual_side=QWEN.usual_side_with_pictures)
 """The edit model keeps its own size, even for a request without pictures."""
-_USE_2509 = "Update ComfyUI to v0.5.0 or later, or load qwen_image_edit_2509_fp8_e4m3fn.safetensors."
+_ADVICE_WITHOUT_2511 = "Update ComfyUI to v0.5.0 or later, or load qwen_image_edit_2509_fp8_e4m3fn.safetensors."
 
 
 def _inputs(size_note: str = "") -> list[io.Input]:
@@ -53,7 +53,12 @@ def _inputs(size_note: str = "") -> list[io.Input]:
         ),
         io.Combo.Input("preset", options=_PRESET_NAMES, tooltip="lightning: 4 steps at CFG 1, for a Lightning LoRA."),
         io.Int.Input(
-            "seed", default=0, min=0, max=2**64 - 1, control_after_generate=True, tooltip="Repeats no research."
+            "seed",
+            default=0,
+            min=0,
+            max=2**64 - 1,
+            control_after_generate=True,
+            tooltip="A new seed draws again, with no new research.",
         ),
         io.Int.Input("width", default=0, min=0, max=SIDE, tooltip=f"In pixels. 0: from the request.{size_note}"),
         io.Int.Input("height", default=0, min=0, max=SIDE, tooltip=f"In pixels. 0: from the request.{size_note}"),
@@ -72,11 +77,15 @@ def _outputs() -> list[io.Output]:
 
 
 class _QwenNode(io.ComfyNode):
-    """With a list of requests ComfyUI runs every branch on every item, so each skips the items that are not its own."""
+    """What Generate and Edit share.
+
+    Both usually feed Select. For a list of requests ComfyUI runs both on every request, so each returns None for the
+    requests that the other draws.
+    """
 
     @classmethod
     def fingerprint_inputs(cls, **_: Any) -> str:
-        # Skipped items must not be served from the cache once the other branch is muted.
+        # Once the other node is muted, this one must run again, and not serve those Nones from the cache.
         queued = graph.queued_graph()
         node_id = get_executing_context().node_id
         is_branch = graph.is_one_of_two_branches(queued, node_id)
@@ -93,11 +102,13 @@ class _QwenNode(io.ComfyNode):
         return not is_own_mode and graph.is_one_of_two_branches(queued, node_id)
 
     @classmethod
-    def plan(cls, brief: Brief, profile: Profile, name: str, width: int, height: int) -> DrawPlan:
+    def plan(cls, brief: Brief, profile: Profile, node_name: str, width: int, height: int) -> DrawPlan:
+        """Plan the drawing. With no size here or in the brief, take the one typed on the other of the two nodes."""
         if width or height or any(brief.size):
-            return plan_drawing(brief, profile, name, (width, height))
+            return plan_drawing(brief, profile, node_name, (width, height))
+        # During a repair this node is a copy, and the queued graph has only the original.
         other = graph.size_of_other_branch(graph.shown_id(cls))
-        plan = plan_drawing(brief, profile, name, other.size)
+        plan = plan_drawing(brief, profile, node_name, other.size)
         return dataclasses.replace(plan, warnings=(*plan.warnings, *other.warnings))
 
 
@@ -121,8 +132,8 @@ class QwenImageGenerate(_QwenNode):
         brief = state.require_brief() if state else _typed_brief(prompt, {})
         if state and cls.can_skip(brief, is_own_mode=not needs_edit_model(brief)):
             return io.NodeOutput(None)
-        plan = cls.plan(brief, _WORDS_ONLY, "Qwen Image Generate", width, height)
-        settings = QWEN.presets[GENERATE_VERSION][chosen("preset", preset, _PRESET_NAMES)]
+        plan = cls.plan(brief, _TEXT_TO_IMAGE_PROFILE, "Qwen Image Generate", width, height)
+        settings = QWEN.presets[GENERATE_VERSION][require_choice("preset", preset, _PRESET_NAMES)]
         images = sampling.generate(SamplerInputs(**inputs), settings, plan)
         return io.NodeOutput(images, ui=notices([*_unused_prompt_warning(prompt, state), *plan.warnings]))
 
@@ -147,7 +158,7 @@ class QwenImageEdit(_QwenNode):
                 io.Image.Input("canvas", optional=True, tooltip="The picture to edit when no state is connected."),
                 *(
                     io.Image.Input(name, optional=True, tooltip="A reference when no state is connected.")
-                    for name in _REFERENCES
+                    for name in _REFERENCE_SOCKETS
                 ),
             ],
             outputs=_outputs(),
@@ -166,40 +177,45 @@ class QwenImageEdit(_QwenNode):
         mask: torch.Tensor | None = None,
         **inputs: Any,
     ) -> io.NodeOutput:
-        wired = {name: inputs.pop(name, None) for name in ("canvas", *_REFERENCES)}
-        brief = state.require_brief() if state else _typed_brief(prompt, wired)
+        picture_sockets = ("canvas", *_REFERENCE_SOCKETS)
+        picture_inputs = {name: inputs.get(name) for name in picture_sockets}
+        sampler_inputs = {name: value for name, value in inputs.items() if name not in picture_sockets}
+        brief = state.require_brief() if state else _typed_brief(prompt, picture_inputs)
         if state and cls.can_skip(brief, is_own_mode=needs_edit_model(brief)):
             return io.NodeOutput(None)
-        if state and any(batch is not None for batch in wired.values()):
+        if state and any(batch is not None for batch in picture_inputs.values()):
             raise InputError("With a state connected, give your pictures to Intent Analyzer, not to Qwen Image Edit.")
-        plan = cls.plan(brief, _EDIT_MODEL, "Qwen Image Edit", width, height)
+        plan = cls.plan(brief, _EDIT_PROFILE, "Qwen Image Edit", width, height)
         warnings = [*_unused_prompt_warning(prompt, state), *plan.warnings]
         if mask is not None and not mask.any():  # Load Image gives an empty mask when none was painted.
             mask = None
         if mask is not None and plan.canvas is None:
             warnings.append("The mask was not used: there is no canvas to edit.")
-        version = chosen("version", version, _VERSION_CHOICES)
-        if version == "2511" and not sampling.supports_2511():
-            raise InputError(f"This ComfyUI cannot run Qwen-Image-Edit-2511 properly. {_USE_2509}")
-        if version == "auto":
-            version = _loaded_version(graph.shown_id(cls))
-        if version == "2511" and not sampling.supports_2511():
-            warnings.append(f"This ComfyUI lacks the reference method of Edit-2511, so colours may drift. {_USE_2509}")
-        settings = QWEN.presets[version][chosen("preset", preset, _PRESET_NAMES)]
-        method = "index_timestep_zero" if version == "2511" and sampling.supports_2511() else None
-        images = sampling.edit(SamplerInputs(**inputs), settings, plan, mask, method)
+        asked_version = require_choice("version", version, _VERSION_CHOICES)
+        version = _loaded_version(graph.shown_id(cls)) if asked_version == "auto" else asked_version
+        reference_method = None
+        if version == "2511":
+            if sampling.supports_2511():
+                reference_method = sampling.REFERENCE_METHOD_2511
+            elif asked_version == "auto":
+                fault = "This ComfyUI lacks the reference method of Edit-2511, so colours may drift."
+                warnings.append(f"{fault} {_ADVICE_WITHOUT_2511}")
+            else:
+                raise InputError(f"This ComfyUI cannot run Qwen-Image-Edit-2511 properly. {_ADVICE_WITHOUT_2511}")
+        settings = QWEN.presets[version][require_choice("preset", preset, _PRESET_NAMES)]
+        images = sampling.edit(SamplerInputs(**sampler_inputs), settings, plan, mask, reference_method)
         return io.NodeOutput(images, ui=notices(warnings))
 
 
-def _typed_brief(prompt: str, wired: dict[str, torch.Tensor | None]) -> Brief:
+def _typed_brief(prompt: str, picture_inputs: dict[str, torch.Tensor | None]) -> Brief:
     """Return what the node draws when no state is connected: its own prompt, and the pictures wired to it."""
     if not checked_text(prompt, "The prompt").strip():
         raise InputError("There is nothing to draw. Type a prompt, or connect the state of Concept Review.")
     references = []
-    for picture in user_pictures("canvas", wired.get("canvas"), most=1):
+    for picture in user_pictures("canvas", picture_inputs.get("canvas"), most=1):
         references.append(Reference(id=picture.id, origin="canvas", picture=picture, subject=""))
-    for socket in _REFERENCES:
-        for picture in user_pictures(socket, wired.get(socket)):
+    for socket in _REFERENCE_SOCKETS:
+        for picture in user_pictures(socket, picture_inputs.get(socket)):
             references.append(Reference(id=picture.id, origin="user", picture=picture, subject=""))
     return Brief(prompt=prompt, plain_prompt=prompt, mode=mode_for(references), references=tuple(references))
 

@@ -13,7 +13,7 @@ from ..mindbrush.stages.search import search
 from ..mindbrush.state import ModelChoice, SearchOptions, State, Switch, When
 from .host import Runs, run_stage
 from .panels import stage_panel
-from .sockets import CATEGORY, chosen, model_override, state_input, state_output
+from .sockets import CATEGORY, model_override, require_choice, state_input, state_output
 
 
 class CognitionSearch(io.ComfyNode):
@@ -97,7 +97,7 @@ class KnowledgeReasoner(io.ComfyNode):
     async def execute(
         cls, state: State, when: When, llm: ModelChoice | None = None, exact: bool = True
     ) -> io.NodeOutput:
-        when = chosen("when", when, get_args(When))
+        when = require_choice("when", when, get_args(When))
         after = await run_stage("reason", functools.partial(reason, when=when, exact=exact, model=llm), state)
         # Even with nothing to work out, the stage drops the wish for a layout when `exact` is off.
         did_nothing = after.replace(layout_wish=state.layout_wish) == state

@@ -17,7 +17,7 @@ from . import graph
 from .host import run_stage
 from .images import to_tensor
 from .panels import stage_panel
-from .sockets import CATEGORY, PICTURE_SOCKETS, chosen, model_override, state_input, state_output
+from .sockets import CATEGORY, PICTURE_SOCKETS, model_override, require_choice, state_input, state_output
 
 
 class ConceptReview(io.ComfyNode):
@@ -114,14 +114,14 @@ def with_review_options(
     width: int = 0,
     height: int = 0,
 ) -> State:
-    target = chosen("target", target, PROFILES)
+    target = require_choice("target", target, PROFILES)
     if not (0 <= width <= limits.SIDE and 0 <= height <= limits.SIDE):  # ComfyUI does not validate a linked input.
         raise InputError(f"The width and the height can be 0 to {limits.SIDE}, not {width} and {height}.")
     options = ReviewOptions(
         target=target,
         style=checked_text(style, "The style"),
         llm=llm,
-        layout=chosen("layout", layout, get_args(LayoutChoice)),
+        layout=require_choice("layout", layout, get_args(LayoutChoice)),
         composes=graph.compose_follows(),
         size=(width, height),
     )

@@ -30,7 +30,7 @@ async def _save(body: Any) -> object:
 
 async def _models(_: Any) -> object:
     async with Services(Settings.load()) as services:
-        return await services.language_model(ModelChoice(), Journal()).backend.listed()
+        return await services.language_model(ModelChoice(), Journal()).backend.list_models()
 
 
 async def _test(_: Any) -> object:

@@ -19,6 +19,9 @@ from ..mindbrush.profiles.base import MULTIPLE, Preset
 from ..mindbrush.profiles.qwen import QWEN
 from .images import to_images, to_tensor
 
+REFERENCE_METHOD_2511 = "index_timestep_zero"
+"""ComfyUI's name for the way in which Edit-2511 is given its reference pictures."""
+
 _REFERENCE_AREA = QWEN.usual_side_with_pictures**2
 
 # The last conditioning of each text encoder. A new seed then does not bring the 7B encoder back onto the GPU.
@@ -54,7 +57,8 @@ def _run_core(name: str, **inputs: Any) -> Any:
 
 def supports_2511() -> bool:
     """Older hosts accept the name of Edit-2511's reference method, and silently use another."""
-    return "index_timestep_zero" in str(_core_class("FluxKontextMultiReferenceLatentMethod").INPUT_TYPES())
+    choices = _core_class("FluxKontextMultiReferenceLatentMethod").INPUT_TYPES()
+    return REFERENCE_METHOD_2511 in str(choices)
 
 
 def generate(inputs: SamplerInputs, preset: Preset, plan: DrawPlan) -> torch.Tensor:

@@ -28,7 +28,7 @@ def model_override() -> io.Input:
     return ModelType.Input("llm", optional=True, tooltip="Another language model for this stage alone.")
 
 
-def chosen(name: str, value: T, options: Collection[str]) -> T:
+def require_choice(name: str, value: T, options: Collection[str]) -> T:
     """Check a dropdown's value. The oldest ComfyUI does not check those that come through its API."""
     if value not in options:
         raise InputError(f'"{value}" is no choice for {name}. Choose one of: {", ".join(options)}.')

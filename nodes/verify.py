@@ -70,7 +70,7 @@ class Verify(io.ComfyNode):
             _prompt_with_list[context.node_id] = context.prompt_id
         loop = Loop(cls.hidden.dynprompt, context.node_id)
         repairs = min(repairs, limits.REPAIRS)
-        repair_limits = RepairLimits(repairs, edit_repairs and loop.can_edit, loop.can_search, loop.obstacle)
+        repair_limits = RepairLimits(repairs, edit_repairs and loop.can_edit, loop.can_search, loop.why_cannot_redraw)
         try:
             pictures = to_pictures(image, most=len(image), keep_alpha=True)
             work = functools.partial(verify, pictures=pictures, repair_limits=repair_limits, judge=llm)
@@ -103,7 +103,7 @@ class Verify(io.ComfyNode):
         """Have ComfyUI run a copy of the loop, whose own Verify node gives the outputs."""
         item = get_executing_context().list_index or 0
         graph, verify_id = loop.copy(after, item, repairs_left)
-        text = summary.join(summary.verify_text(after), f"Repairing: {after.require_brief().repair}")
+        text = summary.join_sections(summary.verify_text(after), f"Repairing: {after.require_brief().repair}")
         # Only what is shown before expanding survives an error in the copy.
         shown = {**stage_panel(text, before, after), "images": cls._save(image)}
         return io.NodeOutput([verify_id, 0], [verify_id, 1], expand=graph, ui=shown)

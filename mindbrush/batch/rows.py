@@ -21,9 +21,13 @@ _Pairs = list[tuple[str, Any]]
 
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab")
-# This matches {"prompt" and [{"prompt".
+# This matches a file that starts in either of these ways:
+#   {"prompt": ...
+#   [{"prompt": ...
 _START_OF_JSON_OBJECTS = re.compile(r'\s*(\[\s*)?\{\s*"')
-# This matches ["a cat", and ["a cat"].
+# And this, in either of these:
+#   ["a cat", ...
+#   ["a cat"]
 _START_OF_JSON_TEXTS = re.compile(r'\s*\[\s*"[^\n]*"\s*[,\]]')
 
 
@@ -61,8 +65,8 @@ def _records(text: str, suffix: str, warn: Callable[[str], None]) -> Iterable[Lo
     if suffix in _JSON_SUFFIXES or _START_OF_JSON_OBJECTS.match(text) or _START_OF_JSON_TEXTS.match(text):
         return _records_of_json(text)
     is_table = suffix in _TABLE_SUFFIXES
-    score_header = score_table_header if is_table else score_text_header
-    table = table_records(text, score_header, warn)
+    header_scorer = score_table_header if is_table else score_text_header  # The best line is taken as the header.
+    table = table_records(text, header_scorer, warn)
     if table is not None:
         return table
     if is_table and text.strip():
@@ -76,7 +80,7 @@ def _records(text: str, suffix: str, warn: Callable[[str], None]) -> Iterable[Lo
 def _records_of_json(text: str) -> Iterator[LocatedValue]:
     """An object may be one request, or hold the list of them."""
     for where, value in json_records(text):
-        requests = _list_of_requests(value)
+        requests = _list_of_requests(value) if isinstance(value, dict) else None
         if requests is None:
             yield _json_record(where, value)
             continue
@@ -87,10 +91,11 @@ def _records_of_json(text: str) -> Iterator[LocatedValue]:
             yield _json_record(f"{where}, item {number}", item)
 
 
-def _list_of_requests(value: Any) -> list[Any] | None:
-    """Return the list in {"prompts": [...]} or {"rows": [{...}]}, or None unless there is exactly one."""
-    if not isinstance(value, dict):
-        return None
+def _list_of_requests(value: dict[str, Any]) -> list[Any] | None:
+    """Return the list under a key such as "prompts". Without such a key, return a list of objects under any key.
+
+    If there is no such list, or more than one, return None.
+    """
     request_values = [item for key, item in value.items() if column_of(key) == "request"]
     if request_values:
         lists = [item for item in request_values if isinstance(item, list)]
@@ -116,26 +121,28 @@ def _json_record(where: str, value: Any) -> LocatedValue:
     return where, list(value.items())
 
 
-def _to_rows(records: Iterable[LocatedValue], folder: Path, warn: Callable[[str], None]) -> Iterator[tuple[str, Row]]:
-    unused_keys: dict[str, None] = {}
+def _to_rows(records: Iterable[LocatedValue], folder: Path, warn: Callable[[str], None]) -> list[tuple[str, Row]]:
+    rows = []
+    unused_keys: list[str] = []
     skipped = []
     for where, record in records:
         pairs = _filled_pairs(record)
         for key, _ in pairs:
-            if key and not column_of(key):
-                unused_keys[key] = None
+            if key and not column_of(key) and key not in unused_keys:
+                unused_keys.append(key)
         try:
             row = _to_row(pairs, folder)
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
         if row.request:
-            yield where, row
+            rows.append((where, row))
         elif pairs:
             skipped.append(where)
     if unused_keys:
         warn(f"Only the prompt, id, picture and seed are read, not: {shorten(', '.join(unused_keys), 200)}.")
     if skipped:
         warn(f"Skipped for having no prompt: {shorten(', '.join(skipped), 200)}.")
+    return rows
 
 
 def _filled_pairs(record: str | _Pairs) -> _Pairs:
@@ -181,14 +188,14 @@ def _padded_number(key: str) -> str:
 
 
 def picture_path(folder: Path, name: str) -> Path:
-    """Windows writes a path with backslashes, and copies it with quotes."""
+    """Return the path inside the folder. The name may have backslashes and quotes, as Windows copies a path."""
     return folder / Path(name.strip('"').replace("\\", "/"))
 
 
 def _with_ids(located_rows: Iterable[tuple[str, Row]]) -> Iterator[Row]:
     """A row without an id is named by what it says, so that adding or moving rows changes no other."""
     occurrences: Counter[str] = Counter()
-    line_by_folder: dict[str, str] = {}
+    location_by_name: dict[str, str] = {}
     for where, row in located_rows:
         if not row.id:
             picture_names = [picture.name for picture in row.pictures]
@@ -199,10 +206,10 @@ def _with_ids(located_rows: Iterable[tuple[str, Row]]) -> Iterator[Row]:
                 row_id += f"-{occurrences[row_digest]}"
             row = replace(row, id=row_id)
         # Windows and macOS take names that differ in case alone for the same folder.
-        folder = row.name.casefold()
-        if folder in line_by_folder:
+        result_name = row.name.casefold()
+        if result_name in location_by_name:
             raise InputError(
-                f'{where}: the id "{row.id}" is also that of {line_by_folder[folder]}. Each needs its own.'
+                f'{where}: the id "{row.id}" is also that of {location_by_name[result_name]}. Each needs its own.'
             )
-        line_by_folder[folder] = where
+        location_by_name[result_name] = where
         yield row

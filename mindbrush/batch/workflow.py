@@ -1,6 +1,7 @@
 """Running a row through the user's own workflow, on ComfyUI's queue."""
 
 import copy
+import itertools
 from pathlib import Path
 from typing import Any
 
@@ -22,19 +23,18 @@ def read_workflow(path: Path) -> ApiWorkflow:
         graph = _first_json_value(text)
     except InputError as error:
         raise InputError(f"{path}, {error}") from None
-    if isinstance(graph, dict) and isinstance(graph.get("prompt"), dict):  # This is the form that is posted.
+    if isinstance(graph, dict) and isinstance(graph.get("prompt"), dict):  # The body of a POST to /prompt wraps it so.
         graph = graph["prompt"]
     if not isinstance(graph, dict) or not all(map(_is_node, graph.values())):
         raise InputError(f"{path} is not a workflow in API format. In ComfyUI, choose File, then Export (API).")
-    if not any(node["class_type"] in _REQUEST_NODES for node in graph.values()):
+    if not _request_nodes(graph):
         raise InputError(f"{path} has no Intent Analyzer or Mind-Brush Think node to give the requests to.")
     return graph
 
 
 def _first_json_value(text: str) -> Any:
-    for _, value in json_records(text):
-        return value
-    return None
+    values = [value for _, value in itertools.islice(json_records(text), 1)]
+    return values[0] if values else None
 
 
 def _is_node(node: Any) -> bool:
@@ -42,24 +42,26 @@ def _is_node(node: Any) -> bool:
 
 
 async def run_workflow(client: ComfyClient, workflow: ApiWorkflow, order: Order, outcome: Outcome) -> None:
-    graph = await _fill_in(client, workflow, order)
-    outputs = await client.run(graph)
-    results = _result_outputs(graph, outputs)
+    """Run the workflow for one row, and put its files, warnings and verdict into `outcome`."""
+    graph = _with_request_and_seed(workflow, order)
+    await _upload_pictures(client, graph, order)
+    outputs_by_node = await client.run(graph)
+    final_outputs = _final_outputs(graph, outputs_by_node)
 
-    states = [state for state in _entries(results, "state") if isinstance(state, dict)]
+    states = [state for state in _entries(final_outputs, "state") if isinstance(state, dict)]
     if states:
         _copy_state_to_outcome(max(states, key=_progress_of), outcome)
     for node_id, node in graph.items():
-        if node["class_type"] == "MindBrushReport" and node_id in outputs:
-            outcome.files["report.txt"] = "\n\n".join(outputs[node_id]["text"]).encode()
-    reports = _entries(results, "reports")
-    for report in reports:
-        name = "state.json" if report["filename"].endswith(".json") else "report.html"
-        outcome.files[name] = await client.download(report)
+        if node["class_type"] == "MindBrushReport" and node_id in outputs_by_node:
+            outcome.files["report.txt"] = "\n\n".join(outputs_by_node[node_id]["text"]).encode()
+    saved_files = _entries(final_outputs, "reports")  # Save With Report lists its state and its report there.
+    for file in saved_files:
+        name = "state.json" if file["filename"].endswith(".json") else "report.html"
+        outcome.files[name] = await client.download(file)
 
-    images = _entries(results, "images")
+    images = _entries(final_outputs, "images")
     saved_images = [image for image in images if image["type"] == "output"]
-    if reports and not saved_images:  # The workflow only researches.
+    if saved_files and not saved_images:  # The workflow only researches.
         return
     if not images:
         raise GeneratorError("The workflow gave no picture. End it with Save Image.")
@@ -68,13 +70,13 @@ async def run_workflow(client: ComfyClient, workflow: ApiWorkflow, order: Order,
         outcome.files[name] = await _download_picture(client, image)
 
 
-def _result_outputs(graph: ApiWorkflow, outputs: dict[str, Any]) -> list[dict[str, Any]]:
-    """Leave out the nodes that a repair adds, which are not in the graph, and Verify, which shows attempts."""
-    results = []
+def _final_outputs(graph: ApiWorkflow, outputs_by_node: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the outputs of the user's own nodes. Those of Verify and of a repair's copies are only attempts."""
+    final_outputs = []
     for node_id, node in graph.items():
-        if node_id in outputs and node["class_type"] != "MindBrushVerify":
-            results.append(outputs[node_id])
-    return results
+        if node_id in outputs_by_node and node["class_type"] != "MindBrushVerify":
+            final_outputs.append(outputs_by_node[node_id])
+    return final_outputs
 
 
 def _entries(outputs: list[dict[str, Any]], kind: str) -> list[Any]:
@@ -92,32 +94,42 @@ def _progress_of(state: dict[str, Any]) -> tuple[bool, int]:
 
 async def _download_picture(client: ComfyClient, image: dict[str, Any]) -> bytes:
     data = await client.download(image)
-    picture = await client.open_picture(data)
+    picture = await client.open_picture(data)  # This also refuses a file that is no picture.
     # A PNG is kept as it is, because it has the workflow inside.
     return data if data.startswith(_PNG_SIGNATURE) else picture.data
 
 
-async def _fill_in(client: ComfyClient, workflow: ApiWorkflow, order: Order) -> ApiWorkflow:
-    """Return a copy of the workflow with the row's request, seed and pictures."""
-    if len(order.pictures) > _PICTURE_INPUTS:
-        raise InputError(f"A workflow takes {_PICTURE_INPUTS} pictures, not {len(order.pictures)}.")
+def _request_nodes(graph: ApiWorkflow) -> list[dict[str, Any]]:
+    return [node for node in graph.values() if node["class_type"] in _REQUEST_NODES]
+
+
+def _with_request_and_seed(workflow: ApiWorkflow, order: Order) -> ApiWorkflow:
+    """Return a copy of the workflow with the row's request and seed."""
     graph = copy.deepcopy(workflow)
     for node in graph.values():
         for name in SEED_INPUTS:
             if name in node["inputs"]:
                 node["inputs"][name] = order.seed
-    request_nodes = [node for node in graph.values() if node["class_type"] in _REQUEST_NODES]
-    for node in request_nodes:
-        inputs = node["inputs"]
-        inputs["prompt"] = order.request
-        for number, user_picture in enumerate(order.pictures, 1):
-            loader_id = _find_loader(graph, inputs.get(f"image_{number}"))
-            if loader_id is None:
-                loader_id = f"mindbrush_image_{number}"
-                inputs[f"image_{number}"] = [loader_id, 0]
-            # Every other node that this loader feeds gets the picture too.
-            graph[loader_id] = await client.upload(user_picture.picture.with_transparency())
+    for node in _request_nodes(graph):
+        node["inputs"]["prompt"] = order.request
     return graph
+
+
+async def _upload_pictures(client: ComfyClient, graph: ApiWorkflow, order: Order) -> None:
+    """Upload the row's pictures, and change the graph so that it loads them."""
+    if len(order.pictures) > _PICTURE_INPUTS:
+        raise InputError(f"A workflow takes {_PICTURE_INPUTS} pictures, not {len(order.pictures)}.")
+    for node in _request_nodes(graph):
+        used_loader_ids = set()
+        for number, user_picture in enumerate(order.pictures, 1):
+            socket = f"image_{number}"
+            loader_id = _find_loader(graph, node["inputs"].get(socket))
+            if loader_id is None or loader_id in used_loader_ids:  # One loader cannot hold two pictures.
+                loader_id = f"mindbrush_image_{number}"
+                node["inputs"][socket] = [loader_id, 0]  # A link is a node's id and the index of its output.
+            used_loader_ids.add(loader_id)
+            # Every other node that this loader feeds gets the picture too.
+            graph[loader_id] = await client.upload_as_loader_node(user_picture.picture.with_transparency())
 
 
 def _find_loader(graph: ApiWorkflow, link: Any) -> str | None:
@@ -146,6 +158,6 @@ def _copy_state_to_outcome(state: dict[str, Any], outcome: Outcome) -> None:
     attempt = state["attempts"][state["chosen"]]
     layout = attempt["brief"].get("layout") or {}
     if layout.get("use") == "exact":
-        outcome.verdict = "exact"
+        outcome.verdict = "exact"  # Code drew all of it, so it was not judged.
     else:
         outcome.verdict = status_of(verdict["result"] for verdict in attempt["verdicts"])

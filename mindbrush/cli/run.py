@@ -86,4 +86,4 @@ def _result_text(result: "Result", has_picture: bool) -> str:
     text = summary.full_text(result.state)
     if not has_picture:
         return text
-    return summary.join(text, f"Picture: {result.picture}\nReport: {result.folder / 'report.html'}")
+    return summary.join_sections(text, f"Picture: {result.picture}\nReport: {result.folder / 'report.html'}")

@@ -31,7 +31,7 @@ def search(
     else:
         passages = (f"{item.text}\n   {summary.credit(item.citation)}" for item in found.passages)
         pictures_found = summary.candidates_text(found.pictures)
-        text = summary.join(summary.section("PASSAGES", passages), pictures_found) or "Nothing found."
+        text = summary.join_sections(summary.section("PASSAGES", passages), pictures_found) or "Nothing found."
     show(text, found.warnings)
     found_nothing = not found.passages and not found.pictures
     if found.incomplete and found_nothing:

@@ -114,7 +114,7 @@ class ComfyClient:
                     return choices
         raise self._not_comfyui_error(json.dumps(data))
 
-    async def upload(self, picture: Picture) -> dict[str, Any]:
+    async def upload_as_loader_node(self, picture: Picture) -> dict[str, Any]:
         """Return a Load Image node for the picture. It goes to ComfyUI's temporary folder, which a restart empties."""
         request = Request("POST", "/upload/image").with_form({"type": "temp"}, [("image", picture)])
         uploaded = self._validated(self._json(await self._send(request)), _UploadReply)

@@ -107,9 +107,9 @@ class ComfyServer(Generator):
         }
         references = list(job.pictures)
         if job.edits and references:
-            graph["canvas"] = await self.client.upload(references.pop(0))
+            graph["canvas"] = await self.client.upload_as_loader_node(references.pop(0))
         for number, reference in enumerate(references, 1):
-            graph[f"reference_{number}"] = await self.client.upload(reference)
+            graph[f"reference_{number}"] = await self.client.upload_as_loader_node(reference)
         links = {name: [name, 0] for name in graph}
 
         if options.lora:

@@ -67,7 +67,7 @@ class Hosted(Generator):
         except SourceError as error:
             raise UnreachableError(f"Cannot reach {endpoint.label}: {error}. Check its address.") from None
         if response.status == 401:  # Any other error may only mean that the models cannot be listed.
-            raise _explain_refusal(endpoint, response)
+            raise _explain_rejection(endpoint, response)
         return f"{self.model or 'the model'} on {endpoint.label}"
 
     async def profile(self) -> Profile:
@@ -112,7 +112,7 @@ class Hosted(Generator):
             raise GeneratorError(f"{endpoint.label} failed: {error}. {_MAYBE_CHARGED}") from None
         data = response.json()
         if response.status != 200 or not is_answer(data):
-            raise _explain_refusal(endpoint, response)
+            raise _explain_rejection(endpoint, response)
         return data
 
     async def post_openai_style(
@@ -145,7 +145,7 @@ def _bearer(endpoint: Endpoint) -> dict[str, str]:
     return {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
 
 
-def _explain_refusal(endpoint: Endpoint, response: Response) -> GeneratorError:
+def _explain_rejection(endpoint: Endpoint, response: Response) -> GeneratorError:
     body = endpoint.redact(response.text[:_MOST_ERROR_CHARS])
     detail = error_text(body)
     if _MODERATION.search(body):

@@ -92,7 +92,7 @@ def apply(data: object) -> None:
 def _vendors() -> dict[str, Vendor]:
     """Return the services whose address and key the form can set, by name."""
     vendors = [provider.vendor for provider in PROVIDERS.values()]
-    vendors += [source.vendors[0] for source in SOURCES.values() if source.searches and source.vendors]
+    vendors += [source.vendors[0] for source in SOURCES.values() if source.can_search and source.vendors]
     vendors += [generator.vendor for generator in GENERATORS.values() if issubclass(generator, Hosted)]
     return {vendor.name: vendor for vendor in vendors}
 

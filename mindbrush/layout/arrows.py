@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .colours import ink_on
+from .colours import contrasting_colour
 from .errors import LayoutError
 from .geometry import Point, Rect, direction, step, triangle
 from .numbers import BOX_SCALE, read_numbers
@@ -36,7 +36,7 @@ def draw_arrow(scene: Scene, arrow: Arrow) -> None:
             scene.polygon(head, fill=paint, stroke=paint, width=1 + extra_width)
 
     if scene.painted or scene.page:  # A contrasting edge keeps it visible on any picture.
-        draw_layer(ink_on(colour), _EDGE_WIDTH)
+        draw_layer(contrasting_colour(colour), _EDGE_WIDTH)
     draw_layer(colour, 0)
 
 

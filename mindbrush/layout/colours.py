@@ -78,7 +78,7 @@ def contrast(first: str, second: str) -> float:
     return float(pixel_contrast(ImageColor.getrgb(first), ImageColor.getrgb(second)))
 
 
-def ink_on(ground: str) -> str:
+def contrasting_colour(ground: str) -> str:
     """Return dark or white, whichever is easier to read on this colour."""
     return max(DARK, WHITE, key=lambda ink: contrast(ink, ground))
 
@@ -100,7 +100,7 @@ class Theme:
     def ink(self) -> str:
         if self.pen and contrast(self.pen, self.paper) >= _PEN_CONTRAST:
             return self.pen
-        return ink_on(self.paper)
+        return contrasting_colour(self.paper)
 
     @property
     def muted(self) -> str:

@@ -34,7 +34,7 @@ def _tidy_id(text: str) -> str:
 
 
 Numbers = Annotated[str, BeforeValidator(_joined), Field(max_length=200)]
-"""Numbers or expressions, between commas."""
+"""A text with numbers or expressions between commas, such as "3, sqrt(2)". numbers.py reads it."""
 Words = Annotated[str, Field(max_length=300), AfterValidator(_printable)]
 Paragraph = Annotated[str, Field(max_length=LONGEST_PARAGRAPH), AfterValidator(_printable)]
 Name = Annotated[str, Field(max_length=80)]

@@ -86,9 +86,14 @@ class Rect:
         return Rect(*self.point(left, top), *self.point(right, bottom))
 
     def inset(self, sides: float, top_and_bottom: float | None = None) -> "Rect":
-        """Move every edge inward. A negative distance makes the rectangle larger."""
+        """Move every edge inward."""
         vertical = sides if top_and_bottom is None else top_and_bottom
         return self.trim(sides, vertical, sides, vertical)
+
+    def grown(self, sides: float, top_and_bottom: float | None = None) -> "Rect":
+        """Move every edge outward."""
+        vertical = sides if top_and_bottom is None else top_and_bottom
+        return self.inset(-sides, -vertical)
 
     def trim(self, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> "Rect":
         """Move each edge inward by its own distance."""

@@ -179,7 +179,7 @@ class Scene:
         finally:
             self.bounds = outer
 
-    def avoid(self, points: Sequence[Point]) -> None:
+    def keep_labels_off(self, points: Sequence[Point]) -> None:
         """Keep later labels off the line through these points."""
         self.obstacles.append(_points_along(points))
 

@@ -48,7 +48,7 @@ class ModelBackend(ABC):
         """Decide which model answers, set `name`, and return any warnings. It is cheap after the first time."""
 
     @abstractmethod
-    async def listed(self) -> list[str]:
+    async def list_models(self) -> list[str]:
         """Return the models that this provider offers."""
 
     @abstractmethod

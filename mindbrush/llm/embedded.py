@@ -54,7 +54,7 @@ class EmbeddedModel(ModelBackend):
             return [f"{' '.join(failures)} Using {self.name} instead."]
         return []
 
-    async def listed(self) -> list[str]:
+    async def list_models(self) -> list[str]:
         return [spec.name for spec in language_models.CATALOGUE]
 
     def pending_download(self) -> str:

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from ..errors import ModelError
 from ..host import Journal
-from ..support.cache import DAY, Cache
+from ..support.cache import USUAL_LIFETIME, Cache
 from ..support.concurrency import gather_or_cancel, in_thread
 from ..support.log import log
 from ..support.paths import settings_path
@@ -74,7 +74,7 @@ class LanguageModel:
             self.journal.record(time.monotonic(), kind="model", name=self.name, cached=True)
             return answer
         answer = await self._ask_until_valid(prompt, reply, check)
-        self.cache.put(key, adapter, answer, DAY)
+        self.cache.put(key, adapter, answer, USUAL_LIFETIME)
         return answer
 
     async def _ask_until_valid(self, prompt: TemplatePrompt, reply: type[R], check: Callable[[R], object] | None) -> R:

@@ -13,9 +13,9 @@ class Provider:
     context: int = 128_000
     """The assumed size, in tokens. Most servers refuse an overflow, and the evidence is then cut further."""
     needs_key: bool = False
-    formats: tuple[Literal["json_schema", "json_object"], ...] = ("json_schema", "json_object")
+    response_formats: tuple[Literal["json_schema", "json_object"], ...] = ("json_schema", "json_object")
     """They are tried in this order. After the last, the prompt alone asks for JSON."""
-    token_field: str = "max_tokens"
+    max_tokens_field: str = "max_tokens"
     """The field of the request that limits the length of the reply."""
     options: Mapping[str, Any] = field(default_factory=lambda: {"temperature": 0.2})
     """Extra fields of the request. One that the server refuses by name is left out."""
@@ -25,7 +25,7 @@ _ALL_PROVIDERS = (
     Provider(
         Vendor("openai", "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"),
         needs_key=True,
-        token_field="max_completion_tokens",
+        max_tokens_field="max_completion_tokens",
         options={"reasoning_effort": "low"},
     ),
     Provider(
@@ -36,7 +36,7 @@ _ALL_PROVIDERS = (
     Provider(
         Vendor("lmstudio", "LM Studio", "http://localhost:1234/v1", "LM_API_TOKEN"),
         context=4096,
-        formats=("json_schema",),
+        response_formats=("json_schema",),
     ),
     Provider(
         Vendor("llama.cpp", "llama.cpp", "http://localhost:8080/v1", "LLAMA_API_KEY"),
@@ -60,7 +60,7 @@ _ALL_PROVIDERS = (
     Provider(
         Vendor("dashscope", "DashScope", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "DASHSCOPE_API_KEY"),
         needs_key=True,
-        formats=("json_object",),  # Few of its models take a schema.
+        response_formats=("json_object",),  # Few of its models take a schema.
     ),
 )
 

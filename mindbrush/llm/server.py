@@ -1,5 +1,6 @@
 """A model on any OpenAI-compatible server."""
 
+import functools
 import json
 import re
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,7 +15,7 @@ from ..weights.defaults import DEFAULT_MODELS
 from . import transport
 from .base import Call, Completion, ModelBackend
 from .providers import Provider
-from .refusals import ServerRefusedError, explain_refusal
+from .rejections import ServerRejectedError, explain_rejection
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -22,11 +23,12 @@ if TYPE_CHECKING:
 Schema = TypeVar("Schema", bound=BaseModel)
 
 _SYSTEM_PROMPT = "You are one step of a program that prepares a picture. Reply with one JSON object and nothing else."
-# Servers use all of these for a request with a part that they do not support.
+# Servers reject an option that they lack with any of these. With 200, the error is in the body.
 _UNSUPPORTED_STATUSES = (200, 400, 404, 422, 500, 501)
 _ABOUT_THE_FORMAT = re.compile(r"response_?format|schema|json_object|structured output|grammar")
 
 _loaded_by_ollama: set[tuple[Endpoint, str]] = set()
+"""The models that this process has made Ollama load. `release` unloads them."""
 
 
 class _ListedModel(BaseModel, defer_build=True):
@@ -76,75 +78,85 @@ class _ChatReply(BaseModel, defer_build=True):
 class ServerModel(ModelBackend):
     def __init__(self, provider: Provider, name: str, settings: Settings, host: Host) -> None:
         vendor = provider.vendor
-        endpoint = settings.endpoint(vendor)
-        self.endpoint = endpoint.base()
+        configured = settings.endpoint(vendor)
+        self.endpoint = configured.base()  # The user may have pasted the address with /chat/completions at its end.
         if settings.offline and not is_loopback(self.endpoint.url):
-            raise ModelError(f"The offline switch forbids {endpoint.label}. Choose a model on this machine.")
-        is_usual_address = origin(endpoint.url) == origin(vendor.url)
-        if provider.needs_key and is_usual_address and not endpoint.key:
-            raise ModelError(f"{vendor.label} needs a key. {endpoint.key_advice}")
+            raise ModelError(f"The offline switch forbids {configured.label}. Choose a model on this machine.")
+        is_vendor_address = origin(configured.url) == origin(vendor.url)
+        if provider.needs_key and is_vendor_address and not configured.key:
+            raise ModelError(f"{vendor.label} needs a key. {configured.key_advice}")
 
         default_name = DEFAULT_MODELS.get(vendor.name, "")
-        if vendor.name == "openai" and not is_usual_address:
+        if vendor.name == "openai" and not is_vendor_address:
             default_name = ""  # This is some other server, which does not have OpenAI's models.
         super().__init__(name or default_name, provider.context, settings, host)
-        self.formats = list(provider.formats)
-        self.token_field = provider.token_field
+        self.response_formats = list(provider.response_formats)
+        self.max_tokens_field = provider.max_tokens_field
         self.options = dict(provider.options)
 
     async def prepare(self) -> list[str]:
+        """Take the server's first model if none is named. Return the warnings, of which there are none here."""
         if not self.name:
-            names = await self.listed()
+            names = await self.list_models()
             self.name = names[0] if names else ""
         if not self.name:
             raise ModelError(f"{self.endpoint.label} lists no model. Load one there, or name one.")
         return []
 
-    async def listed(self) -> list[str]:
+    async def list_models(self) -> list[str]:
+        """Return the server's chat models. Embedding models, which are listed too, are left out by their names."""
+
         def request(client: "AsyncOpenAI") -> Any:
             return client.models.with_streaming_response.list()
 
         try:
             body = await transport.send(self.endpoint, request, self.settings.model_timeout)
             models = _validated(body, _ModelList).data or []
-        except ServerRefusedError as refusal:
-            raise explain_refusal(refusal, self.endpoint, self.name) from None
+        except ServerRejectedError as rejection:
+            raise explain_rejection(rejection, self.endpoint, self.name) from None
         return [model.id for model in models if "embed" not in model.id]
 
     async def complete(self, call: Call) -> Completion:
-        def request(client: "AsyncOpenAI") -> Any:
-            return client.chat.completions.with_streaming_response.create(**self._arguments(call))
-
         self.host.progress(f"Asking {self.name}")
         if self.endpoint.vendor.name == "ollama":
             _loaded_by_ollama.add((self.endpoint, self.name))
         while True:  # Each retry drops a part of the request, so this ends.
+            extra_body = self._extra_body(call)
+            request = functools.partial(self._start_request, call, extra_body)
             try:
                 body = await transport.send(self.endpoint, request, self.settings.model_timeout)
                 return self._to_completion(body)
-            except ServerRefusedError as refusal:
-                if not self._drop_refused_part(refusal):
-                    raise explain_refusal(refusal, self.endpoint, self.name) from None
+            except ServerRejectedError as rejection:
+                if self._extra_body(call) != extra_body:
+                    continue  # A concurrent call has dropped a part in the meantime, which may be all it takes.
+                has_dropped = self._drop_rejected_part(rejection)
+                if not has_dropped:
+                    raise explain_rejection(rejection, self.endpoint, self.name) from None
 
-    def _arguments(self, call: Call) -> dict[str, Any]:
+    def _extra_body(self, call: Call) -> dict[str, Any]:
+        """Return the optional fields of a request, as far as this server has not rejected them."""
         extra_body = dict(self.options)
-        if self.token_field:
-            extra_body[self.token_field] = call.max_tokens
-        if self.formats:
-            extra_body["response_format"] = _response_format(self.formats[0], call)
-        messages = [
+        if self.max_tokens_field:
+            extra_body[self.max_tokens_field] = call.max_tokens
+        if self.response_formats:
+            extra_body["response_format"] = _response_format(self.response_formats[0], call)
+        return extra_body
+
+    def _start_request(self, call: Call, extra_body: dict[str, Any], client: "AsyncOpenAI") -> Any:
+        messages: list[Any] = [
             {"role": "system", "content": _system_prompt(call)},
             {"role": "user", "content": _user_content(call)},
         ]
-        return {"model": self.name, "messages": messages, "extra_body": extra_body}
+        completions = client.chat.completions.with_streaming_response
+        return completions.create(model=self.name, messages=messages, extra_body=extra_body)
 
     def _to_completion(self, body: dict[str, Any]) -> Completion:
         reply = _validated(body, _ChatReply)
         choice = reply.choices[0]
         if choice.error:
-            raise ServerRefusedError(200, json.dumps(body["choices"][0]))
+            raise ServerRejectedError.in_body(json.dumps(body["choices"][0]))
         if choice.message is None:
-            raise ServerRefusedError(200, json.dumps(body))
+            raise ServerRejectedError.in_body(json.dumps(body))
         if choice.message.refusal or choice.finish_reason == "content_filter":
             reason = choice.message.refusal or "content filter"
             raise ModelError(f"{self.name} declined the request: {reason}. Reword it, or choose another model.")
@@ -156,27 +168,28 @@ class ServerModel(ModelBackend):
             cut_off=choice.finish_reason == "length",
         )
 
-    def _drop_refused_part(self, refusal: ServerRefusedError) -> bool:
+    def _drop_rejected_part(self, rejection: ServerRejectedError) -> bool:
         """Leave the part that the server named out of all later requests. Return False if it named none."""
-        if refusal.status not in _UNSUPPORTED_STATUSES or refusal.is_overflow:
+        if rejection.status not in _UNSUPPORTED_STATUSES or rejection.is_overflow:
             return False
-        complaint = refusal.body.lower()
+        complaint = rejection.body.lower()
         for option in self.options:
             refuses_thinking = option == "reasoning_effort" and "think" in complaint
             if option in complaint or refuses_thinking:
                 del self.options[option]
                 return True
-        if self.token_field and self.token_field in complaint:
+        if self.max_tokens_field and self.max_tokens_field in complaint:
             # The older name is tried next. After that, the server's own limit applies.
-            self.token_field = "max_tokens" if self.token_field == "max_completion_tokens" else ""
+            self.max_tokens_field = "max_tokens" if self.max_tokens_field == "max_completion_tokens" else ""
             return True
-        if self.formats and _ABOUT_THE_FORMAT.search(complaint):
-            del self.formats[0]
+        if self.response_formats and _ABOUT_THE_FORMAT.search(complaint):
+            del self.response_formats[0]
             return True
         return False
 
 
 def _system_prompt(call: Call) -> str:
+    # A prompt whose reply has one field is a bare question, which does not say what that field is called.
     if len(call.schema["properties"]) == 1:
         return f"{_SYSTEM_PROMPT} Its schema: {json.dumps(call.schema)}"
     return _SYSTEM_PROMPT
@@ -204,7 +217,7 @@ def _validated(body: dict[str, Any], schema: type[Schema]) -> Schema:
     try:
         return schema.model_validate(body)
     except ValidationError:
-        raise ServerRefusedError(200, json.dumps(body)) from None
+        raise ServerRejectedError.in_body(json.dumps(body)) from None
 
 
 async def release() -> None:

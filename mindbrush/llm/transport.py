@@ -14,7 +14,7 @@ from ..support.concurrency import in_thread
 from ..support.endpoints import Endpoint, is_loopback
 from ..support.log import log
 from ..support.paths import settings_path
-from .refusals import ServerRefusedError
+from .rejections import ServerRejectedError
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -31,7 +31,7 @@ async def send(endpoint: Endpoint, request: Callable[["AsyncOpenAI"], Any], seco
         async with client:
             text = await asyncio.wait_for(_read_text(endpoint, request(client)), seconds)
     except openai.APIStatusError as error:
-        raise ServerRefusedError(error.status_code, endpoint.redact(error.response.text)) from None
+        raise ServerRejectedError(error.status_code, endpoint.redact(error.response.text)) from None
     except asyncio.TimeoutError:
         raise ModelError(
             f"{endpoint.label} did not finish its answer in {seconds:g} s. "
@@ -49,7 +49,7 @@ async def send(endpoint: Endpoint, request: Callable[["AsyncOpenAI"], Any], seco
     except (ValueError, RecursionError):
         body = None
     if not is_answer(body):
-        raise ServerRefusedError(200, text)
+        raise ServerRejectedError.in_body(text)
     return body
 
 

@@ -18,7 +18,7 @@ def section(title: str, lines: Iterable[str]) -> str:
     return f"{title}\n{body}" if body else ""
 
 
-def join(*sections: str) -> str:
+def join_sections(*sections: str) -> str:
     return "\n\n".join(text for text in sections if text)
 
 
@@ -28,11 +28,18 @@ def credit(citation: Citation) -> str:
 
 
 def intent_text(state: State) -> str:
-    reading = [f"{part}: {text}" for part, text in state.reading if text]
-    shape = [f'{state.shape}, from "{state.shape.words}"'] if state.shape else []
-    pictures = [f"{number}: {given.role} {given.shows}".strip() for number, given in enumerate(state.pictures, 1)]
+    # The reading has an answer to each of who, what, when, where, why and how.
+    reading = [f"{question}: {answer}" for question, answer in state.reading if answer]
+    shape = []
+    if state.shape:
+        phrase_in_request = state.shape.words
+        shape.append(f'{state.shape}, from "{phrase_in_request}"')
+    pictures = []
+    for number, user_picture in enumerate(state.pictures, 1):
+        description = user_picture.shows
+        pictures.append(f"{number}: {user_picture.role} {description}".strip())
     gaps = [_gap_line(gap) for gap in state.gaps]
-    return join(
+    return join_sections(
         section("READING", reading),
         section("SHAPE", shape),
         section("YOUR PICTURES", pictures),
@@ -49,12 +56,12 @@ def _gap_line(gap: Gap) -> str:
 
 def search_text(state: State) -> str:
     facts = [_fact_text(fact) for fact in state.facts]
-    return join(section("FACTS", facts), candidates_text(state.candidates))
+    return join_sections(section("FACTS", facts), candidates_text(state.candidates))
 
 
 def _fact_text(fact: Fact) -> str:
     label = fact.id
-    if fact.standing != "stands":
+    if fact.standing in ("disputed", "superseded"):
         label += f" [{fact.standing}]"
     return f"{label} {fact.text}\n   {credit(fact.citation)}"
 
@@ -65,7 +72,7 @@ def candidates_text(candidates: Iterable[Candidate]) -> str:
 
 def reasoning_text(state: State) -> str:
     conclusions = [_conclusion_text(conclusion) for conclusion in state.conclusions]
-    return join(section("COMPUTED", state.computed), section("REASONING", conclusions))
+    return join_sections(section("COMPUTED", state.computed), section("REASONING", conclusions))
 
 
 def _conclusion_text(conclusion: Conclusion) -> str:
@@ -81,12 +88,14 @@ def layout_lines(state: State) -> list[str]:
         return []
     lines = [_LAYOUT_USES[layout.use]]
     lines += [f"{item.role}: {item.text}" for item in layout.lettering]
-    lines += [f"{block.kind}: {block.title}".removesuffix(": ") for block in layout.blocks]
+    for block in layout.blocks:
+        lines.append(f"{block.kind}: {block.title}" if block.title else block.kind)
     for panel in layout.panels:
         lines += [f"balloon: {balloon.text}" for balloon in panel.balloons]
     sources = {found.picture.id: credit(found.citation) for found in state.candidates}
-    for item in layout.placed:
-        if picture := layout.pictures.get(item.picture):
+    placed_picture_ids = [item.picture for item in layout.placed]
+    for picture_id in placed_picture_ids:
+        if picture := layout.pictures.get(picture_id):
             lines.append(f"picture: {sources.get(picture.id, 'yours')}")
     if any(block.kind == "map" for block in layout.blocks):
         lines.append("Map data: GSHHG (LGPL) and GeoNames (CC BY 4.0). Borders may be out of date.")
@@ -104,7 +113,7 @@ def brief_text(state: State) -> str:
         source = credit(reference.citation) if reference.citation else reference.origin
         references.append(f"{number}: {reference.subject} ({source})")
     prompt = section(f"MASTER PROMPT (mode: {state.brief.mode})", [state.brief.prompt])
-    return join(prompt, section("REFERENCES", references), layout)
+    return join_sections(prompt, section("REFERENCES", references), layout)
 
 
 def attempt_text(state: State, index: int) -> str:
@@ -117,14 +126,16 @@ def attempt_text(state: State, index: int) -> str:
         title += ", chosen"
     lines = [title]
     for verdict in attempt.verdicts:
-        claim = state.claim(verdict.claim)
+        claim = state.claim_of(verdict)
         lines.append(f"{MARKS[verdict.result]} {claim.text}\n   {verdict.reason}")
     return "\n".join(lines)
 
 
 def verify_text(state: State) -> str:
+    if not state.attempts:
+        return section("CHECKLIST", (claim.text for claim in state.checklist))
     attempts = [attempt_text(state, index) for index in range(len(state.attempts))]
-    return join(*attempts) or section("CHECKLIST", (claim.text for claim in state.checklist))
+    return join_sections(*attempts)
 
 
 def cost_line(state: State) -> str:
@@ -144,7 +155,7 @@ def cost_line(state: State) -> str:
 
 def full_text(state: State) -> str:
     """Return everything but the warnings, which each host shows in its own way."""
-    return join(
+    return join_sections(
         intent_text(state),
         search_text(state),
         reasoning_text(state),

@@ -23,10 +23,13 @@ _TRACKING_PARAMETERS = ("utm_", "fbclid", "gclid")
 
 
 class Finder:
-    """A source that fails is a warning, and the others' results take its place."""
+    """Searches all the chosen sources. One that fails is a warning, and the others' results take its place."""
 
     def __init__(self, services: Services, journal: Journal, names: Sequence[str] = (), refresh: int = 0) -> None:
-        """Without `names`, it asks the sources of the settings. A new `refresh` number bypasses the cache."""
+        """Without `names`, it asks the sources of the settings.
+
+        `refresh` is the node input of that name. It is part of every cache key, so a new number bypasses the cache.
+        """
         self.services = services
         self.journal = journal
         self.refresh = refresh
@@ -36,7 +39,7 @@ class Finder:
     @property
     def searchers(self) -> list[Source]:
         """The sources that can search and have not failed."""
-        return [source for source in self.sources if source.searches and source.name not in self._failed]
+        return [source for source in self.sources if source.can_search and source.name not in self._failed]
 
     async def pages(self, query: Query) -> list[tuple[Source, Hit]]:
         found = await self._ask_all(self.searchers, Hit, query, lambda source: source.search(query))
@@ -49,74 +52,82 @@ class Finder:
     async def look_up(self, gap: Gap, today: datetime.date) -> list[Document]:
         sources = [source for source in self.sources if source.name not in self._failed and source.can_look_up(gap)]
         # No source sees this query. It names the lookup in the cache and in the trace.
-        text = f"{gap.place} {gap.day}".strip() or gap.query
-        query = Query(text=text, count=1, recent=gap.kind == "weather")
+        place_and_day = f"{gap.place} {gap.day}".strip()
+        goes_stale_soon = gap.kind == "weather"
+        query = Query(text=place_and_day or gap.query, count=1, recent=goes_stale_soon)
         found = await self._ask_all(sources, Document, query, lambda source: source.look_up(gap, today))
         return [document for _, document in found]
 
     async def fetch(
-        self, source: Source, name: str, kind: type[T], work: Callable[[], Awaitable[T | None]], *, recent: bool = False
+        self,
+        source: Source,
+        address: str,
+        item_type: type[T],
+        download: Callable[[], Awaitable[T | None]],
+        *,
+        recent: bool = False,
     ) -> T | None:
         """Return a page or a picture through the cache. If it fails, warn and return None."""
 
-        async def work_as_list() -> list[T]:
+        async def download_as_list() -> list[T]:
             """A permanent failure gives an empty list, so that it is cached too."""
             try:
-                result = await work()
+                result = await download()
             except SourceError as error:
                 if not error.permanent:
                     raise
-                self._warn_of_skipped(source, name, error)
+                self._warn_of_skipped(source, address, error)
                 return []
             return [result] if result else []
 
         try:
-            results = await self._cached(source, name, kind, work_as_list, recent)
+            results = await self._cached(source, address, item_type, download_as_list, recent)
         except SourceError as error:
-            self._warn_of_skipped(source, name, error)
+            self._warn_of_skipped(source, address, error)
             return None
         return results[0] if results else None
 
     async def _cached(
-        self, source: Source, key: object, kind: type[T], work: Callable[[], Awaitable[list[T]]], recent: bool
+        self, source: Source, key: object, item_type: type[T], work: Callable[[], Awaitable[list[T]]], recent: bool
     ) -> list[T]:
         if source.local:
             return await work()
-        full_key = (self.refresh, kind.__name__, source.name, key)
-        adapter = cache.list_of(cast(type, kind))
-        lifetime = cache.NEWS if recent else cache.DAY
+        full_key = (self.refresh, item_type.__name__, source.name, key)
+        adapter = cache.list_of(cast(type, item_type))
+        lifetime = cache.NEWS_LIFETIME if recent else cache.USUAL_LIFETIME
         return await self.services.cache.remember(full_key, adapter, lifetime, work)
 
     async def _ask_all(
-        self, sources: Sequence[Source], kind: type[T], query: Query, ask: Callable[[Source], Awaitable[list[T]]]
+        self, sources: Sequence[Source], item_type: type[T], query: Query, ask: Callable[[Source], Awaitable[list[T]]]
     ) -> list[tuple[Source, T]]:
         """Return every source's best result, then every source's second, and so on."""
-        results = await gather_or_cancel(self._ask_one(source, kind, query, ask) for source in sources)
+        results = await gather_or_cancel(self._ask_one(source, item_type, query, ask) for source in sources)
         return interleave(results)
 
     async def _ask_one(
-        self, source: Source, kind: type[T], query: Query, ask: Callable[[Source], Awaitable[list[T]]]
+        self, source: Source, item_type: type[T], query: Query, ask: Callable[[Source], Awaitable[list[T]]]
     ) -> list[tuple[Source, T]]:
         started = time.monotonic()
-        was_cached = True
+        was_asked = False
 
         async def work() -> list[T]:
-            nonlocal was_cached
-            was_cached = False
+            """The cache calls this only if it has no answer."""
+            nonlocal was_asked
+            was_asked = True
             return await ask(source)
 
         try:
             key = (query, datetime.date.today())
-            items = await self._cached(source, key, kind, work, query.recent)
+            items = await self._cached(source, key, item_type, work, query.recent)
             return [(source, item) for item in items]
-        except NoAnswerError as error:
+        except NoAnswerError as error:  # Only this query failed, so the source stays in use.
             self._warn(str(error), permanent=error.permanent)
         except UnknownShapeError:
             self._mark_failed(source, f"The source {source.name} sent a reply of an unknown shape. Check its address.")
         except (SourceError, SettingsError) as error:
             self._mark_failed(source, str(error))
         finally:
-            self.journal.record(started, kind="search", name=f"{source.name}: {query.text}", cached=was_cached)
+            self.journal.record(started, kind="search", name=f"{source.name}: {query.text}", cached=not was_asked)
         return []
 
     def _mark_failed(self, source: Source, message: str) -> None:
@@ -125,8 +136,8 @@ class Finder:
             self._failed.add(source.name)
             self.journal.warn_of_temporary_failure(message)
 
-    def _warn_of_skipped(self, source: Source, name: str, error: SourceError) -> None:
-        message = f"Skipped {shorten(name, 120)}: {str(error).rstrip('.')}."
+    def _warn_of_skipped(self, source: Source, address: str, error: SourceError) -> None:
+        message = f"Skipped {shorten(address, 120)}: {str(error).rstrip('.')}."
         if not source.local:
             if error.permanent:
                 message += " If you need it, put a copy in your library."
@@ -143,7 +154,10 @@ class Finder:
 
 def _page_address(hit: Hit) -> str:
     """Notes in two library folders may have the same name, so a note is known by its full path."""
-    return hit.handle if hit.citation.source == "library" else hit.citation.url
+    if hit.citation.source == "library":
+        full_path = hit.handle
+        return full_path
+    return hit.citation.url
 
 
 def _without_duplicates(found: list[tuple[Source, T]], address_of: Callable[[T], str]) -> list[tuple[Source, T]]:

@@ -40,7 +40,7 @@ async def find_excerpts(
         )
 
     key = ("passages", finder.refresh, question, query, texts, options.words, max_chars)
-    passages = await finder.services.cache.remember(key, cache.list_of(Passage), cache.DAY, rank)
+    passages = await finder.services.cache.remember(key, cache.list_of(Passage), cache.USUAL_LIFETIME, rank)
     return [
         Excerpt(citation=documents[passage.page].citation, heading=passage.heading, text=passage.text)
         for passage in passages

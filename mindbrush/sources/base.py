@@ -87,7 +87,7 @@ class Source:
     """The services that it calls. Users can set an address and a key for each."""
     local: ClassVar[bool] = False
     """True for a source that needs no network. Like the library, it works offline and is never cached."""
-    searches: ClassVar[bool] = True
+    can_search: ClassVar[bool] = True
     """False for a source that only has `look_up`."""
 
     def __init__(self, settings: Settings, web: Web, journal: Journal) -> None:

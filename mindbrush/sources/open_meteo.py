@@ -115,7 +115,7 @@ class _WeatherLocation(NamedTuple):
 class OpenMeteo(Source):
     name = "weather"
     vendors = (GEOCODING, FORECAST, ARCHIVE)
-    searches = False
+    can_search = False
 
     def can_look_up(self, gap: Gap) -> bool:
         return gap.kind == "weather"

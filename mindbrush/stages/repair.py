@@ -1,4 +1,8 @@
-"""The repair policy: the cheapest repair that fits the cause and that the user's choices allow."""
+"""Choosing and preparing a repair.
+
+The first of these that fits the cause and the user's choices is taken: research again, redraw the user's own prompt,
+edit the picture, or rewrite the prompt.
+"""
 
 from dataclasses import dataclass
 
@@ -12,28 +16,28 @@ from .search import search
 
 @dataclass(frozen=True)
 class RepairLimits:
-    """What the caller can do, and what the user wants. Verify decides everything else."""
+    """Which repairs are allowed, by the user and by the graph or generator that would have to draw them."""
 
     repairs_left: int = 1
     """At 0 the picture is only checked."""
     can_edit: bool = True
     can_search: bool = True
-    obstacle: str = ""
-    """Why the caller cannot draw again, if it cannot."""
+    why_cannot_redraw: str = ""
+    """This is empty if the picture can be drawn again."""
 
 
-async def repair(state: State, services: Services, best: int, repair_limits: RepairLimits) -> State:
-    """Return the state with a new brief that should fix the attempt at the index `best`."""
-    attempt = state.attempts[best]
+async def repair(state: State, services: Services, best_index: int, repair_limits: RepairLimits) -> State:
+    """Return the state with a new brief that should fix the attempt at the index `best_index`."""
+    attempt = state.attempts[best_index]
     kind = choose_repair(state, attempt, repair_limits)
     services.host.progress(f"Repair: {kind}")
     if kind == "edit":
-        return state.replace(brief=_edit_brief(state, best))
-    state = state.replace(brief=state.full_brief(best))
+        return state.replace(brief=_edit_brief(state, best_index))
+    state = state.replace(brief=state.full_brief(best_index))
     if kind == "research":
         gaps = _gaps_to_search(state, attempt)
-        state = await search(_reopened(state, attempt, gaps), services, only=gaps)
-    if kind != "redraw":
+        state = await search(_reopen_gaps(state, attempt, gaps), services, only=gaps)
+    if kind in ("research", "rewrite"):
         state = await review(state, services, attempt)
     return state.replace(brief=state.require_brief().replace(repair=kind))
 
@@ -44,57 +48,58 @@ def choose_repair(state: State, attempt: Attempt, repair_limits: RepairLimits) -
         return "research"
     if state.choices.review_options.override.strip():
         return "redraw"  # The user's own prompt is neither rewritten nor replaced by an instruction.
-    if repair_limits.can_edit and _is_editable(attempt) and not _an_edit_fixed_nothing(state):
+    if repair_limits.can_edit and _is_editable(attempt) and not _an_edit_failed_to_improve(state):
         return "edit"
     return "rewrite"
 
 
 def _is_editable(attempt: Attempt) -> bool:
-    """An edit can fix only local flaws. Under an overlay it needs the painting without the lettering."""
+    """An edit can fix only small flaws. Under an overlay it needs the painting without the lettering."""
     if attempt.brief.is_composed and attempt.painting is None:
         return False
     return all(verdict.cause == "local" for verdict in attempt.failures)
 
 
-def _an_edit_fixed_nothing(state: State) -> bool:
+def _an_edit_failed_to_improve(state: State) -> bool:
     for attempt in state.attempts:
-        edited = attempt.brief.edit_of
-        if edited is not None and len(attempt.failures) >= len(state.attempts[edited].failures):
+        source_index = attempt.brief.edit_of
+        if source_index is not None and len(attempt.failures) >= len(state.attempts[source_index].failures):
             return True
     return False
 
 
-def _edit_brief(state: State, best: int) -> Brief:
-    attempt = state.attempts[best]
+def _edit_brief(state: State, best_index: int) -> Brief:
+    attempt = state.attempts[best_index]
     profile = state.profile
     painting = attempt.painting or attempt.picture
     canvas = Reference(id=painting.id, origin="canvas", picture=painting, subject="the picture to fix")
     other_slots = max(profile.slots - 1, 0)
-    others = _references_for_edit(state, best)[:other_slots]
+    others = _references_for_edit(state, best_index)[:other_slots]
 
-    parts = [edit_instruction(profile.name_of(1) or "the picture")]
+    canvas_name = profile.name_of(slot=1) or "the picture"
+    parts = [edit_instruction(canvas_name)]
     for verdict in attempt.failures:
-        parts.append(f"{verdict.fix} Make this true: {state.claim(verdict.claim).text}".strip())
-    for slot, reference in enumerate(others, 2):
+        parts.append(f"{verdict.fix} Make this true: {state.claim_of(verdict).text}".strip())
+    for slot, reference in enumerate(others, start=2):  # The canvas has the first slot.
         parts.append(f"{profile.name_of(slot)} shows {reference.subject}.")
-    passed = [state.claim(verdict.claim).text for verdict in attempt.verdicts if verdict.result == "pass"]
+    passed = [state.claim_of(verdict).text for verdict in attempt.verdicts if verdict.result == "pass"]
     if passed:
         parts.append(f"These must stay true: {' '.join(passed)}")
-    return state.full_brief(best).replace(
+    return state.full_brief(best_index).replace(
         prompt=with_style(state, " ".join(parts)),
         mode="edit",
         references=(canvas, *others),
         repair="edit",
-        edit_of=best,
+        edit_of=best_index,
         shape=None,  # The canvas already has it.
     )
 
 
-def _references_for_edit(state: State, best: int) -> list[Reference]:
+def _references_for_edit(state: State, best_index: int) -> list[Reference]:
     """Return the sketch, the pinned pictures, and those that a failed claim is compared with."""
-    compared = {state.claim(verdict.claim).reference for verdict in state.attempts[best].failures}
+    compared = {state.claim_of(verdict).reference for verdict in state.attempts[best_index].failures}
     references = []
-    for reference in state.full_brief(best).references:
+    for reference in state.full_brief(best_index).references:
         is_compared = reference.id in compared and reference.origin != "canvas"
         if is_compared or reference.origin in ("sketch", "pinned"):
             references.append(reference)
@@ -107,7 +112,7 @@ def _wrong_references(state: State, attempt: Attempt) -> dict[str, Verdict]:
     droppable = found_ids - set(state.discarded)
     wrong = {}
     for verdict in attempt.failures:
-        picture_id = state.claim(verdict.claim).reference
+        picture_id = state.claim_of(verdict).reference
         if verdict.cause == "reference" and picture_id in droppable:
             wrong[picture_id] = verdict
     return wrong
@@ -122,11 +127,14 @@ def _gaps_to_search(state: State, attempt: Attempt) -> list[Gap]:
 
 def _gaps_for_wrong_references(state: State, attempt: Attempt) -> list[Gap]:
     """Reopen the gap of each wrong picture, with the keywords that the judge suggests."""
-    gap_ids = {found.picture.id: found.gap for found in state.candidates}
-    keywords = {gap_ids[picture_id]: verdict.fix for picture_id, verdict in _wrong_references(state, attempt).items()}
+    gap_id_by_picture = {candidate.picture.id: candidate.gap for candidate in state.candidates}
+    query_by_gap_id = {}
+    for picture_id, verdict in _wrong_references(state, attempt).items():
+        query_by_gap_id[gap_id_by_picture[picture_id]] = verdict.fix
+
     gaps = []
-    for gap in state.gaps_named(keywords):
-        query = keywords[gap.id]
+    for gap in state.gaps_named(query_by_gap_id.keys()):
+        query = query_by_gap_id[gap.id]
         gaps.append(gap.replace(answered=False, query=query or gap.query, picture_query=query or gap.picture_query))
     return gaps
 
@@ -143,10 +151,12 @@ def _gaps_for_missing_facts(state: State, attempt: Attempt) -> list[Gap]:
     return gaps
 
 
-def _reopened(state: State, attempt: Attempt, gaps: list[Gap]) -> State:
+def _reopen_gaps(state: State, attempt: Attempt, gaps: list[Gap]) -> State:
     """Put the gaps into the state, and discard the wrong pictures."""
     known_ids = {gap.id for gap in state.gaps}
     new_gaps = [gap for gap in gaps if gap.id not in known_ids]
-    discarded = (*state.discarded, *_wrong_references(state, attempt))
-    state = state.with_gaps(gaps)
+    known_gaps = [gap for gap in gaps if gap.id in known_ids]
+    wrong_picture_ids = _wrong_references(state, attempt).keys()
+    discarded = (*state.discarded, *wrong_picture_ids)
+    state = state.with_gaps(known_gaps)
     return state.replace(gaps=(*state.gaps, *new_gaps), discarded=discarded)

@@ -72,8 +72,8 @@ async def _repair_or_finish(state: State, services: Services, repair_limits: Rep
     best = best_attempt(state)
     if not state.attempts[best].failures or repair_limits.repairs_left == 0:
         return finish(state)
-    if repair_limits.obstacle:
-        return finish(state).warn(f"No repair was tried: {repair_limits.obstacle}.")
+    if repair_limits.why_cannot_redraw:
+        return finish(state).warn(f"No repair was tried: {repair_limits.why_cannot_redraw}.")
     try:
         return await repair(state, services, best, repair_limits)
     except MindBrushError as error:
@@ -131,7 +131,7 @@ def finish(state: State, chosen: int | None = None) -> State:
     if attempt.status == "unverified":
         state = state.warn("The picture is unverified.")
     elif attempt.status == "failed":
-        failed = [state.claim(verdict.claim) for verdict in attempt.verdicts if verdict.result == "fail"]
+        failed = [state.claim_of(verdict) for verdict in attempt.verdicts if verdict.result == "fail"]
         state = state.warn(f"The best picture still fails: {'; '.join(shorten(claim.text, 120) for claim in failed)}")
     return state.replace(chosen=chosen, brief=state.full_brief(chosen))
 

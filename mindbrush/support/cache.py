@@ -16,9 +16,10 @@ from .paths import cache_folder
 
 T = TypeVar("T")
 
-NEWS = 15 * 60
+NEWS_LIFETIME = 15 * 60
 """The number of seconds for which news and forecasts are kept."""
-DAY = 24 * 3600
+USUAL_LIFETIME = 24 * 3600
+"""The number of seconds for which everything else is kept."""
 
 _FORMAT = 1  # This is part of every key. Raise it when what is stored changes.
 

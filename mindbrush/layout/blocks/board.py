@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..colours import DARK, ink_on, mix
+from ..colours import DARK, contrasting_colour, mix
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Spec, Words
 from ..geometry import RIGHT, TOP, Point, Rect
@@ -110,7 +110,7 @@ def _draw_cells(spec: Board, scene: Scene, frame: Rect, size: float) -> None:
             scene.rectangle(cell, fill=fill, stroke=fill, width=0.5)
             text = scene.text(content, size, width=0.92 * cell.width)
             with scene.keeping_to(cell):
-                scene.put(text, cell.centre, colour=ink_on(fill))
+                scene.put(text, cell.centre, colour=contrasting_colour(fill))
 
 
 def _default_fill(spec: Board, scene: Scene, row: int, column: int) -> str:

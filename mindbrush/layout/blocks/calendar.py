@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..colours import ink_on, mix
+from ..colours import contrasting_colour, mix
 from ..errors import LayoutError
 from ..fields import Spec, Words
 from ..geometry import TOP_LEFT, Rect
@@ -78,7 +78,7 @@ def _draw_header(scene: Scene, header: Rect, size: float, names: list[str]) -> N
     for column, name in enumerate(names):
         cell = header.cell(column, 0, columns=_DAYS_IN_WEEK, rows=1)
         text = scene.text(name, size, bold=True, width=0.94 * cell.width)
-        scene.put(text, cell.centre, colour=ink_on(scene.theme.accent))
+        scene.put(text, cell.centre, colour=contrasting_colour(scene.theme.accent))
 
 
 def _draw_day(scene: Scene, cell: Rect, size: float, day: int, notes: list[str]) -> None:

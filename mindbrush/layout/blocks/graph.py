@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from .. import typesetter
-from ..colours import ink_on, mix
+from ..colours import contrasting_colour, mix
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Spec, Words
 from ..geometry import BOTTOM, LEFT, RIGHT, TOP, Point, Rect, direction
@@ -147,7 +147,7 @@ def _largest_scale(placement: GraphPlacement, box: Rect) -> float:
 def _draw_edge(scene: Scene, edge: PlacedEdge, transform: _Transform, size: float) -> None:
     curve = [transform.to_canvas(point) for point in edge.curve]
     scene.line(curve, colour=scene.theme.muted, width=size / 11)
-    scene.avoid(curve)
+    scene.keep_labels_off(curve)
     if edge.arrow_tip:
         head_length = (ARROW_LENGTH + 2) * transform.scale  # It overlaps the line, so that no gap shows.
         scene.arrowhead(curve[-1], transform.to_canvas(edge.arrow_tip), head_length, colour=scene.theme.muted)
@@ -158,7 +158,7 @@ def _draw_node(scene: Scene, node: Node, text: Text, rect: Rect, size: float) ->
     ink = theme.ink
     if node.shape == "terminal":
         scene.rectangle(rect, radius=1.2 * size, fill=theme.accent)
-        ink = ink_on(theme.accent)
+        ink = contrasting_colour(theme.accent)
     elif node.shape == "decision":
         diamond = [rect.point(*anchor) for anchor in (TOP, RIGHT, BOTTOM, LEFT)]
         scene.polygon(diamond, fill=mix(theme.paper, theme.series(1), 0.16), stroke=theme.series(1), width=size / 11)
@@ -169,7 +169,7 @@ def _draw_node(scene: Scene, node: Node, text: Text, rect: Rect, size: float) ->
 
     # Labels avoid only lines, so a second outline keeps them off the node's inside too.
     for outline in (rect, rect.inset(rect.height / 4)):
-        scene.avoid([*outline.corners, outline.corners[0]])
+        scene.keep_labels_off([*outline.corners, outline.corners[0]])
 
 
 def _write_edge_label(scene: Scene, edge: PlacedEdge, text: Text, transform: _Transform, size: float) -> None:

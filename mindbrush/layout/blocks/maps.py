@@ -146,7 +146,7 @@ def _draw_routes_and_places(spec: Map, legs: list[_Leg], scene: Scene, projectio
     for leg, line in zip(legs, lines, strict=True):
         scene.line(line, colour=WHITE, width=size / 3.4, clip=projection.frame)
         scene.line(line, colour=leg.colour, width=size / 6, clip=projection.frame)
-        scene.avoid(line)
+        scene.keep_labels_off(line)
     _draw_places(spec, scene, projection, lines, size)
     for leg, line in zip(legs, lines, strict=True):
         _write_distance(scene, leg, line, size)
@@ -159,7 +159,7 @@ def _draw_places(spec: Map, scene: Scene, projection: Projection, lines: list[li
     dots = projection.points([position for _, position in distinct])
     for dot in dots:
         scene.circle(dot, radius=0.26 * size, fill=WHITE, stroke=DARK, width=size / 8)
-        scene.avoid(Rect.at(dot, 0.4 * size, 0.4 * size).corners)
+        scene.keep_labels_off(Rect.at(dot, 0.4 * size, 0.4 * size).corners)
     label_width = max(9 * size, scene.bounds.width / 4)
     for label, dot in zip(labels, dots, strict=True):
         text = scene.text(label, size, bold=True, width=label_width)

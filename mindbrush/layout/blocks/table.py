@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ..colours import ink_on
+from ..colours import contrasting_colour
 from ..errors import LayoutError, NoRoomError
 from ..fields import Words
 from ..geometry import LEFT, RIGHT, Rect
@@ -140,7 +140,7 @@ def _draw_background(spec: Table, scene: Scene, band: Rect, size: float, row: in
         return theme.ink
     if row == 0:
         scene.rectangle(band, fill=theme.accent)
-        return ink_on(theme.accent)
+        return contrasting_colour(theme.accent)
     if row % 2 == 0:
         scene.rectangle(band, fill=theme.tint)
     return theme.ink

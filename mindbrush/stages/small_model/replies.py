@@ -124,7 +124,7 @@ def write_review(state: State, failed: Attempt | None, layout: Layout | None) ->
         facts = tuple(fact for fact in facts if fact.gap not in placed_gaps)
     lines = [request, *dict.fromkeys(fact.text for fact in facts)]
     if failed:
-        lines += [f"Above all: {state.claim(verdict.claim).text}" for verdict in failed.failures]
+        lines += [f"Above all: {state.claim_of(verdict).text}" for verdict in failed.failures]
     wanted = state.choices.review_options.override.strip() or request
     return Review(
         facts=[fact.id for fact in facts],

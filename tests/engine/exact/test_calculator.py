@@ -25,6 +25,8 @@ def result(*expressions):
     ("expression", "expected"),
     [
         ("0.1 + 0.2", "0.3"),
+        ("round(sin(pi/6))", "1"),
+        ("tan(pi/4)", "1"),
         ("123456789 × 987654321", "121932631112635269"),
         ("1/3 + 1/7", "10/21"),
         ("-2^2 + 2(3 + 1)", "4"),
@@ -88,6 +90,7 @@ def test_later_calculations_use_earlier_ones():
         "1+" * 200 + "1",
         'time("2026-01-01", "../../etc/passwd")',
         "today + days(10^9)",
+        "tan(pi/2)",
         "solve(sin(x) = 0)",
         "solve(x = x)",
         "solve(x*y = 6, x + y = 5)",

@@ -83,6 +83,11 @@ def test_vertical_lettering_is_one_column():
     assert label.rect.height > 5 * label.rect.width
 
 
+def test_in_vertical_lettering_a_combining_mark_stays_with_its_character():
+    (label,) = scene_of(lettering=[headline("か\u3099ら", "700, 50, 950, 950", vertical=True)]).scene.labels
+    assert label.text.content == "か\u3099\nら"
+
+
 def test_a_missing_glyph_is_named():
     assert "U+10FFFD" in draw(lettering=[headline("a \U0010fffd")]).warnings[0]
 

@@ -1,6 +1,8 @@
 """OpenAI-compatible servers: their differences, and their faults."""
 
+import asyncio
 import json
+import threading
 
 import pytest
 from PIL import Image
@@ -114,7 +116,7 @@ def test_harmless_differences_between_replies_are_tolerated(chat, reply):
 )
 def test_unusable_rows_of_the_model_list_are_skipped(chat, rows, names):
     chat.answer = lambda request: Response({"data": rows})
-    listed, _ = with_model(lambda llm: llm.backend.listed(), chat)
+    listed, _ = with_model(lambda llm: llm.backend.list_models(), chat)
     assert listed == names
 
 
@@ -237,3 +239,22 @@ def test_a_server_with_a_lower_output_cap_is_left_to_it(chat):
 
     chat.script["answer"] = capped
     assert ask(chat) == "seven"
+
+
+def test_calls_that_are_rejected_at_the_same_time_all_go_on_with_the_schema(chat):
+    both_arrived = threading.Barrier(2, timeout=20)
+
+    def picky(call):
+        if "chat_template_kwargs" in call.body:
+            both_arrived.wait()
+            return error(400, "chat_template_kwargs is not supported")
+        return GOOD
+
+    async def ask_twice(llm):
+        prompts = [Prompt("small_answer", {"question": question}) for question in ("How many?", "How few?")]
+        return await asyncio.gather(*(llm.ask(prompt, Answer) for prompt in prompts))
+
+    chat.script["answer"] = picky
+    replies, _ = with_model(ask_twice, chat)
+    assert [reply.answer for reply in replies] == ["seven", "seven"]
+    assert chat.calls[-1].body["response_format"]["type"] == "json_schema"

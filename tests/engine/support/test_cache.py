@@ -4,7 +4,7 @@ import sys
 import diskcache
 from pydantic import TypeAdapter
 
-from mindbrush.support.cache import DAY, Cache
+from mindbrush.support.cache import USUAL_LIFETIME, Cache
 from testbed.processes import ROOT
 
 TEXT = TypeAdapter(str)
@@ -24,7 +24,7 @@ for turn in range(150):
 def test_the_cache_keeps_to_its_size():
     cache = Cache(2)
     for number in range(100):
-        cache.put(number, TEXT, "x" * 100_000, DAY)
+        cache.put(number, TEXT, "x" * 100_000, USUAL_LIFETIME)
     assert cache.get(0, TEXT) is None
     assert len(cache.get(99, TEXT)) == 100_000
     cache.close()
@@ -40,18 +40,18 @@ def test_several_processes_share_it():
 
 def test_a_damaged_cache_rebuilds_itself():
     cache = Cache(1000)
-    cache.put("key", TEXT, "old", DAY)
+    cache.put("key", TEXT, "old", USUAL_LIFETIME)
     cache.close()
     (cache.folder / "cache.db").write_bytes(b"not a database" * 100)
     assert cache.get("key", TEXT) is None
-    cache.put("key", TEXT, "new", DAY)
+    cache.put("key", TEXT, "new", USUAL_LIFETIME)
     assert cache.get("key", TEXT) == "new"
 
 
 def test_work_goes_on_where_no_cache_can_be_written(home):
     (home / "cache").write_text("a file in the folder's place")
     cache = Cache(1000)
-    cache.put("key", TEXT, "value", DAY)
+    cache.put("key", TEXT, "value", USUAL_LIFETIME)
     assert cache.get("key", TEXT) is None
 
 

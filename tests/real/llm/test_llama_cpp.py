@@ -41,7 +41,7 @@ def test_a_request_reaches_its_master_prompt(server):
 def test_the_server_enforces_each_stages_schema(server, reply):
     async def work(llm):
         await llm.prepare()
-        return await llm.backend.complete(Call("A cat.", (), strict_schema(reply), 12)), llm.backend.formats
+        return await llm.backend.complete(Call("A cat.", (), strict_schema(reply), 12)), llm.backend.response_formats
 
     (completion, formats), _ = with_model(work, **server)
     assert formats[0] == "json_schema"

@@ -97,7 +97,7 @@ def draw_scale_bar(scene: Scene, projection: Projection, size: float, unit: str)
     top = bottom - 0.2 * size
     bar = [(left, top), (left, bottom), (right, bottom), (right, top)]
     scene.line(bar, colour=DARK, width=size / 16)
-    scene.avoid(bar)
+    scene.keep_labels_off(bar)
 
     label = f"{written(length)} {unit}"
     if degrees > _MOST_DEGREES_WITH_EVEN_SCALE:

@@ -95,10 +95,10 @@ def draw_angle(scene: Scene, pen: Pen, points: list[Point]) -> LabelSpot:
 
     scene.polygon([vertex, *mark], fill=pen.colour, opacity=0.16)
     scene.line(mark, colour=pen.colour, width=pen.size / 11)
-    scene.avoid(mark)
+    scene.keep_labels_off(mark)
     return LabelSpot(mark[len(mark) // 2], bisector, gap=0.25 * pen.size)
 
 
 def _draw_outline(scene: Scene, pen: Pen, points: list[Point]) -> None:
     scene.line(points, colour=pen.colour, width=pen.size / 10, dashed=pen.dashed)
-    scene.avoid(points)
+    scene.keep_labels_off(points)

@@ -4,7 +4,7 @@ import itertools
 import math
 from dataclasses import dataclass
 
-from ...colours import ink_on
+from ...colours import contrasting_colour
 from ...errors import NoRoomError
 from ...geometry import BOTTOM, RIGHT, TOP, Point, Rect
 from ...numbers import written
@@ -69,7 +69,7 @@ def draw_bar_chart(scene: Scene, box: Rect, size: float, data: ChartData, *, sta
         if not stacked:
             _write_at_end_of_bar(scene, text, bar, datum.value)
         elif text.height <= bar.height:
-            scene.put(text, bar.centre, colour=ink_on(datum.colour))
+            scene.put(text, bar.centre, colour=contrasting_colour(datum.colour))
 
 
 def draw_line_chart(scene: Scene, box: Rect, size: float, data: ChartData) -> None:
@@ -83,7 +83,7 @@ def draw_line_chart(scene: Scene, box: Rect, size: float, data: ChartData) -> No
         if before.series == after.series and after.category == before.category + 1:
             segment = [point_of(before), point_of(after)]
             scene.line(segment, colour=before.colour, width=size / 6)
-            scene.avoid(segment)
+            scene.keep_labels_off(segment)
     for datum in data.items:
         scene.circle(point_of(datum), radius=0.22 * size, fill=datum.colour, stroke=scene.theme.paper, width=size / 16)
     for datum in _labelled_points(data.items):

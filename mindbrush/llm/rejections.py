@@ -15,36 +15,41 @@ _ABOUT_THE_KEY = re.compile(r"api[ _-]?key", re.IGNORECASE)
 _ABOUT_PICTURES = re.compile(r"image|vision|multimodal|mmproj", re.IGNORECASE)
 
 
-class ServerRefusedError(Exception):
+class ServerRejectedError(Exception):
     """The server answered with an error. The status is 200 if only the body shows that something is wrong."""
 
     def __init__(self, status: int, body: str) -> None:
         self.status = status
         self.body = body
 
+    @classmethod
+    def in_body(cls, body: str) -> "ServerRejectedError":
+        """Return the error for a reply whose status is fine, and whose body is an error or of no use."""
+        return cls(200, body)
+
     @property
     def is_overflow(self) -> bool:
         return bool(_OVERFLOW.search(self.body))
 
 
-def explain_refusal(refusal: ServerRefusedError, endpoint: Endpoint, model: str) -> ModelError:
+def explain_rejection(rejection: ServerRejectedError, endpoint: Endpoint, model: str) -> ModelError:
     """Return the error to show to the user."""
     server = endpoint.label
-    detail = error_text(refusal.body)
-    if refusal.is_overflow:
-        size = _CONTEXT_SIZE.search(refusal.body)
+    detail = error_text(rejection.body)
+    if rejection.is_overflow:
+        size = _CONTEXT_SIZE.search(rejection.body)
         return ContextOverflowError(f"{server} said: {detail}", int(size[1]) if size else None)
-    if refusal.status == 401 or _ABOUT_THE_KEY.search(detail):
+    if rejection.status == 401 or _ABOUT_THE_KEY.search(detail):
         fault = "rejected the key" if endpoint.key else "wants a key, and none is stored for this address"
         return ModelError(f"{server} {fault} ({detail}). {endpoint.key_advice}")
-    if refusal.status == 404 and model and "model" in detail.lower():
+    if rejection.status == 404 and model and "model" in detail.lower():
         if endpoint.vendor.name == "ollama":
             return ModelError(f'{server} has no model "{model}". Run: ollama pull {model}')
         return ModelError(f'{server} has no model "{model}". Check the name. It said: {detail}')
     if _ABOUT_PICTURES.search(detail):
         return ModelError(f"{server} could not use a picture ({detail}). Choose a model that sees pictures.")
-    fault = "sent no answer that can be used" if refusal.status == 200 else f"answered {refusal.status}"
-    return ModelError(f"{server} {fault} ({detail}). {_remedy(refusal.status, endpoint)}")
+    fault = "sent no answer that can be used" if rejection.status == 200 else f"answered {rejection.status}"
+    return ModelError(f"{server} {fault} ({detail}). {_remedy(rejection.status, endpoint)}")
 
 
 def _remedy(status: int, endpoint: Endpoint) -> str:
