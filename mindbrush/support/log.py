@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import traceback
 from collections.abc import Iterable
 
 from .redaction import without_keys
@@ -41,9 +42,15 @@ def set_verbose(is_on: bool, keys: Iterable[str] = ()) -> None:
 
 
 def log_traceback(message: str, error: BaseException) -> None:
-    """Log the error with all its causes, including those that are hidden from the user's message."""
-    cause: BaseException | None = error
+    """In verbose mode, log the error with all its causes, including those that `raise ... from None` hid.
+
+    A hidden cause may hold a key, so it goes only to the verbose handler, and the error itself is left as it is.
+    """
+    if _handler not in log.handlers:
+        return
+    copy = traceback.TracebackException.from_exception(error, compact=False)
+    cause: traceback.TracebackException | None = copy
     while cause is not None:
         cause.__suppress_context__ = False
-        cause = cause.__context__
-    log.debug(message, exc_info=error)
+        cause = cause.__cause__ or cause.__context__
+    log.debug("%s\n%s", message, "".join(copy.format()))

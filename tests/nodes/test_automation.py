@@ -104,6 +104,22 @@ def test_a_workflow_gets_each_rows_request_seed_and_picture(scripted, chat, grap
     assert "the sampler fell over" in found["c"]["error"]
 
 
+def test_two_pictures_of_a_row_do_not_share_a_loader(scripted, chat, graph, tmp_path, monkeypatch):
+    monkeypatch.setenv("MINDBRUSH_COMFYUI_URL", scripted.url)
+    for colour in ("red", "blue"):
+        Image.new("RGB", (96, 64), colour).save(tmp_path / f"{colour}.png")
+    (tmp_path / "rows.csv").write_text("id,prompt,picture_1,picture_2\na,a cat,red.png,blue.png\n")
+    graph["90"] = {"class_type": "LoadImage", "inputs": {"image": "example.png"}}
+    graph["2"]["inputs"] |= {"image_1": ["90", 0], "image_2": ["90", 0]}
+    (tmp_path / "own.json").write_text(json.dumps(graph))
+    scripted.get("/testbed/events")
+    result = invoke("batch", tmp_path / "rows.csv", "--out", tmp_path / "out", "--workflow", tmp_path / "own.json")
+
+    assert result.exit_code == 0
+    (sample,) = [note for note in scripted.get("/testbed/events").json() if note["event"] == "sample"]
+    assert [reference["centre"] for reference in sample["references"]] == [[255, 0, 0], [0, 0, 255]]
+
+
 def test_a_killed_batch_resumes_and_redoes_nothing_that_finished(pair, batch, tmp_path):
     out, servers = tmp_path / "out", [server.url for server in pair]
     options = [*SMALL, "--jobs", 2, "--server", servers[0], "--server", servers[1]]

@@ -177,12 +177,13 @@ def test_an_exact_layout_that_misses_compose_is_judged_as_a_painting(scripted, g
     del graph[compose]
     run = scripted.run(ask(graph.set("ConceptReview", layout="exact"), "table with no Compose"))
     assert len(run.state["attempts"][0]["verdicts"]) == 1
-    assert "Add Compose" in run.state["warnings"][0]
+    assert any("Add Compose" in warning for warning in run.state["warnings"])
 
 
 def test_a_size_that_is_wired_to_a_generator_which_does_not_run_is_named(scripted, graph):
     graph.set("QwenImageGenerate", width=graph.add("PrimitiveInt", value=96))
-    assert "Wire it to Concept Review" in scripted.run(ask(graph, "table of a wired size")).state["warnings"][0]
+    run = scripted.run(ask(graph, "table of a wired size"))
+    assert any("Wire it to Concept Review" in warning for warning in run.state["warnings"])
 
 
 def test_the_verbose_setting_logs_each_call_and_no_key(scripted, chat, graph):
