@@ -18,6 +18,7 @@ from . import graph
 from .host import run_work
 from .images import to_images, to_tensor
 from .panels import stage_panel
+from .select import missing_branch_warnings
 from .sockets import CATEGORY, state_input, state_output
 
 _EMPTY_SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}"/>'
@@ -60,6 +61,10 @@ class Compose(io.ComfyNode):
         brief = state.require_brief()
         generator = graph.generator_size(graph.shown_id(cls))
         own_size = generator.size
+        if not brief.is_exact:
+            # The state comes straight from Concept Review, so Select's warning would not reach the report.
+            select_inputs = graph.inputs_of_select_before(graph.shown_id(cls))
+            state = state.warn(*missing_branch_warnings(state, select_inputs))
         if not brief.is_composed:
             if image is None:
                 raise InputError(

@@ -120,6 +120,17 @@ def _generators_before(graph: ApiWorkflow, node_id: str) -> Iterator[dict[str, A
             yield from _generators_before(graph, sources[socket])
 
 
+def inputs_of_select_before(node_id: str) -> list[str]:
+    """Return the connected inputs of the Select node whose picture this node takes, if it takes one."""
+    graph = queued_graph()
+    if node_id not in graph:
+        return []
+    source_id = links(graph[node_id]).get("image")
+    if source_id is None or graph[source_id]["class_type"] != "MindBrushSelect":
+        return []
+    return list(links(graph[source_id]))
+
+
 def size_of_other_branch(node_id: str) -> GeneratorSize:
     """Return the size that is typed on the other branch of Select, so that one size serves Generate and Edit."""
     graph = queued_graph()

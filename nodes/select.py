@@ -47,13 +47,19 @@ class Select(io.ComfyNode):
         if image is None:
             raise InputError(f'No picture came to "{used}". Check that {_NODES[used]} is connected to that input.')
 
-        after = state
-        if used != wanted:
-            loss = ", which cannot see the pictures" if used == "generated" else ""
-            after = state.warn(
-                f'The mode is {brief.mode}, but nothing is connected to "{wanted}". Used "{used}"{loss}.'
-            )
-        return io.NodeOutput(image, after, ui=notices(after.warnings[len(state.warnings) :]))
+        warnings = missing_branch_warnings(state, connected)
+        return io.NodeOutput(image, state.warn(*warnings), ui=notices(warnings))
+
+
+def missing_branch_warnings(state: State, connected: Collection[str]) -> list[str]:
+    """Return a warning if Select, with these inputs connected, has to use the wrong generator."""
+    wanted = _wanted_branch(state)
+    used = _branch(state, connected)
+    if used == wanted or used not in connected:
+        return []
+    mode = state.require_brief().mode
+    loss = ", which cannot see the pictures" if used == "generated" else ""
+    return [f'The mode is {mode}, but nothing is connected to "{wanted}". Used "{used}"{loss}.']
 
 
 def _wanted_branch(state: State) -> str:

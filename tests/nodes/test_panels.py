@@ -117,7 +117,7 @@ def test_the_artist_has_the_last_word(page, server, chat):
     assert len(second.noted("sample")[0]["references"]) == 2
     assert "glasses" not in second.noted("text")[0]["text"]
     assert second.cached("CognitionSearch")
-    assert chat.stages == ["review", "verify"]
+    assert chat.stages == ["layout", "review", "verify"]
 
     prompt = panel(page, "ConceptReview").get_by_label("Master prompt")
     prompt.fill("My own words")
