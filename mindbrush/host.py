@@ -57,7 +57,7 @@ class Journal:
     steps: list[Step] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     incomplete: bool = False
-    """A source or the judge failed, so running again may do better."""
+    """Whether a source or the judge failed, so that running again may do better."""
 
     def record(self, started: float, **step: Any) -> None:
         """Note a call that began at this reading of `time.monotonic`."""
@@ -73,6 +73,7 @@ class Journal:
         self.incomplete = True
 
     def added_to(self, state: State) -> State:
+        """Return the state with this journal's steps and warnings added."""
         state = state.replace(trace=(*state.trace, *self.steps)).warn(*self.warnings)
         if self.incomplete:
             state = state.replace(incomplete_stages=(*state.incomplete_stages, self.stage))

@@ -27,7 +27,7 @@ class Settings(Frozen):
     """Ask one short question at a time. None decides by the model's name."""
     model_timeout: float = Field(default=300, gt=0)
     generator: str = ""
-    """For `mindbrush run`. Empty means the first that is available."""
+    """The generator of `mindbrush run`. Empty means the first that is available."""
     image_models: dict[str, str] = Field(default_factory=dict)
     """The model of each generator. A model that takes pictures is under "diffusers-edit" or "comfyui-edit"."""
     image_timeout: float = Field(default=1800, gt=0)
@@ -58,36 +58,37 @@ class Settings(Frozen):
     def load(cls) -> "Settings":
         """Read the file, and let the environment override it."""
         settings = read_stored()
-        if llm := _variable("MINDBRUSH_LLM"):
+        if llm := _read_variable("MINDBRUSH_LLM"):
             settings = settings.replace(llm=llm)
         settings = settings.replace(llm=fold(settings.llm).strip() or "embedded")
-        if model := _variable("MINDBRUSH_LLM_MODEL"):
+        if model := _read_variable("MINDBRUSH_LLM_MODEL"):
             settings = settings.replace(models={**settings.models, settings.llm: model})
-        if generator := _variable("MINDBRUSH_GENERATOR"):
+        if generator := _read_variable("MINDBRUSH_GENERATOR"):
             settings = settings.replace(generator=generator.lower())
-        if image_model := _variable("MINDBRUSH_IMAGE_MODEL"):
+        if image_model := _read_variable("MINDBRUSH_IMAGE_MODEL"):
             settings = settings._with_image_model(image_model)
-        if edit_model := _variable("MINDBRUSH_EDIT_MODEL"):
-            settings = settings._with_image_model(edit_model, suffix="-edit")
-        if offline := _variable("MINDBRUSH_OFFLINE"):
+        if edit_model := _read_variable("MINDBRUSH_EDIT_MODEL"):
+            settings = settings._with_image_model(edit_model, is_for_edits=True)
+        if offline := _read_variable("MINDBRUSH_OFFLINE"):
             settings = settings.replace(offline=_is_on(offline))
-        if verbose := _variable("MINDBRUSH_VERBOSE"):
+        if verbose := _read_variable("MINDBRUSH_VERBOSE"):
             settings = settings.replace(verbose=_is_on(verbose))
-        if library := _variable("MINDBRUSH_LIBRARY"):
+        if library := _read_variable("MINDBRUSH_LIBRARY"):
             folders = [Path(part) for part in library.split(os.pathsep) if part]
             settings = settings.replace(library=tuple(folders))
-        sources = _variable("MINDBRUSH_SOURCES") or ",".join(settings.sources)
+        sources = _read_variable("MINDBRUSH_SOURCES") or ",".join(settings.sources)
         return settings.replace(sources=split_names(sources))
 
-    def _with_image_model(self, model: str, suffix: str = "") -> "Settings":
+    def _with_image_model(self, model: str, *, is_for_edits: bool = False) -> "Settings":
         """Give the chosen generator this model. If none is chosen, diffusers is."""
-        name = (self.generator or "diffusers") + suffix
-        return self.replace(generator=name.removesuffix("-edit"), image_models={**self.image_models, name: model})
+        generator = self.generator or "diffusers"
+        model_key = f"{generator}-edit" if is_for_edits else generator
+        return self.replace(generator=generator, image_models={**self.image_models, model_key: model})
 
     def endpoint(self, vendor: Vendor) -> Endpoint:
         """Return the address of a service, and the key for that address."""
-        url_variable = _url_variable(vendor)
-        environment_url = _variable(url_variable) or _variable(vendor.url_variable)
+        url_variable = _url_variable_name(vendor)
+        environment_url = _read_variable(url_variable) or _read_variable(vendor.url_variable)
         url = environment_url or self.endpoints.get(vendor.name) or vendor.url
         if not url:
             raise SettingsError(
@@ -98,8 +99,9 @@ class Settings(Frozen):
 
         # A key from the environment goes only to the environment's address or to the default one.
         is_default = bool(vendor.url) and origin(url) == origin(vendor.url)
-        key_variable = vendor.key_variable if environment_url or is_default else ""
-        key = _variable(key_variable) or self._stored_key(url)
+        may_use_environment_key = bool(environment_url) or is_default
+        key_variable = vendor.key_variable if may_use_environment_key else ""
+        key = _read_variable(key_variable) or self._stored_key(url)
         if not (key.isascii() and key.isprintable()):
             raise SettingsError(f"The key for {vendor.label} holds characters that no key has. Copy it again.")
         return Endpoint(vendor, url, key, key_variable)
@@ -114,13 +116,13 @@ class Settings(Frozen):
     def known_keys(self) -> list[str]:
         """Return every key of the file and of the environment, so that the log can leave them out."""
         stored = [key.get_secret_value().strip() for key in self.keys.values()]
-        from_environment = [_variable(name) for name in os.environ if name.endswith(("_API_KEY", "_API_TOKEN"))]
+        from_environment = [_read_variable(name) for name in os.environ if name.endswith(("_API_KEY", "_API_TOKEN"))]
         return stored + from_environment
 
     def digest(self) -> str:
         """Return a hash of the settings that shape a result. It is saved in PNGs, so keys have no part in it."""
         values = self.model_dump_json(exclude={"keys", "verbose"})
-        addresses = sorted((name, value) for name, value in os.environ.items() if _is_digested_address(name))
+        addresses = sorted((name, value) for name, value in os.environ.items() if _is_address_for_digest(name))
         return hashlib.sha256(f"{values}{addresses}".encode()).hexdigest()[:16]
 
 
@@ -130,13 +132,13 @@ def split_names(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def _url_variable(vendor: Vendor) -> str:
-    """For "vllm-omni", this is MINDBRUSH_VLLM_OMNI_URL."""
+def _url_variable_name(vendor: Vendor) -> str:
+    """Return the variable that sets a vendor's address, such as MINDBRUSH_VLLM_OMNI_URL for "vllm-omni"."""
     name = vendor.name.upper().replace(".", "").replace("-", "_")
     return f"MINDBRUSH_{name}_URL"
 
 
-def _is_digested_address(variable: str) -> bool:
+def _is_address_for_digest(variable: str) -> bool:
     if variable == "MINDBRUSH_COMFYUI_URL":  # It is left out so that the workers of a batch share their research.
         return False
     is_ours = variable.startswith(("MINDBRUSH_", "OPENAI_", "OLLAMA_", "SEARXNG_"))
@@ -147,7 +149,7 @@ def _is_on(text: str) -> bool:
     return text.lower() not in ("0", "false", "no", "off")
 
 
-def _variable(name: str) -> str:
+def _read_variable(name: str) -> str:
     if not name:
         return ""
     # cmd.exe keeps the quotes of `set NAME="value"`.

@@ -40,12 +40,16 @@ class Calculator:
         return f"{text} (searched from -{SCAN_LIMIT} to {SCAN_LIMIT})"
 
     def _known_values(self, equations: list[ast.expr]) -> dict[str, Any]:
-        """A letter that was solved for before is the unknown again, unless the equations have another."""
+        """Return the values that the equations may use.
+
+        A letter that was solved for before is the unknown again, unless the equations have another.
+        """
         if unknowns_of(equations, self.values):
             return self.values
         return {name: value for name, value in self.values.items() if name not in self._solution_counts}
 
     def _store(self, name: str, solutions: dict[str, list[Any]]) -> None:
+        """Keep the solutions as x1, x2, … A single one is also kept as x and, if x is the only unknown, as `name`."""
         self.values.pop(name, None)  # With no single solution, an earlier result must not show under this name.
         for unknown, values in solutions.items():
             self._forget_solutions(unknown)
@@ -84,7 +88,7 @@ class Calculator:
         return [float(value) for value in values]
 
     def parse(self, text: str) -> ast.expr:
-        """Inside an expression, a mark is just the name."""
+        """Parse an expression, in which a <<name>> mark means the same as the bare name."""
         return parse(_MARK.sub(r"(\1)", text))
 
 

@@ -29,6 +29,8 @@ _FRACTION_TOLERANCE = 1e-11
 _IMAGINARY_TOLERANCE = 1e-9
 _CROSSING_TOLERANCE = 1e-6
 
+_LINEARITY_TOLERANCE = 1e-6  # This one is absolute.
+
 
 def solve(equations: Sequence[ast.expr], names: Mapping[str, Any]) -> tuple[dict[str, list[Any]], bool]:
     """Return the real values of each unknown, and whether they are known to be all there are."""
@@ -103,7 +105,10 @@ def _real_roots(polynomial: Polynomial) -> list[Any]:
 
 
 def _root_clusters(polynomial: Polynomial) -> list[list[complex]]:
-    """A repeated root is computed as a small cluster of complex ones, whose centre is the root."""
+    """Group the roots that are really one.
+
+    A repeated root is computed as a small cluster of complex ones, whose centre is the root.
+    """
     clusters: list[list[complex]] = []
     for root in np.asarray(polynomial.roots(), complex).tolist():
         for cluster in clusters:
@@ -116,9 +121,11 @@ def _root_clusters(polynomial: Polynomial) -> list[list[complex]]:
 
 
 def _is_zero_between(polynomial: Polynomial, start: complex, end: complex) -> bool:
-    size = Polynomial(np.abs(polynomial.coef))
-    points = [start + (end - start) * share for share in (0.3, 0.5, 0.7)]
-    return all(abs(polynomial(x)) <= _ZERO_TOLERANCE * size(abs(x)) for x in points)
+    """Say whether the polynomial is zero, but for rounding errors, at a few points between these two."""
+    size_of_terms = Polynomial(np.abs(polynomial.coef))
+    shares_of_the_way = (0.3, 0.5, 0.7)
+    points = [start + (end - start) * share for share in shares_of_the_way]
+    return all(abs(polynomial(x)) <= _ZERO_TOLERANCE * size_of_terms(abs(x)) for x in points)
 
 
 def _scan(function: Callable[[float], Any]) -> list[Any]:
@@ -131,17 +138,18 @@ def _scan(function: Callable[[float], Any]) -> list[Any]:
             return math.nan
 
     last_step = SCAN_LIMIT * _SAMPLES_PER_UNIT
-    positions = [
-        step / _SAMPLES_PER_UNIT for step in range(-last_step, last_step + 2)
-    ]  # The last sample only ends a pair.
+    # The loop below checks the lower end of each pair for a zero, so one more sample is taken beyond the limit.
+    steps = range(-last_step, last_step + 2)
+    positions = [step / _SAMPLES_PER_UNIT for step in steps]
     samples = [(x, value_at(x)) for x in positions]
     if all(math.isnan(y) for _, y in samples):
-        function(1.0)  # This raises the error that tells why.
+        # `value_at` hid why every sample failed. A direct call, at any point, lets that error reach the caller.
+        function(1.0)
     roots: list[Any] = []
     for (low, y_low), (high, y_high) in itertools.pairwise(samples):
         if y_low == 0:
             roots.append(_simplify(low))
-        elif y_low * y_high < 0:
+        elif y_low * y_high < 0:  # The signs differ.
             crossing = _bisect(value_at, low, high)
             # The sign also changes at a pole, as that of 1/x does at 0.
             is_root = abs(value_at(crossing)) < _CROSSING_TOLERANCE * max(abs(y_low), abs(y_high))
@@ -159,7 +167,8 @@ def _bisect(function: Callable[[float], float], low: float, high: float) -> floa
     y_low = function(low)
     for _ in range(_BISECTION_STEPS):
         middle = (low + high) / 2
-        if function(middle) * y_low > 0:
+        has_sign_of_low = function(middle) * y_low > 0
+        if has_sign_of_low:
             low = middle
         else:
             high = middle
@@ -181,8 +190,12 @@ def _solve_linear_system(
         matrix = np.array(columns).T
         solution = np.linalg.solve(matrix, -constants)
         # If the equations are linear, the matrix predicts them at the solution and at two arbitrary points.
-        probes = (solution, np.linspace(1.7, 4.3, count), np.linspace(-2.9, -7.1, count))
-        is_linear = all(np.allclose(values_at(probe), matrix @ probe + constants, atol=1e-6) for probe in probes)
+        positive_point = np.linspace(1.7, 4.3, count)
+        negative_point = np.linspace(-2.9, -7.1, count)
+        probes = (solution, positive_point, negative_point)
+        is_linear = all(
+            np.allclose(values_at(probe), matrix @ probe + constants, atol=_LINEARITY_TOLERANCE) for probe in probes
+        )
     except (ValueError, TypeError):
         is_linear = False
     if not is_linear or np.linalg.cond(matrix) > _WORST_CONDITION_NUMBER:

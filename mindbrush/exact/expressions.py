@@ -50,7 +50,10 @@ def _to_python(text: str) -> str:
 
 
 def evaluate(node: ast.expr, names: Mapping[str, Any]) -> Any:
-    """Fractions stay exact. No step can take long: lengths, sizes and degrees are bounded."""
+    """Compute a parsed expression.
+
+    Fractions stay exact. No step can take long: lengths, sizes and degrees are bounded.
+    """
     try:
         return _value(node, names)
     except ExactError:
@@ -64,7 +67,7 @@ def evaluate(node: ast.expr, names: Mapping[str, Any]) -> Any:
 def _value(node: ast.expr, names: Mapping[str, Any]) -> Any:
     match node:
         case ast.Constant(value=int() | float() as number):
-            return _checked(Fraction(str(number)))
+            return _require_usable(Fraction(str(number)))
         case ast.Name(id=name):
             return _look_up(name, names)
         case ast.UnaryOp(op=ast.USub(), operand=operand):
@@ -72,10 +75,10 @@ def _value(node: ast.expr, names: Mapping[str, Any]) -> Any:
         case ast.UnaryOp(op=ast.UAdd(), operand=operand):
             return _value(operand, names)
         case ast.BinOp(left=left, op=operator, right=right) if type(operator) in OPERATORS:
-            return _checked(_apply(operator, _value(left, names), _value(right, names)))
+            return _require_usable(_apply(operator, _value(left, names), _value(right, names)))
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name in FUNCTIONS:
             values = [_argument_value(argument, names) for argument in arguments]
-            return _checked(FUNCTIONS[name](*values))
+            return _require_usable(FUNCTIONS[name](*values))
     raise ExactError(f'"{ast.unparse(node)}" is not allowed; the functions are {", ".join(FUNCTIONS)} and solve')
 
 
@@ -102,7 +105,8 @@ def _argument_value(node: ast.expr, names: Mapping[str, Any]) -> Any:
     return _value(node, names)
 
 
-def _checked(value: Any) -> Any:
+def _require_usable(value: Any) -> Any:
+    """Return the value, with an int as a fraction. Raise if its type is not allowed or it is too large."""
     if isinstance(value, int):
         value = Fraction(value)
     if not isinstance(value, Fraction | float | datetime.date | datetime.timedelta | Polynomial):

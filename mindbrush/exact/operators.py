@@ -13,6 +13,7 @@ from .errors import ExactError
 
 HIGHEST_DEGREE = 10
 _LARGEST_EXACT_EXPONENT = 1000
+_ROUNDING_ERROR = 1e-14  # A sum that is this small, relative to its first operand, is taken as zero.
 
 _Operator = Callable[[Any, Any], Any]
 
@@ -23,8 +24,8 @@ def _power(base: Any, exponent: Any) -> Any:
             raise ExactError("it is not a polynomial")
         return base ** int(exponent)
     if base < 0 and _is_odd_root(exponent):  # Python would give a complex number for (-8)^(1/3).
-        size = float(-base) ** float(exponent)
-        return size if exponent.numerator % 2 == 0 else -size
+        magnitude = float(-base) ** float(exponent)
+        return magnitude if exponent.numerator % 2 == 0 else -magnitude
     if abs(exponent) <= _LARGEST_EXACT_EXPONENT:
         return base**exponent
     return float(base) ** float(exponent)
@@ -34,8 +35,8 @@ def _is_odd_root(exponent: Any) -> bool:
     return isinstance(exponent, Fraction) and exponent.denominator > 1 and exponent.denominator % 2 == 1
 
 
-def _additive(apply: _Operator) -> _Operator:
-    """Add or subtract. Times go through UTC, since Python's own sums ignore daylight saving time."""
+def _with_date_rules(apply: _Operator) -> _Operator:
+    """Wrap + or -. Times go through UTC, since Python's own sums ignore daylight saving time."""
 
     def call(left: Any, right: Any) -> Any:
         operands = (left, right)
@@ -44,7 +45,7 @@ def _additive(apply: _Operator) -> _Operator:
         if has_plain_date and has_part_of_a_day:
             raise ExactError("a date has no time of day; use time()")
         result = apply(_in_utc(left), _in_utc(right))
-        if isinstance(result, float) and abs(result) < 1e-14 * abs(left):  # Only a rounding error is left.
+        if isinstance(result, float) and abs(result) < _ROUNDING_ERROR * abs(left):
             return 0.0
         if isinstance(result, datetime.datetime):
             time = left if isinstance(left, datetime.datetime) else right
@@ -60,8 +61,11 @@ def _in_utc(value: Any) -> Any:
     return value
 
 
-def _refusing_polynomials(apply: _Operator) -> _Operator:
-    """With // and %, numpy would do polynomial division, which is not what the equation means."""
+def _without_polynomials(apply: _Operator) -> _Operator:
+    """Wrap an operator so that it refuses polynomials.
+
+    With // and %, numpy would do polynomial division, which is not what the equation means.
+    """
 
     def call(left: Any, right: Any) -> Any:
         if isinstance(left, Polynomial) or isinstance(right, Polynomial):
@@ -72,11 +76,11 @@ def _refusing_polynomials(apply: _Operator) -> _Operator:
 
 
 OPERATORS: dict[type, _Operator] = {
-    ast.Add: _additive(operator.add),
-    ast.Sub: _additive(operator.sub),
+    ast.Add: _with_date_rules(operator.add),
+    ast.Sub: _with_date_rules(operator.sub),
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
-    ast.FloorDiv: _refusing_polynomials(operator.floordiv),
-    ast.Mod: _refusing_polynomials(operator.mod),
+    ast.FloorDiv: _without_polynomials(operator.floordiv),
+    ast.Mod: _without_polynomials(operator.mod),
     ast.Pow: _power,
 }

@@ -22,7 +22,7 @@ GENERATORS: dict[str, type[Generator]] = load_entries(
     "layout_only.LayoutOnly",
 )
 
-_FREE_GENERATORS = ("comfyui", "diffusers")
+_UNPAID_GENERATORS = ("comfyui", "diffusers")
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def _check_name(name: str) -> None:
 async def first_available(services: Services) -> Available:
     """Try the configured generator, then a running ComfyUI, then diffusers. A paid one is never tried unasked."""
     configured = services.settings.generator
-    names = [name for name in _FREE_GENERATORS if name != configured]
+    names = [name for name in _UNPAID_GENERATORS if name != configured]
     if configured:
         names.insert(0, configured)
     faults: list[str] = []

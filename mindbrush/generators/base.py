@@ -23,7 +23,7 @@ from .policy import DrawPlan, plan_drawing
 
 
 class DrawOptions(Frozen):
-    """A zero leaves the choice to the generator."""
+    """How to draw. A width, height, steps or cfg of zero leaves the choice to the generator."""
 
     seed: int = Field(default=0, ge=0, lt=2**64)
     width: int = Field(default=0, ge=0, le=limits.SIDE)
@@ -43,7 +43,7 @@ class PaintJob:
     prompt: str
     pictures: Sequence[Picture]
     edits: bool
-    """If this is true, the first picture is the canvas."""
+    """Whether the first picture is the canvas, the one that is edited."""
     width: int
     height: int
     options: DrawOptions
@@ -99,7 +99,10 @@ class Generator(ABC):
         return (await self.profile()).name
 
     async def profile_for(self, brief: Brief) -> Profile:
-        """Override this if the sizes are known only once the model for this brief is on disk."""
+        """Return the profile to draw this brief with.
+
+        Override this if the sizes are known only once the model for this brief is on disk.
+        """
         return await self.profile()
 
     async def release_gpu(self) -> None:  # noqa: B027
@@ -109,17 +112,18 @@ class Generator(ABC):
         profile = await self.profile_for(brief)
         plan = plan_drawing(brief, profile, self.model or self.name, (options.width, options.height))
         width, height = profile.size_limits.nearest(*plan.sizing.drawn)
-        job = PaintJob(plan.prompt, plan.pictures, plan.canvas is not None, width, height, options)
+        has_canvas = plan.canvas is not None
+        job = PaintJob(plan.prompt, plan.pictures, has_canvas, width, height, options)
 
         started = time.monotonic()
         painted = await self.paint(job)
         journal = Journal("draw", warnings=[*plan.warnings, *painted.warnings])
         journal.record(started, kind="draw", name=f"{self.name}: {painted.model}, seed {options.seed}")
-        pictures = [await in_thread(_at_final_size, picture, plan) for picture in painted.pictures]
+        pictures = [await in_thread(_scale_to_final_size, picture, plan) for picture in painted.pictures]
         return Drawing(pictures, painted.model, journal)
 
 
-def _at_final_size(picture: Picture, plan: DrawPlan) -> Picture:
+def _scale_to_final_size(picture: Picture, plan: DrawPlan) -> Picture:
     size = plan.sizing.final_size(picture.size)
     if picture.size == size:
         return picture

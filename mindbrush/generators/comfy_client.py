@@ -6,6 +6,7 @@ import json
 import re
 import uuid
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Annotated, Any, TypeVar
 
 import aiohttp
@@ -61,7 +62,7 @@ class _QueueReply(BaseModel, defer_build=True):
     queue_pending: list[_QueueItem]
 
     def prompt_ids(self) -> list[str]:
-        return [item[1] for item in self.queue_running + self.queue_pending]
+        return [prompt_id for _, prompt_id, *_ in self.queue_running + self.queue_pending]
 
 
 class _HistoryEvent(BaseModel, defer_build=True):
@@ -106,7 +107,7 @@ class ComfyClient:
         """Return the values that an input of a node offers, such as the files of a loader."""
         data = await self._get(f"/object_info/{class_type}")
         if class_type in data:
-            info = self._validated(data[class_type], _ObjectInfo)
+            info = self._validate(data[class_type], _ObjectInfo)
             match info.input.required.get(input_name):
                 case [list(choices), *_]:  # Older nodes write [["a", "b"], {...}].
                     return choices
@@ -117,7 +118,7 @@ class ComfyClient:
     async def upload_as_loader_node(self, picture: Picture) -> dict[str, Any]:
         """Return a Load Image node for the picture. It goes to ComfyUI's temporary folder, which a restart empties."""
         request = Request("POST", "/upload/image").with_form({"type": "temp"}, [("image", picture)])
-        uploaded = self._validated(self._json(await self._send(request)), _UploadReply)
+        uploaded = self._validate(self._parse_json(await self._send(request)), _UploadReply)
         return {"class_type": "LoadImage", "inputs": {"image": f"{uploaded.name} [temp]"}}
 
     async def download(self, entry: Mapping[str, str]) -> bytes:
@@ -140,11 +141,11 @@ class ComfyClient:
         """Return the outputs by node id. After a timeout, a cancel or an error, the prompt is taken off the queue."""
         client_id = uuid.uuid4().hex
         seconds = self.services.settings.image_timeout
-        progress = asyncio.ensure_future(self._show_progress(client_id))
+        progress_task = asyncio.ensure_future(self._show_progress(client_id))
         unfinished_id = None
         try:
-            data = self._json(await self._post("/prompt", {"prompt": graph, "client_id": client_id}))
-            queued = self._validated(data, _PromptReply)
+            data = self._parse_json(await self._post("/prompt", {"prompt": graph, "client_id": client_id}))
+            queued = self._validate(data, _PromptReply)
             unfinished_id = queued.prompt_id
             if queued.node_errors:  # ComfyUI would run the outputs that are valid, and report a success.
                 raise GeneratorError(f"{self.label} refused part of the workflow: {_details(json.dumps(data))}.")
@@ -153,7 +154,7 @@ class ComfyClient:
         except asyncio.TimeoutError:
             raise GeneratorError(f'{self.label} did not finish in {seconds:g} s. Raise "image_timeout".') from None
         finally:
-            progress.cancel()
+            progress_task.cancel()
             if unfinished_id:
                 await self._cancel(unfinished_id)
         if finished.status.status_str != "success":
@@ -170,7 +171,7 @@ class ComfyClient:
         while True:
             try:
                 # The queue is read first. In the other order, a prompt that ends in between would seem lost.
-                queue = self._validated(await self._get("/queue"), _QueueReply)
+                queue = self._validate(await self._get("/queue"), _QueueReply)
                 history = await self._get(f"/history/{prompt_id}")
             except UnreachableError:
                 missed_polls += 1
@@ -179,7 +180,7 @@ class ComfyClient:
             else:
                 missed_polls = 0
                 if prompt_id in history:
-                    return self._validated(history[prompt_id], _HistoryEntry)
+                    return self._validate(history[prompt_id], _HistoryEntry)
                 if prompt_id not in queue.prompt_ids():
                     raise UnreachableError(
                         f"{self.label} lost the job: it was restarted, or its queue was cleared. Run again."
@@ -187,7 +188,7 @@ class ComfyClient:
             await asyncio.sleep(_POLL_SECONDS)
 
     async def _show_progress(self, client_id: str) -> None:
-        """Drawing goes on without a progress bar if the websocket fails."""
+        """Pass ComfyUI's progress to the host. Drawing goes on without a progress bar if the websocket fails."""
         url = f"{self.endpoint.url}/ws?clientId={client_id}"
         with contextlib.suppress(aiohttp.ClientError, OSError, ValueError, LookupError):
             async with aiohttp.ClientSession() as session, session.ws_connect(url, ssl=tls_context()) as socket:
@@ -199,15 +200,15 @@ class ComfyClient:
                         self.services.host.steps(event["data"]["value"], event["data"]["max"])
 
     async def _get(self, path: str) -> dict[str, Any]:
-        return self._json(await self._send(Request("GET", path)))
+        return self._parse_json(await self._send(Request("GET", path)))
 
     async def _post(self, path: str, body: object) -> Response:
         return await self._send(Request("POST", path).with_json(body))
 
     async def _send(self, request: Request) -> Response:
         request = request._replace(url=self.endpoint.url + request.url, limit=limits.STATE_BYTES)
-        if request.body:  # After any other status it may have taken effect, so it is not sent again.
-            request = request._replace(retry=(429,))
+        if request.body:  # After any other error it may have taken effect, so it is not sent again.
+            request = request._replace(retry=(HTTPStatus.TOO_MANY_REQUESTS,))
         try:
             response = await self.services.web.send(self.endpoint, request)
         except SourceError as error:
@@ -222,13 +223,13 @@ class ComfyClient:
             raise UnreachableError(message)
         raise GeneratorError(message)
 
-    def _json(self, response: Response) -> dict[str, Any]:
+    def _parse_json(self, response: Response) -> dict[str, Any]:
         data = response.json()
         if not is_answer(data):
             raise self._not_comfyui_error(response.text)
         return data
 
-    def _validated(self, data: object, schema: type[Schema]) -> Schema:
+    def _validate(self, data: object, schema: type[Schema]) -> Schema:
         try:
             return schema.model_validate(data)
         except ValidationError:
@@ -243,4 +244,6 @@ class ComfyClient:
 def _details(body: str) -> str:
     """Return what is wrong with each input of a refused workflow, or else the body's own message."""
     details = "; ".join(_DETAILS.findall(body))
-    return details[:_MOST_DETAIL_CHARS] or error_text(body)
+    if not details:
+        return error_text(body)
+    return details[:_MOST_DETAIL_CHARS]

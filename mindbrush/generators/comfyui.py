@@ -58,15 +58,15 @@ class ComfyServer(Generator):
         return dataclasses.replace(TEXT_ONLY, usual_side=QWEN.usual_side)
 
     async def paint(self, job: PaintJob) -> Painted:
-        graph = await self._graph(job)
+        graph = await self._build_graph(job)
         outputs = await self.client.run(graph)
-        files = [await self.client.download(entry) for entry in outputs["show"]["images"]]
-        pictures = [await self.client.open_picture(file) for file in files]
+        downloads = [await self.client.download(entry) for entry in outputs["show"]["images"]]
+        pictures = [await self.client.open_picture(data) for data in downloads]
         warnings = outputs.get("draw", {}).get("warnings", ())
         return Painted(pictures, graph["model"]["inputs"]["unet_name"], warnings)
 
     async def _find_files(self) -> dict[str, str]:
-        """Return the file of each part that the server has."""
+        """Return the file of each part that the server has. The first call also sets `self.model`."""
         if self._files is not None:
             return self._files
         await self.client.check()
@@ -93,7 +93,7 @@ class ComfyServer(Generator):
         self.model = files.get("generate") or files["edit"]
         return files
 
-    async def _graph(self, job: PaintJob) -> ApiWorkflow:
+    async def _build_graph(self, job: PaintJob) -> ApiWorkflow:
         files = await self._find_files()
         options = job.options
         uses_edit_model = bool(job.pictures) or "generate" not in files
@@ -110,6 +110,7 @@ class ComfyServer(Generator):
             graph["canvas"] = await self.client.upload_as_loader_node(references.pop(0))
         for number, reference in enumerate(references, 1):
             graph[f"reference_{number}"] = await self.client.upload_as_loader_node(reference)
+        # A link is a node's id and the index of its output.
         links = {name: [name, 0] for name in graph}
 
         if options.lora:

@@ -19,6 +19,7 @@ from .hosted import LONGEST_INPUT_SIDE, Hosted
 _PATH = "/api/v1/services/aigc/multimodal-generation/generation"
 # An input picture may have 10 MB after base64 has added a third.
 _MOST_INPUT_BYTES = 7_000_000
+_SEED_LIMIT = 2**31  # The service takes only seeds below this.
 
 
 class _DashScopePart(BaseModel, defer_build=True):
@@ -72,7 +73,7 @@ def _parameters(job: PaintJob) -> dict[str, Any]:
     parameters = {
         "size": f"{job.width}*{job.height}",
         "n": job.options.count,
-        "seed": job.options.seed % 2**31,
+        "seed": job.options.seed % _SEED_LIMIT,
         "prompt_extend": False,  # It would rewrite the master prompt.
         "watermark": False,
     }
@@ -89,7 +90,7 @@ def _data_url(picture: Picture) -> str:
 
 
 def _picture_urls(data: dict[str, Any]) -> list[str]:
-    """A reply that does not fit the schema has no pictures."""
+    """Return the addresses of the drawn pictures. A reply that does not fit the schema has no pictures."""
     try:
         reply = _DashScopeReply.model_validate(data)
     except ValidationError:

@@ -52,7 +52,7 @@ class Diffusers(Generator):
         self._edit_model = edit_model or self.settings.image_models.get("diffusers-edit", "")
 
     def resolve_models(self) -> Models:
-        """This imports torch, to see the GPU."""
+        """Return the models to draw with, and set `self.model`. This imports torch, to see the GPU."""
         gpu_gb, _ = total_memory(self.services.host.device())
         models = choose_models(self.model, self._edit_model, gpu_gb)
         self.model = models.generate
@@ -68,9 +68,10 @@ class Diffusers(Generator):
         return QWEN_PROFILE if models.edit else TEXT_ONLY
 
     async def profile_for(self, brief: Brief) -> Profile:
-        """Any pipeline can be named, so its own files say at what size it draws."""
+        """Return the profile with the size that the pipeline's own files give. This downloads them if need be."""
         profile = await self.profile()
-        side = await in_thread(self._usual_side, bool(brief.references) and profile.edits)
+        with_pictures = bool(brief.references) and profile.edits
+        side = await in_thread(self._usual_side, with_pictures)
         return dataclasses.replace(profile, usual_side=side, usual_side_with_pictures=side)
 
     async def paint(self, job: PaintJob) -> Painted:
@@ -83,7 +84,7 @@ class Diffusers(Generator):
         try:
             return await in_thread(self._paint, name, folder, device, job, cancelled)
         finally:
-            cancelled.set()
+            cancelled.set()  # If this task was cancelled, the thread is still drawing and must be told.
 
     def _model_name(self, with_pictures: bool) -> str:
         models = self.resolve_models()
@@ -92,8 +93,8 @@ class Diffusers(Generator):
     def _describe(self, name: str) -> str:
         if pipeline_files.on_disk(name):
             return name
-        size = sum(self._files_to_download(name).values())
-        return f"{name} (a download of {size / GB:.1f} GB when first needed)"
+        download_bytes = sum(self._files_to_download(name).values())
+        return f"{name} (a download of {download_bytes / GB:.1f} GB when first needed)"
 
     def _files_to_download(self, name: str) -> dict[str, int]:
         if self.settings.offline:
@@ -101,6 +102,7 @@ class Diffusers(Generator):
         return pipeline_files.listing(name)
 
     def _fetch(self, name: str) -> Path:
+        """Return the model's folder, after downloading it if it is not on disk."""
         if folder := pipeline_files.on_disk(name):
             return folder
         files = self._files_to_download(name)
@@ -130,7 +132,7 @@ class Diffusers(Generator):
             return Painted(pictures, name, warnings)
 
         try:
-            return IMAGE_MODEL.use((folder, lora, strength), load, paint, cancelled) or Painted([], name)
+            painted = IMAGE_MODEL.use((folder, lora, strength), load, paint, cancelled)
         except ModelFailedError as error:
             remedy = (
                 "Draw smaller, or choose a smaller model."
@@ -138,3 +140,6 @@ class Diffusers(Generator):
                 else "Check the model and the LoRA."
             )
             raise GeneratorError(f"{name} failed on {device}: {error} {remedy}") from None
+        if painted is None:  # It was cancelled while it waited for its turn.
+            return Painted([], name)
+        return painted

@@ -20,6 +20,7 @@ from ..weights.pipeline_files import components, read_index
 from .base import PaintJob
 
 _WORKING_GB = 4  # Drawing needs this much GPU memory besides the weights.
+_WORKING_GB_BY_PART = 2  # This much is allowed for when only one part is on the GPU at a time.
 _QWEN_PROMPT_TOKENS = 1024  # By default, Qwen-Image silently cuts the prompt at 512.
 _PIXELS_PER_LATENT = 8
 
@@ -34,7 +35,10 @@ def usual_side(folder: Path) -> int:
 
 
 def choose_dtype(class_name: str, device: str) -> torch.dtype:
-    """Only the older UNet models are safe in float16. Transformers overflow in it and draw black."""
+    """Return the dtype to load the weights in.
+
+    Only the older UNet models are safe in float16. Transformers overflow in it and draw black.
+    """
     if device == "cpu":
         return torch.float32
     is_unet = class_name.startswith(("StableDiffusion", "LatentConsistency")) and "Diffusion3" not in class_name
@@ -42,9 +46,10 @@ def choose_dtype(class_name: str, device: str) -> torch.dtype:
 
 
 def choose_offload(parts_gb: Sequence[float], gpu_gb: float) -> Literal["none", "by part", "by layer"]:
+    """Say how much must wait in RAM: nothing, all but the running part, or all but the running layer."""
     if sum(parts_gb) + _WORKING_GB <= gpu_gb:
         return "none"
-    if max(parts_gb) + _WORKING_GB / 2 <= gpu_gb:
+    if max(parts_gb) + _WORKING_GB_BY_PART <= gpu_gb:
         return "by part"
     return "by layer"
 
@@ -59,7 +64,10 @@ def _check_is_built_in(folder: Path, class_name: str) -> None:
 
 
 def _is_known_library(library: str) -> bool:
-    """A part may also come from a module of diffusers, as the safety checker comes from "stable_diffusion"."""
+    """Say whether a part's library is built in.
+
+    A part may also come from a module of diffusers, as the safety checker comes from "stable_diffusion".
+    """
     return library in ("diffusers", "transformers") or hasattr(diffusers.pipelines, library)
 
 
@@ -80,8 +88,10 @@ def _weights_gb(module: torch.nn.Module) -> float:
 
 def _safe_pictures(result: Any, warn: Callable[[str], None]) -> list[Picture]:
     """Leave out the pictures that the safety checker has replaced with black ones."""
-    flags = getattr(result, "nsfw_content_detected", None) or [False] * len(result.images)
-    safe_images = [image for image, is_refused in zip(result.images, flags, strict=True) if not is_refused]
+    refusals = getattr(result, "nsfw_content_detected", None)
+    if not refusals:  # The pipeline has no safety checker.
+        refusals = [False] * len(result.images)
+    safe_images = [image for image, is_refused in zip(result.images, refusals, strict=True) if not is_refused]
     if not safe_images:
         raise GeneratorError("The model's safety checker refused the picture. Reword the request, or change the seed.")
     refused_count = len(result.images) - len(safe_images)
@@ -128,10 +138,10 @@ class DiffusersPipeline:
     ) -> list[Picture]:
         """Draw the job. This blocks, and calls `show` with the steps that are done and the steps in all."""
 
-        def after_step(pipe: Any, step: int, _: object, tensors: dict[str, Any]) -> dict[str, Any]:
+        def after_step(pipe: Any, step_index: int, _: object, tensors: dict[str, Any]) -> dict[str, Any]:
             if cancelled.is_set():  # The pipeline's own interrupt flag would still decode a picture.
                 raise GeneratorError("Drawing was cancelled.")
-            steps_done = step + 1
+            steps_done = step_index + 1
             show(steps_done, getattr(pipe, "num_timesteps", steps_done))
             return tensors
 
@@ -199,14 +209,17 @@ class DiffusersPipeline:
         tokenizers = [part for name, part in parts if name.startswith("tokenizer") and part is not None]
         if not tokenizers:
             return
-        longest = max(tokenizers, key=lambda tokenizer: tokenizer.model_max_length)
-        limit = arguments.get("max_sequence_length", longest.model_max_length)
-        length = len(longest.tokenize(prompt))
+        tokenizer_with_highest_limit = max(tokenizers, key=lambda tokenizer: tokenizer.model_max_length)
+        limit = arguments.get("max_sequence_length", tokenizer_with_highest_limit.model_max_length)
+        length = len(tokenizer_with_highest_limit.tokenize(prompt))
         if length > limit:
             warn(f"The model reads only the first {limit} of the prompt's {length} tokens.")
 
     def _release_gpu(self) -> None:
-        """The judge and ComfyUI's own models need the GPU, and cannot ask this pipeline to move."""
+        """Move the pipeline off the GPU.
+
+        The judge and ComfyUI's own models need the GPU, and cannot ask this pipeline to move.
+        """
         if self.fits_on_gpu:
             self.pipe.to("cpu", silence_dtype_warnings=True)
         self.pipe.maybe_free_model_hooks()

@@ -4,6 +4,7 @@ import base64
 import re
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from http import HTTPStatus
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
@@ -45,6 +46,7 @@ class Hosted(Generator):
     most_pictures: ClassVar[int] = 10
 
     def endpoint(self, vendor: Vendor | None = None) -> Endpoint:
+        """Return the service's address and key, or raise if it may not be used. An empty `self.model` is filled in."""
         vendor = vendor or self.vendor
         endpoint = self.settings.endpoint(vendor)
         if self.settings.offline and not is_loopback(endpoint.url):
@@ -61,12 +63,14 @@ class Hosted(Generator):
 
     async def check(self) -> str:
         endpoint = self.endpoint()
-        request = Request("GET", f"{endpoint.url}/models", _bearer(endpoint))
+        request = Request("GET", f"{endpoint.url}/models", _authorization_header(endpoint))
         try:
             response = await self.services.web.send(endpoint, request)
         except SourceError as error:
             raise UnreachableError(f"Cannot reach {endpoint.label}: {error}. Check its address.") from None
-        if response.status == 401:  # Any other error may only mean that the models cannot be listed.
+        if (
+            response.status == HTTPStatus.UNAUTHORIZED
+        ):  # Any other error may only mean that the models cannot be listed.
             raise _explain_rejection(endpoint, response)
         return f"{self.model or 'the model'} on {endpoint.label}"
 
@@ -91,12 +95,13 @@ class Hosted(Generator):
         if job.options.count > self.most_pictures:
             raise InputError(f"{endpoint.vendor.label} draws at most {self.most_pictures} pictures at once.")
         self.services.host.progress(f"Drawing on {endpoint.label}")
+        bytes_per_picture = 2 * limits.PICTURE_BYTES  # This leaves room for base64 and the JSON around it.
         request = Request(
             "POST",
             url,
-            _bearer(endpoint),
-            limit=2 * limits.PICTURE_BYTES * job.options.count,
-            retry=(429,),
+            _authorization_header(endpoint),
+            limit=bytes_per_picture * job.options.count,
+            retry=(HTTPStatus.TOO_MANY_REQUESTS,),
             seconds=self.settings.image_timeout,
         )
         if file_field:
@@ -141,7 +146,7 @@ class Hosted(Generator):
             ) from None
 
 
-def _bearer(endpoint: Endpoint) -> dict[str, str]:
+def _authorization_header(endpoint: Endpoint) -> dict[str, str]:
     return {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
 
 

@@ -12,7 +12,7 @@ class LayoutOnly(Generator):
 
     @property
     def is_local(self) -> bool:
-        return False  # it uses no GPU
+        return False  # It uses no GPU.
 
     async def check(self) -> str:
         return "layout: lettering, pictures and diagrams are set by code, and nothing is painted"
@@ -21,7 +21,7 @@ class LayoutOnly(Generator):
         return TEXT_ONLY
 
     async def paint(self, job: PaintJob) -> Painted:
-        """This is reached only by a request for which no layout could be made."""
+        """Raise an error. This is reached only by a request for which no layout could be made."""
         raise GeneratorError(
             "The layout generator paints nothing, and found no lettering, picture or diagram to set. "
             "Quote the lettering, give a picture, or choose a generator with an image model."

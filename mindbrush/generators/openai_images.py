@@ -14,7 +14,10 @@ class OpenAIImages(Hosted):
     family = GPT_IMAGE
 
     async def target(self) -> str:
-        """Every input picture is charged, so a run chooses no more references than it does for Qwen-Image."""
+        """Return Qwen-Image's profile name.
+
+        Every input picture is charged, so a run chooses no more references than it does for Qwen-Image.
+        """
         return QWEN.name
 
     async def request_pictures(self, job: PaintJob) -> list[Picture]:

@@ -15,6 +15,7 @@ from ..state import Brief, Mode, Reference
 
 SEED_INPUTS = ("seed", "noise_seed")
 """The inputs of a ComfyUI node that hold a seed."""
+_SEED_LIMIT = 2**64  # ComfyUI and torch take only seeds below this.
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,10 @@ class DrawPlan:
 
 
 def plan_drawing(brief: Brief, profile: Profile, model_name: str, own_size: Size = (0, 0)) -> DrawPlan:
-    """`model_name` is for messages. `own_size` is the size that is set on the generator, with 0 for an open side."""
+    """Decide the prompt, the pictures and the size to draw a brief with.
+
+    `model_name` is for messages. `own_size` is the size that is set on the generator, with 0 for an open side.
+    """
     warnings = []
     if brief.references and not profile.slots:
         warnings.append(f"{model_name} takes no pictures, so it drew from words alone.")
@@ -66,4 +70,4 @@ def needs_edit_model(brief: Brief) -> bool:
 
 def next_seed(seed: int) -> int:
     """Return the seed for a repair. With the same one, an unchanged prompt would give the same picture."""
-    return (seed + 1) % 2**64
+    return (seed + 1) % _SEED_LIMIT

@@ -11,6 +11,7 @@ from .base import PaintJob
 from .hosted import Hosted
 
 EDITOR = Vendor("vllm-omni-edit", "vLLM-Omni", key_variable="VLLM_API_KEY")
+_SEED_LIMIT = 2**32  # Only seeds below this are sent.
 
 
 class VllmOmni(Hosted):
@@ -25,7 +26,7 @@ class VllmOmni(Hosted):
             "prompt": job.prompt,
             "size": f"{job.width}x{job.height}",
             "n": options.count,
-            "seed": options.seed % 2**32,
+            "seed": options.seed % _SEED_LIMIT,
             "negative_prompt": options.negative_prompt or " ",  # Without one, there is no guidance.
         }
         if options.steps:

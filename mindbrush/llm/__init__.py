@@ -30,7 +30,8 @@ def provider_of(choice: ModelChoice, settings: Settings) -> str:
     provider = settings.llm if choice.provider == "default" else choice.provider
     provider = _OTHER_SPELLINGS.get(provider, provider)
     if provider not in PROVIDER_NAMES:
-        raise SettingsError(f'There is no provider "{provider}". Choose one of: {", ".join(PROVIDER_NAMES[1:])}.')
+        choices = ", ".join(name for name in PROVIDER_NAMES if name != "default")
+        raise SettingsError(f'There is no provider "{provider}". Choose one of: {choices}.')
     return provider
 
 

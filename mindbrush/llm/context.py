@@ -8,6 +8,7 @@ from .prompt import Attachment, Evidence, TemplatePrompt, attachments_of
 _PICTURE_SIDES = (1024, 768, 512, 384, 256)
 _PATCH_SIDE = 28  # A vision model turns a square of at least this many pixels into one token.
 _TOKENS_AROUND_A_PICTURE = 32
+_BYTES_PER_TOKEN = 3
 
 
 @dataclass(frozen=True)
@@ -19,9 +20,13 @@ class Fit:
 
 
 def fit_prompt(prompt: TemplatePrompt, room: int) -> Fit:
-    """`room` is the number of tokens that is left for pictures and evidence."""
+    """Choose the pictures' size and the evidence that fit.
+
+    `room` is the number of tokens that is left for pictures and evidence.
+    """
     # The request's own pictures cannot be left out, so they shrink until half the room is left for evidence.
-    own_pictures = _shrunk(prompt.attachments, room // 2 if prompt.evidence else room)
+    room_for_pictures = room // 2 if prompt.evidence else room
+    own_pictures = _shrink_to_fit(prompt.attachments, room_for_pictures)
     room -= _tokens_of_pictures(own_pictures)
     kept = []
     for item in prompt.evidence:
@@ -33,11 +38,14 @@ def fit_prompt(prompt: TemplatePrompt, room: int) -> Fit:
 
 
 def estimate_tokens(text: str) -> int:
-    """The estimate is on the high side for English, and is one token a character for Chinese."""
-    return len(text.encode("utf-8", "replace")) // 3 + 1
+    """Guess a text's number of tokens.
+
+    The estimate is on the high side for English, and is one token a character for Chinese.
+    """
+    return len(text.encode("utf-8", "replace")) // _BYTES_PER_TOKEN + 1
 
 
-def _shrunk(attachments: Sequence[Attachment], most_tokens: int) -> list[Attachment]:
+def _shrink_to_fit(attachments: Sequence[Attachment], most_tokens: int) -> list[Attachment]:
     """Return the pictures at the largest size that fits, or else at the smallest."""
     for side in _PICTURE_SIDES:
         smaller = [Attachment(item.label, item.picture, min(item.side, side)) for item in attachments]

@@ -53,18 +53,19 @@ class Decoder:
         matcher = llguidance.LLMatcher(self.vocabulary, grammar, log_level=0)
 
         def mask_forbidden_tokens(tokens: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-            written = tokens.shape[1] - prompt_length
-            if written:
-                matcher.consume_token(int(tokens[0, -1]))
-            if written % _TOKENS_BETWEEN_UPDATES == 0:
-                show(written)
+            written_count = tokens.shape[1] - prompt_length
+            if written_count:
+                last_token_id = int(tokens[0, -1])
+                matcher.consume_token(last_token_id)
+            if written_count % _TOKENS_BETWEEN_UPDATES == 0:
+                show(written_count)
             allowed = np.frombuffer(matcher.compute_logit_bias(), np.uint8) != 0
             if matcher.is_error():
                 raise ModelError(f"cannot follow the schema: {matcher.get_error()}")
             forbidden = ~torch.from_numpy(allowed).to(scores.device)
             return scores.masked_fill(forbidden, float("-inf"))
 
-        end_token = self.vocabulary.eos_token
+        end_token_id = self.vocabulary.eos_token
         # The check runs before each layer, since reading a long prompt is one step of many seconds.
         hooks = [layer.register_forward_pre_hook(stop_if_due) for layer in self._layers()]
         try:
@@ -74,15 +75,16 @@ class Decoder:
                     max_new_tokens=call.max_tokens,
                     do_sample=False,
                     logits_processor=transformers.LogitsProcessorList([mask_forbidden_tokens]),
-                    eos_token_id=end_token,
-                    pad_token_id=end_token,
+                    eos_token_id=end_token_id,
+                    pad_token_id=end_token_id,
                 )
-                reply = sequences[0, prompt_length:].tolist()
+                reply_ids = sequences[0, prompt_length:].tolist()
         finally:
             for hook in hooks:
                 hook.remove()
-        text = self.processor.tokenizer.decode(reply, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        return Completion(to_json(text), tokens_in=prompt_length, tokens_out=len(reply), cut_off=reply[-1] != end_token)
+        text = self.processor.tokenizer.decode(reply_ids, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        is_cut_off = reply_ids[-1] != end_token_id
+        return Completion(to_json(text), tokens_in=prompt_length, tokens_out=len(reply_ids), cut_off=is_cut_off)
 
     def _layers(self) -> list[torch.nn.Module]:
         layers: list[torch.nn.Module] = []
@@ -122,7 +124,7 @@ def _grammar(schema: dict[str, Any]) -> tuple[str, Callable[[str], str]]:
     name, field = fields[0]
     if len(fields) > 1 or field.get("type") != "string":
         spacing: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-        return llguidance.LLMatcher.grammar_from_json_schema(schema, defaults=spacing), str
+        return llguidance.LLMatcher.grammar_from_json_schema(schema, defaults=spacing), _keep_json
 
     def choice_to_json(text: str) -> str:
         return json.dumps({name: text.strip().lower()})
@@ -137,6 +139,11 @@ def _grammar(schema: dict[str, Any]) -> tuple[str, Callable[[str], str]]:
     max_length = field.get("maxLength", _DEFAULT_MAX_LENGTH)
     one_line = rf"[^\n]{{1,{max_length}}}"
     return llguidance.LLMatcher.grammar_from_regex(one_line), line_to_json
+
+
+def _keep_json(text: str) -> str:
+    """Return the text as it is, since it was decoded as JSON."""
+    return text
 
 
 def _dtype(device: str) -> torch.dtype:

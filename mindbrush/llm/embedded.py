@@ -38,7 +38,7 @@ class _FailedDownload:
 
 
 _failed_downloads: dict[str, _FailedDownload] = {}
-"""They are remembered, so that every stage of a run gets the same model and none waits for the hub again."""
+"""Failures by model name. They are kept so that every stage gets the same model, and none waits for the hub again."""
 
 
 class EmbeddedModel(ModelBackend):
@@ -49,7 +49,7 @@ class EmbeddedModel(ModelBackend):
     async def prepare(self) -> list[str]:
         if self._placement is not None:
             return []
-        self._placement, failures = await in_thread(self._choose)
+        self._placement, failures = await in_thread(self._choose_and_fetch)
         if failures:
             return [f"{' '.join(failures)} Using {self.name} instead."]
         return []
@@ -77,14 +77,14 @@ class EmbeddedModel(ModelBackend):
         try:
             return await in_thread(self._run, placement, call, cancelled)
         finally:
-            cancelled.set()
+            cancelled.set()  # If this task was cancelled, the thread is still decoding and must be told.
 
     def _models_that_fit(self) -> list[tuple[ModelSpec, str]]:
         device = self.host.device()
         return language_models.fitting(device, *total_memory(device))
 
-    def _choose(self) -> tuple[_Placement, list[str]]:
-        """Return where the best available model is, and why each better one could not be had."""
+    def _choose_and_fetch(self) -> tuple[_Placement, list[str]]:
+        """Return where the best available model is, and why each better one failed. This sets `self.name`."""
         if self.name:
             return _Placement(self._fetch(self.name, "once"), self.host.device()), []
         failures = []
@@ -96,7 +96,7 @@ class EmbeddedModel(ModelBackend):
             else:
                 self.name = spec.name
                 return _Placement(folder, device), failures
-        _failed_downloads.clear()
+        _failed_downloads.clear()  # No model is left, so the next run tries them all again.
         raise ModelError(f"{' '.join(failures)} Check the connection to huggingface.co, or choose another provider.")
 
     def _fetch_unless_it_failed_lately(self, spec: ModelSpec) -> Path:
@@ -141,7 +141,9 @@ class EmbeddedModel(ModelBackend):
         else:
             if cancelled.is_set():  # The host may have asked for a release while the model was still loading.
                 LANGUAGE_MODEL.release()
-            return completion or Completion("")
+            if completion is None:  # It was cancelled while it waited for its turn.
+                return Completion("")
+            return completion
         # This is outside the except block, where the traceback no longer keeps the weights alive.
         LANGUAGE_MODEL.release()
         raise ModelError(message)

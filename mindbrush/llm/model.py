@@ -27,6 +27,9 @@ ATTEMPTS = 3
 _REPLY_SHARE = 0.3
 _LONG_REPLY_SHARE = 0.5
 _MOST_CONTEXT_FOR_REPLIES = 32_000
+_SMALL_BELOW_BILLIONS = 2
+_MOST_MILLIONS_OF_A_CONTEXT = 50  # A name with "1M" gives a context length, not a size.
+# This matches "8b" in "qwen3-vl:8b-instruct" and "500m" in "smolvlm-500m".
 _SIZE_IN_A_NAME = re.compile(r"(?<![a-z0-9.])(\d+(?:\.\d+)?)([mb])(?![a-z0-9])")
 
 
@@ -110,8 +113,8 @@ class LanguageModel:
         )
 
     async def _complete(self, call: Call, template: str) -> Completion:
-        pictures = len(call.attachments)
-        log.debug("Asking %s the %s prompt, with %d pictures:\n%s", self.name, template, pictures, call.text)
+        picture_count = len(call.attachments)
+        log.debug("Asking %s the %s prompt, with %d pictures:\n%s", self.name, template, picture_count, call.text)
         started = time.monotonic()
         completion = await self.backend.complete(call)
         log.debug("Reply of %s to the %s prompt:\n%s", self.name, template, completion.text)
@@ -121,6 +124,7 @@ class LanguageModel:
         return completion
 
     def _shrink_context(self, reported_size: int | None) -> None:
+        """Lower the backend's context for the rest of the run: to the size that the server gave, or by half."""
         if reported_size and reported_size < self.backend.context:
             self.backend.context = reported_size
         else:
@@ -129,7 +133,7 @@ class LanguageModel:
     async def _build_call(
         self, prompt: TemplatePrompt, schema: dict[str, Any], correction: str, reply_share: float
     ) -> Call:
-        """The call holds as much of the evidence as fits the context."""
+        """Return the call, with as much of the evidence as fits the context."""
         context = self.backend.context
         reply_tokens = int(min(context, _MOST_CONTEXT_FOR_REPLIES) * reply_share)
         ending = _ending(schema, correction)
@@ -163,7 +167,10 @@ def _ending(schema: dict[str, Any], correction: str) -> str:
 
 
 def _is_one_value(schema: dict[str, Any]) -> bool:
-    """Such a reply follows from the question, and spelling out its form only confuses a small model."""
+    """Say whether the reply is a single value.
+
+    Such a reply follows from the question, and spelling out its form only confuses a small model.
+    """
     fields = list(schema["properties"].values())
     return len(fields) == 1 and fields[0].get("type") != "array"
 
@@ -175,6 +182,6 @@ def looks_small(name: str) -> bool:
     for number, unit in _SIZE_IN_A_NAME.findall(last_part):
         if unit == "b":
             billions.append(float(number))
-        elif float(number) > 50:  # A name with "1M" gives a context length, not a size.
+        elif float(number) > _MOST_MILLIONS_OF_A_CONTEXT:
             billions.append(float(number) / 1000)
-    return bool(billions) and max(billions) < 2
+    return bool(billions) and max(billions) < _SMALL_BELOW_BILLIONS

@@ -37,8 +37,9 @@ def explain_rejection(rejection: ServerRejectedError, endpoint: Endpoint, model:
     server = endpoint.label
     detail = error_text(rejection.body)
     if rejection.is_overflow:
-        size = _CONTEXT_SIZE.search(rejection.body)
-        return ContextOverflowError(f"{server} said: {detail}", int(size[1]) if size else None)
+        size_match = _CONTEXT_SIZE.search(rejection.body)
+        context_tokens = int(size_match[1]) if size_match else None
+        return ContextOverflowError(f"{server} said: {detail}", context_tokens)
     if rejection.status == 401 or _ABOUT_THE_KEY.search(detail):
         fault = "rejected the key" if endpoint.key else "wants a key, and none is stored for this address"
         return ModelError(f"{server} {fault} ({detail}). {endpoint.key_advice}")

@@ -67,7 +67,7 @@ async def unload_from_ollama(endpoint: Endpoint, model: str) -> None:
 
 
 def _open_client(endpoint: Endpoint) -> "AsyncOpenAI":
-    """This imports the SDK, which is slow, so call it in a thread."""
+    """Return a client for the endpoint. This imports the SDK, which is slow, so call it in a thread."""
     import openai
 
     # A proxy cannot reach this computer's own ports.

@@ -5,6 +5,7 @@ import io
 import urllib.request
 import zlib
 from collections.abc import Mapping
+from http import HTTPStatus
 from typing import Any
 
 import aiohttp
@@ -20,12 +21,13 @@ from .replies import error_text, is_answer
 from .tls import tls_context
 
 _LONGEST_WAIT = 5.0
-"""A longer Retry-After is not waited out: another source can answer sooner."""
+"""The most seconds to wait for a Retry-After. Beyond this, another source can answer sooner."""
 _DEFAULT_WAIT = 0.5
 _REDIRECT_STATUSES = (301, 302, 303, 307, 308)
-_THROTTLED_STATUSES = (202, 429)
+_THROTTLED_STATUSES = (202, 429)  # A 202 brings no result, and is taken to mean "come back later".
 _TEMPORARY_STATUSES = (202, 408, 429)
 _CHUNK_BYTES = 64 * 1024
+_HTTP_PORT = 80
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32  # With this, zlib tells the two formats apart by their header.
 _USUAL_ADVICE = {200: "Check its address, or run again later.", 401: "It wants a login. Check its address."}
 
@@ -35,6 +37,7 @@ class Web:
         self.settings = settings
         self._trusted = set(map(origin, settings.trusted_sites))
         self._sessions: dict[bool, aiohttp.ClientSession] = {}
+        """The open sessions, by whether they may connect only to public addresses."""
 
     def trust(self, endpoint: Endpoint) -> None:
         """Exempt an address that the user configured from the guard. Other ports of its host stay guarded."""
@@ -49,7 +52,7 @@ class Web:
         """Get a page or a picture that a search found."""
         response = await self._request(Request("GET", url, limit=limit))
         if response.status != 200:
-            is_temporary = response.status in _TEMPORARY_STATUSES or response.status >= 500
+            is_temporary = response.status in _TEMPORARY_STATUSES or response.status >= HTTPStatus.INTERNAL_SERVER_ERROR
             raise SourceError(f"it answered {response.status}", permanent=not is_temporary)
         return response
 
@@ -88,7 +91,10 @@ class Web:
         raise SourceError(f"{endpoint.label} {_describe_failure(status)} ({status}: {error_text(text)}). {remedy}")
 
     async def send(self, endpoint: Endpoint, request: Request) -> Response:
-        """Send a request to a service that the user configured, and return the response whatever its status."""
+        """Send a request to a service that the user configured, and return the response whatever its status.
+
+        The service's address is exempt from the guard from then on.
+        """
         self.trust(endpoint)
         return await self._request(request)
 
@@ -144,7 +150,7 @@ class Web:
         if is_guarded:
             guard.check_literal(url.raw_host)
             if proxy:
-                await guard.check_for_proxy(url.raw_host, url.port or 80)
+                await guard.check_for_proxy(url.raw_host, url.port or _HTTP_PORT)
         if proxy and not proxy.startswith(("http://", "https://")):
             raise SourceError("the proxy is not an http(s) proxy; set HTTPS_PROXY to its HTTP port")
         return self._session(public_only=is_guarded and not proxy), proxy
@@ -192,7 +198,10 @@ def _retry_wait(response: Response) -> float | None:
 
 
 async def _read_body(reply: aiohttp.ClientResponse, limit: int) -> bytes:
-    """The body is decompressed here, not by aiohttp, so that a small download cannot grow past the limit."""
+    """Return the body, or raise if it is over `limit` bytes.
+
+    The body is decompressed here, not by aiohttp, so that a small download cannot grow past the limit.
+    """
     too_large = SourceError(f"it is over the limit of {limit // 10**6} MB", permanent=True)
     if (reply.content_length or 0) > limit:
         raise too_large

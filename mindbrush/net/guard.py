@@ -44,15 +44,15 @@ def check_literal(host: str) -> None:
     try:
         # inet_aton also reads rare forms of IPv4, such as 0x7f.1 and 2130706433.
         address = host if ":" in host else socket.inet_ntoa(socket.inet_aton(host))
-        public = is_public(address)
+        is_allowed = is_public(address)
     except (OSError, ValueError):  # It is a name, which the resolver checks.
         return
-    if not public:
+    if not is_allowed:
         raise _refusal(host)
 
 
 async def check_for_proxy(host: str, port: int) -> None:
-    """A proxy makes the connection itself, so the name is checked beforehand, as far as it can be here."""
+    """Refuse a private name, as far as it can be told here. A proxy connects by itself, without our resolver."""
     try:
         await Resolver(public_only=True).resolve(host, port)
     except OSError:  # Behind some proxies, no outside name resolves.
@@ -61,7 +61,10 @@ async def check_for_proxy(host: str, port: int) -> None:
 
 
 class Resolver(AbstractResolver):
-    """The connection goes to the very addresses checked here, so a name cannot change its answer in between."""
+    """Looks up names and can refuse private ones.
+
+    The connection goes to the very addresses checked here, so a name cannot change its answer in between.
+    """
 
     def __init__(self, *, public_only: bool) -> None:
         self.public_only = public_only

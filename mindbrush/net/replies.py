@@ -15,6 +15,9 @@ from ..support.text import shorten
 _MESSAGE_KEYS = ("reason", "error", "message", "detail", "info")
 _ERROR_BODY_KEYS = {*_MESSAGE_KEYS, "code", "status", "statusCode", "request_id"}
 _MOST_NESTING = 5
+_CHARS_SEARCHED_FOR_TITLE = 5000
+_MOST_PLAIN_BODY_CHARS = 1000
+_MOST_MESSAGE_CHARS = 300
 _HTML_TITLE = re.compile(r"<title>([^<]*)", re.IGNORECASE)  # It finds "Oops" in "<title>Oops</title>".
 
 
@@ -53,7 +56,10 @@ class VendorReply(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _take_null_as_absent(cls, value: object, info: ValidationInfo) -> object:
-        """An empty value counts as null too, because PHP services write an empty object as []."""
+        """Give a null field its default.
+
+        An empty value counts as null too, because PHP services write an empty object as [].
+        """
         field = cls.model_fields[info.field_name or ""]
         if value in (None, "", [], {}) and not field.is_required():
             return field.get_default(call_default_factory=True)
@@ -73,11 +79,12 @@ def error_text(body: str) -> str:
     try:
         message = json.loads(body)
     except (ValueError, RecursionError):
-        title = _HTML_TITLE.search(body[:5000])
-        message = title[1] if title else body[:1000]
+        title = _HTML_TITLE.search(body[:_CHARS_SEARCHED_FOR_TITLE])
+        message = title[1] if title else body[:_MOST_PLAIN_BODY_CHARS]
     for _ in range(_MOST_NESTING):
         message = _unwrap(message)
-    return shorten(str(message), 300).rstrip(".") or "an empty reply"
+    line = shorten(str(message), _MOST_MESSAGE_CHARS).rstrip(".")
+    return line or "an empty reply"
 
 
 def _unwrap(value: object) -> object:

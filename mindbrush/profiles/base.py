@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 MULTIPLE = 16
 """Every model that we know draws sides that are multiples of this."""
+_MULTIPLES_TRIED_EACH_WAY = 3
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,11 @@ class SizeLimits:
         elongation = max(ratio, 1 / ratio)
         largest_area = min(self.most_area, self.most_side**2 / elongation)
         area = _clamp(width * height, self.least_area, largest_area)
-        ideal = math.sqrt(area * ratio), math.sqrt(area / ratio)
-        candidates = itertools.product(_multiples_near(ideal[0]), _multiples_near(ideal[1]))
+        ideal_width = math.sqrt(area * ratio)
+        ideal_height = math.sqrt(area / ratio)
+        candidates = itertools.product(_multiples_near(ideal_width), _multiples_near(ideal_height))
         accepted = [size for size in candidates if self._accepts(*size)]
-        return min(accepted, key=lambda size: math.dist(size, ideal))
+        return min(accepted, key=lambda size: math.dist(size, (ideal_width, ideal_height)))
 
     def _accepts(self, width: int, height: int) -> bool:
         shorter, longer = sorted((width, height))
@@ -41,8 +43,10 @@ def _clamp(value: float, low: float, high: float) -> float:
 
 
 def _multiples_near(side: float) -> list[int]:
-    middle = round(side / MULTIPLE)
-    return [count * MULTIPLE for count in range(max(middle - 3, 1), middle + 4)]
+    nearest_count = round(side / MULTIPLE)
+    lowest_count = max(nearest_count - _MULTIPLES_TRIED_EACH_WAY, 1)
+    highest_count = nearest_count + _MULTIPLES_TRIED_EACH_WAY
+    return [count * MULTIPLE for count in range(lowest_count, highest_count + 1)]
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,7 @@ class Profile:
 
     @property
     def edits(self) -> bool:
+        """Whether the model can edit a picture."""
         return self.slots > 0
 
     @property

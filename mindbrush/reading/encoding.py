@@ -13,4 +13,5 @@ def decode_text(data: bytes) -> str:
         compat_names=False,
         max_bytes=len(data) + 1,  # The first accent of a long file may be in its last line.
     )
-    return data.decode(detected["encoding"] or "utf-8", "replace")  # Binary data has no encoding.
+    encoding = detected["encoding"] or "utf-8"  # None is detected for binary data.
+    return data.decode(encoding, "replace")

@@ -72,6 +72,7 @@ def _word_to_html(data: bytes) -> str:
 
     try:
         if _unpacked_xml_size(data) <= limits.PAGE_BYTES:
+            # Each picture is converted to nothing, which leaves it out.
             converted = mammoth.convert_to_html(io.BytesIO(data), convert_image=lambda _: [])
             return str(converted.value)
     except Exception:  # mammoth raises whatever its parsers do.

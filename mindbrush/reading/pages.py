@@ -22,6 +22,7 @@ _HTML_TAG_OF_TRAFILATURA_TAG = {"row": "tr", "cell": "td", "item": "li", "head":
 # A PDF page that unpacks to more is a drawing or a decompression bomb, and would take minutes to read.
 _PDF_PAGE_BYTES = 2_000_000
 _LONGEST_SNIPPET = 5000
+_LONGEST_MEDIA_TYPE = 40
 
 # A single line break that follows no sentence, as in "the old\nharbour". It is where a PDF's column ends.
 _PDF_SOFT_BREAK = re.compile(r"(?<![.!?。:\n])\n(?!\n)")
@@ -40,12 +41,12 @@ class Page:
 def read_page(data: bytes, content_type: str) -> Page:
     if data.startswith(b"%PDF-"):
         return read_pdf(data)
-    kind = content_type.partition(";")[0].strip().lower()
-    if kind in ("text/plain", "text/markdown"):
+    media_type = content_type.partition(";")[0].strip().lower()
+    if media_type in ("text/plain", "text/markdown"):
         return Page(decode_text(data))
-    may_be_markup = not kind or "html" in kind or "xml" in kind
-    if kind.startswith("image/") or not may_be_markup:
-        raise SourceError(f"it is {kind[:40]}, not a page", permanent=True)
+    may_be_markup = not media_type or "html" in media_type or "xml" in media_type
+    if media_type.startswith("image/") or not may_be_markup:
+        raise SourceError(f"it is {media_type[:_LONGEST_MEDIA_TYPE]}, not a page", permanent=True)
     return read_html(decode_text(data))
 
 
@@ -85,7 +86,7 @@ def read_pdf(data: bytes) -> Page:
     import pypdf
 
     page_texts = []
-    size = 0
+    char_count = 0
     try:
         for page in pypdf.PdfReader(io.BytesIO(data)).pages:
             contents = page.get_contents()
@@ -93,8 +94,8 @@ def read_pdf(data: bytes) -> Page:
                 continue
             page_text = _PDF_SOFT_BREAK.sub(" ", page.extract_text())
             page_texts.append(page_text)
-            size += len(page_text)
-            if size > limits.PAGE_BYTES:
+            char_count += len(page_text)
+            if char_count > limits.PAGE_BYTES:
                 break
     except Exception:  # pypdf raises every kind of error on a damaged file.
         raise SourceError("the PDF is damaged, locked or too large", permanent=True) from None
@@ -130,7 +131,10 @@ def _text_of(element: Any) -> str:
 
 
 def _flatten(element: Any) -> str:
-    """Recursion is safe here: the parser keeps no more than 256 levels."""
+    """Return an element's text, with a line for each block.
+
+    Recursion is safe here: the parser keeps no more than 256 levels.
+    """
     if element.tag == "tr" and element.find(".//table") is None:
         return _markdown_row(element)
     parts = [(element.text or "").replace("\n", " ")]

@@ -31,8 +31,9 @@ class Passage:
 
 @dataclass(frozen=True)
 class _Sentence:
-    page: int
-    paragraph: int
+    page_index: int
+    paragraph_index: int
+    """Paragraphs are counted through all the pages."""
     heading: str
     text: str
 
@@ -44,15 +45,15 @@ def best_passages(
     candidates = list(_split_into_sentences(texts))
     scores = _scores(terms(question), candidates)
     ranking = sorted(range(len(candidates)), key=lambda index: -scores[index])  # Ties stay in reading order.
-    chosen = _choose_within_budgets(ranking, candidates, words_per_page, max_chars)
-    groups = _group_neighbours(sorted(chosen), candidates)
+    chosen_indexes = _choose_within_budgets(ranking, candidates, words_per_page, max_chars)
+    groups = _group_neighbours(sorted(chosen_indexes), candidates)
     groups.sort(key=lambda group: max(scores[index] for index in group), reverse=True)
 
     passages = []
     for group in groups:
         first = candidates[group[0]]
         text = " ".join(candidates[index].text for index in group)
-        passages.append(Passage(first.page, first.heading, text))
+        passages.append(Passage(first.page_index, first.heading, text))
     return passages
 
 
@@ -60,33 +61,34 @@ def _choose_within_budgets(
     ranking: list[int], candidates: list[_Sentence], words_per_page: int | None, max_chars: int | None
 ) -> list[int]:
     """Return the indexes of the sentences that fit, taken in the order of the ranking and without repeats."""
-    chosen = []
+    chosen_indexes = []
     seen: set[tuple[int, str]] = set()
     words_by_page: Counter[int] = Counter()
     chars = 0
     for index in ranking:
         sentence = candidates[index]
-        if (sentence.page, sentence.text) in seen:
+        if (sentence.page_index, sentence.text) in seen:
             continue
         if max_chars is not None and chars + len(sentence.text) > max_chars:
             continue
         if words_per_page is not None:
-            words_left = words_per_page - words_by_page[sentence.page]
+            words_left = words_per_page - words_by_page[sentence.page_index]
             if words_left <= 0:
                 continue
             words = count_words(sentence.text)
             if words > words_left:
                 continue
-            words_by_page[sentence.page] += words
-        chosen.append(index)
-        seen.add((sentence.page, sentence.text))
+            words_by_page[sentence.page_index] += words
+        chosen_indexes.append(index)
+        seen.add((sentence.page_index, sentence.text))
         chars += len(sentence.text) + 1  # A space or a line break follows it.
-    return chosen
+    return chosen_indexes
 
 
-def _group_neighbours(chosen: list[int], candidates: list[_Sentence]) -> list[list[int]]:
+def _group_neighbours(chosen_indexes: list[int], candidates: list[_Sentence]) -> list[list[int]]:
+    """Return the indexes in groups, each of which becomes one passage."""
     groups: list[list[int]] = []
-    for index in chosen:
+    for index in chosen_indexes:
         if groups and _continues(groups[-1], index, candidates):
             groups[-1].append(index)
         else:
@@ -96,10 +98,10 @@ def _group_neighbours(chosen: list[int], candidates: list[_Sentence]) -> list[li
 
 def _continues(group: list[int], index: int, candidates: list[_Sentence]) -> bool:
     """Say whether the sentence at this index comes next in the group's paragraph, and fits into one passage with it."""
-    last = group[-1]
-    if index != last + 1 or candidates[index].paragraph != candidates[last].paragraph:
+    last_index = group[-1]
+    if index != last_index + 1 or candidates[index].paragraph_index != candidates[last_index].paragraph_index:
         return False
-    group_length = sum(len(candidates[member].text) for member in group)
+    group_length = sum(len(candidates[member_index].text) for member_index in group)
     return group_length + len(candidates[index].text) <= _LONGEST_PASSAGE
 
 
@@ -107,7 +109,7 @@ def _scores(question_terms: list[str], candidates: list[_Sentence]) -> list[floa
     sentence_terms = [terms(sentence.text) for sentence in candidates]
     paragraph_terms: list[list[str]] = []
     for sentence, its_terms in zip(candidates, sentence_terms, strict=True):
-        starts_paragraph = sentence.paragraph == len(paragraph_terms)
+        starts_paragraph = sentence.paragraph_index == len(paragraph_terms)
         if starts_paragraph:
             paragraph_terms.append(terms(sentence.heading))
         paragraph_terms[-1] += its_terms
@@ -116,18 +118,19 @@ def _scores(question_terms: list[str], candidates: list[_Sentence]) -> list[floa
 
     scores = []
     for index, sentence in enumerate(candidates):
-        neighbour_scores = [sentence_scores[neighbour] for neighbour in _neighbours(index, candidates)]
+        neighbour_scores = [sentence_scores[other_index] for other_index in _neighbour_indexes(index, candidates)]
         from_neighbour = _NEIGHBOUR_WEIGHT * max(neighbour_scores, default=0.0)
-        from_paragraph = _PARAGRAPH_WEIGHT * paragraph_scores[sentence.paragraph]
+        from_paragraph = _PARAGRAPH_WEIGHT * paragraph_scores[sentence.paragraph_index]
         scores.append(sentence_scores[index] + from_neighbour + from_paragraph)
     return scores
 
 
-def _neighbours(index: int, candidates: list[_Sentence]) -> Iterator[int]:
+def _neighbour_indexes(index: int, candidates: list[_Sentence]) -> Iterator[int]:
     """Yield the indexes of the sentences before and after this one in its paragraph."""
-    for other in (index - 1, index + 1):
-        if 0 <= other < len(candidates) and candidates[other].paragraph == candidates[index].paragraph:
-            yield other
+    paragraph_index = candidates[index].paragraph_index
+    for other_index in (index - 1, index + 1):
+        if 0 <= other_index < len(candidates) and candidates[other_index].paragraph_index == paragraph_index:
+            yield other_index
 
 
 def _bm25(question_terms: list[str], documents: list[list[str]]) -> list[float]:
@@ -142,18 +145,18 @@ def _bm25(question_terms: list[str], documents: list[list[str]]) -> list[float]:
     reduced_documents = []
     for document in documents:
         reduced_documents.append([term if term in wanted else "-" for term in document])
-    index = bm25s.BM25()
-    index.index(reduced_documents, show_progress=False)
-    return list(index.get_scores(present).tolist())
+    ranker = bm25s.BM25()
+    ranker.index(reduced_documents, show_progress=False)
+    return list(ranker.get_scores(present).tolist())
 
 
 def _split_into_sentences(texts: Sequence[str]) -> Iterator[_Sentence]:
-    paragraph = 0
-    for page, text in enumerate(texts):
+    paragraph_index = 0
+    for page_index, text in enumerate(texts):
         for heading, paragraph_sentences in _paragraphs(text):
             for piece in _with_long_ones_split(paragraph_sentences):
-                yield _Sentence(page, paragraph, heading, piece)
-            paragraph += 1
+                yield _Sentence(page_index, paragraph_index, heading, piece)
+            paragraph_index += 1
 
 
 def _with_long_ones_split(paragraph_sentences: list[str]) -> Iterator[str]:

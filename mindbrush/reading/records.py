@@ -36,14 +36,14 @@ def read_text(path: Path, warn: Callable[[str], None] = log.warning) -> str:
     text = decode_text(data).rstrip(_END_OF_FILE_PADDING)
     if data.startswith(_BINARY_SIGNATURES) or "\x00" in text:
         raise InputError(f"{path} is not plain text. Save a spreadsheet as CSV, and a document as text.")
-    sample = _guessed_sample(text, data)
+    sample = _sample_of_guessed_text(text, data)
     if sample:
         warn(f'{path} is not UTF-8, so its encoding was guessed. If "{sample.strip()}" is wrong, save it as UTF-8.')
     text = re.sub(r"\r\n?", "\n", text)
     return text.replace(_BYTE_ORDER_MARK, "")  # Files that were joined have a mark at the start of each part.
 
 
-def _guessed_sample(text: str, data: bytes) -> str:
+def _sample_of_guessed_text(text: str, data: bytes) -> str:
     """Return a few characters that depend on a guess of the encoding, or "" if the data is Unicode."""
     sample = _NON_ASCII_SAMPLE.search(text)
     if sample is None:
@@ -96,7 +96,7 @@ def _decode_value(decoder: json.JSONDecoder, text: str, position: int, line: int
         return decoder.raw_decode(text, position)
     except json.JSONDecodeError as error:
         hint = " Write Windows paths with / or \\\\." if "escape" in error.msg else ""
-        start = f", in the item that starts on line {line}" if error.lineno != line else ""
-        raise InputError(f"line {error.lineno}: this is not valid JSON ({error.msg}){start}.{hint}") from None
+        start_note = f", in the item that starts on line {line}" if error.lineno != line else ""
+        raise InputError(f"line {error.lineno}: this is not valid JSON ({error.msg}){start_note}.{hint}") from None
     except (RecursionError, ValueError):
         raise InputError(f"line {line}: this is nested too deeply, or a number is too long.") from None

@@ -20,12 +20,16 @@ _LONGEST_HEADER = 10_000
 
 
 class _Header(NamedTuple):
-    """A line that may be the header. Such lines are compared by these, in this order. More is better."""
+    """A line that may be the header, as one separator splits it."""
 
     score: int
-    minus_lines_above: int
-    columns: int
+    lines_above: int
+    column_count: int
     separator: str
+
+    def rank(self) -> tuple[int, int, int, str]:
+        """Prefer a high score, then an early line, then many columns. The separator only settles a tie."""
+        return self.score, -self.lines_above, self.column_count, self.separator
 
 
 def table_records(text: str, score_header: HeaderScorer, warn: Callable[[str], None]) -> Iterator[LocatedValue] | None:
@@ -34,15 +38,15 @@ def table_records(text: str, score_header: HeaderScorer, warn: Callable[[str], N
     The header is the first line with the highest score.
     """
     candidates = _header_candidates(text, score_header)
-    header = max(candidates, default=None)
+    header = max(candidates, key=_Header.rank, default=None)
     if header is None or header.score == 0:
         return None
-    lines_above = -header.minus_lines_above
-    if header.minus_lines_above != candidates[0].minus_lines_above:
-        warn(f"Line {lines_above + 1} is taken as the header, and what is above it as a title.")
+    has_title = header.lines_above != candidates[0].lines_above
+    if has_title:
+        warn(f"Line {header.lines_above + 1} is taken as the header, and what is above it as a title.")
     # With one column there is no separator, and a comma belongs to the text.
-    separator = header.separator if header.columns > 1 else _UNUSED_SEPARATOR
-    return _records(text, lines_above, separator)
+    separator = header.separator if header.column_count > 1 else _UNUSED_SEPARATOR
+    return _records(text, header.lines_above, separator)
 
 
 def _header_candidates(text: str, score_header: HeaderScorer) -> list[_Header]:
@@ -57,7 +61,7 @@ def _header_candidates(text: str, score_header: HeaderScorer) -> list[_Header]:
         for separator in _SEPARATORS:
             cells = next(csv.reader([line[:_LONGEST_HEADER]], delimiter=separator, skipinitialspace=True))
             score = score_header(cells, separator, is_first)
-            candidates.append(_Header(score, -lines_above, len(cells), separator))
+            candidates.append(_Header(score, lines_above, len(cells), separator))
     return candidates
 
 
@@ -66,8 +70,9 @@ def _records(text: str, lines_above: int, separator: str) -> Iterator[LocatedVal
     for where, cells in _split_rows(text, lines_above, separator):
         if not header:
             header = cells
-        last_named_column = max(number for number, name in enumerate(header, 1) if name)
-        extra_cells = [cell for cell in cells[last_named_column:] if cell]
+        # Columns without a name at the end of the header do not count.
+        header_width = max(number for number, name in enumerate(header, 1) if name)
+        extra_cells = [cell for cell in cells[header_width:] if cell]
         if extra_cells:
             raise InputError(
                 f'{where}: "{extra_cells[0][:40]}" is under no header. '
@@ -79,7 +84,7 @@ def _records(text: str, lines_above: int, separator: str) -> Iterator[LocatedVal
 
 def _split_rows(text: str, lines_above: int, separator: str) -> Iterator[tuple[str, list[str]]]:
     """Yield where each row starts, and its cells. The first row is the header."""
-    csv.field_size_limit(limits.LIST_BYTES)
+    csv.field_size_limit(limits.LIST_BYTES)  # This holds for the whole process. csv has no limit per reader.
     lines = itertools.islice(io.StringIO(text), lines_above, None)
     trimmed_lines = (line.rstrip(" \n") + "\n" for line in lines)
     reader = csv.reader(trimmed_lines, delimiter=separator, skipinitialspace=True, strict=True)

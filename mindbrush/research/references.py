@@ -20,6 +20,8 @@ _STORED_SIDE = 1536
 _ARTWORK_BYTES = 500_000
 _SMALLEST_SIDE = 64
 _SMALLEST_AREA = 160 * 160
+_MINIATURE_SIZE = (16, 16)
+_DECODED_SIDE_FOR_MINIATURE = 64
 
 # Two pictures are alike if their miniatures differ by less than this in every channel, on a scale to 255.
 _MEAN_DIFFERENCE_LIMIT = 10
@@ -31,25 +33,25 @@ async def find_candidates(finder: Finder, gaps: Sequence[Gap], per_query: int) -
     if not gaps or not per_query:
         return []
     count = min(per_query, math.ceil(SHORTLIST / len(gaps)))
-    per_subject = await gather_or_cancel(_for_subject(finder, gap, count) for gap in gaps)
+    per_subject = await gather_or_cancel(_find_for_subject(finder, gap, count) for gap in gaps)
     return interleave(per_subject)[:SHORTLIST]
 
 
-async def _for_subject(finder: Finder, gap: Gap, count: int) -> list[Candidate]:
+async def _find_for_subject(finder: Finder, gap: Gap, count: int) -> list[Candidate]:
     query = Query(text=gap.picture_query, count=count + _SPARE_HITS, recent=gap.recent)
     hits = (await finder.pictures(query))[: query.count]
     found: list[Candidate] = []
     miniatures: list[Image.Image] = []
     while hits and len(found) < count:
-        missing = count - len(found)
-        batch = hits[:missing]
-        hits = hits[missing:]
+        missing_count = count - len(found)
+        batch = hits[:missing_count]
+        hits = hits[missing_count:]
         pictures = await gather_or_cancel(_download(finder, source, hit) for source, hit in batch)
         for (_, hit), picture in zip(batch, pictures, strict=True):
             if picture is None:
                 continue
             miniature = await in_thread(_miniature, picture)
-            if not any(_alike(miniature, other) for other in miniatures):
+            if not any(_are_alike(miniature, other) for other in miniatures):
                 miniatures.append(miniature)
                 found.append(Candidate(gap=gap.id, picture=picture, citation=hit.citation))
     return found
@@ -61,25 +63,25 @@ async def _download(finder: Finder, source: Source, hit: PictureHit) -> Picture 
         return await in_thread(_prepare, data, source.local)
 
     async def first_that_works() -> Picture | None:
-        """Only the failure of the last address is reported."""
+        """Try each address in turn. Only the failure of the last address is reported."""
         for url in hit.urls[:-1]:
             with contextlib.suppress(SourceError):
                 return await download_from(url)
         return await download_from(hit.urls[-1])
 
-    name = hit.citation.url if source.local else hit.urls[0]
-    return await finder.fetch(source, name, Picture, first_that_works)
+    address = hit.citation.url if source.local else hit.urls[0]
+    return await finder.fetch(source, address, Picture, first_that_works)
 
 
-def _prepare(data: bytes, is_own: bool) -> Picture | None:
+def _prepare(data: bytes, is_users_own: bool) -> Picture | None:
     """Return the picture as the state keeps it, or None if it is too tiny to draw from."""
     # A small file of the user's may be a logo, whose colours a JPEG would change.
-    may_be_artwork = is_own and len(data) < _ARTWORK_BYTES
+    may_be_artwork = is_users_own and len(data) < _ARTWORK_BYTES
     try:
         picture = Picture.from_download(data, _STORED_SIDE, keep_colours=may_be_artwork)
     except InputError as error:
         raise SourceError(str(error), permanent=True) from None
-    if _is_tiny(picture) and not is_own:
+    if _is_tiny(picture) and not is_users_own:
         return None
     return picture
 
@@ -89,10 +91,10 @@ def _is_tiny(picture: Picture) -> bool:
 
 
 def _miniature(picture: Picture) -> Image.Image:
-    return picture.image(64).resize((16, 16), Image.Resampling.BOX)
+    return picture.image(_DECODED_SIDE_FOR_MINIATURE).resize(_MINIATURE_SIZE, Image.Resampling.BOX)
 
 
-def _alike(first: Image.Image, second: Image.Image) -> bool:
+def _are_alike(first: Image.Image, second: Image.Image) -> bool:
     """Say whether they are one picture at two sizes or qualities. A logo in another colour is another picture."""
     difference = ImageStat.Stat(ImageChops.difference(first, second))
     largest_mean = max(difference.mean)

@@ -70,8 +70,8 @@ async def _find_documents(finder: Finder, query: str, page_count: int, recent: b
 async def _read_best(finder: Finder, hits: list[tuple[Source, Hit]], count: int, recent: bool) -> list[Document]:
     """Read the first `count` hits. A page that fails is replaced by the next hit, once."""
     documents = await _read_concurrently(finder, hits[:count], recent)
-    missing = count - len(documents)
-    replacements = await _read_concurrently(finder, hits[count : count + missing], recent)
+    missing_count = count - len(documents)
+    replacements = await _read_concurrently(finder, hits[count : count + missing_count], recent)
     return documents + replacements
 
 

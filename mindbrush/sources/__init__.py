@@ -35,14 +35,17 @@ def open_sources(names: Sequence[str], settings: Settings, web: Web, journal: Jo
     sources = [SOURCES[name](settings, web, journal) for name in names]
     if not settings.offline:
         return sources
-    skipped = [source.name for source in sources if not source.works_offline]
-    if skipped:
-        journal.warn(f"Offline, so these sources were not asked: {', '.join(skipped)}.")
-    return [source for source in sources if source.name not in skipped]
+    skipped_names = [source.name for source in sources if not source.works_offline]
+    if skipped_names:
+        journal.warn(f"Offline, so these sources were not asked: {', '.join(skipped_names)}.")
+    return [source for source in sources if source.name not in skipped_names]
 
 
 def _trust_configured_addresses(settings: Settings, web: Web) -> None:
-    """Sources that were not chosen count too, since a search engine's result may lead to the user's own wiki."""
+    """Exempt every source's address from the guard.
+
+    Sources that were not chosen count too, since a search engine's result may lead to the user's own wiki.
+    """
     for source in SOURCES.values():
         for vendor in source.vendors:
             with contextlib.suppress(SettingsError):  # The source reports it, if it is chosen.

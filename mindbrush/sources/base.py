@@ -26,7 +26,7 @@ class Query(Frozen):
     text: str
     count: int
     recent: bool = False
-    """The question is about news."""
+    """Whether the question is about news."""
 
 
 class Hit(Frozen):

@@ -54,15 +54,17 @@ class Brave(Source):
         reply = _BravePicturesReply.parse(await self._call("images", query))
         return self.picture_hits(reply.results)
 
-    async def _call(self, kind: str, query: Query, **more: str) -> dict[str, Any]:
+    async def _call(self, search_type: str, query: Query, **extra_params: str) -> dict[str, Any]:
         endpoint = self.endpoint_with_key(BRAVE)
         words = query.text.split()[:_MOST_QUERY_WORDS]
         params: dict[str, str | int] = {
             "q": " ".join(words)[:_MOST_QUERY_CHARS],
             "count": min(query.count, _MOST_RESULTS),
             "safesearch": "strict" if self.settings.safe_search else "off",
-            **more,
+            **extra_params,
         }
         headers = {"X-Subscription-Token": endpoint.key, "Accept": "application/json"}
         advice = dict.fromkeys((401, 403, 422), endpoint.key_advice)  # Brave answers a bad key with 422.
-        return await self.web.call(endpoint, f"/res/v1/{kind}/search", params=params, headers=headers, advice=advice)
+        return await self.web.call(
+            endpoint, f"/res/v1/{search_type}/search", params=params, headers=headers, advice=advice
+        )

@@ -13,7 +13,8 @@ from ..support.concurrency import in_thread
 from ..support.text import interleave, shorten
 from .base import Hit, PageRow, PictureHit, PictureRow, Query, Source
 
-# Its "auto" puts two encyclopaedias first. With safe search, only the engines that pass the switch on are used.
+# For text, ddgs's "auto" puts two encyclopaedias first, so the engines are named.
+# With safe search, only the engines that obey that setting are used.
 BACKENDS = {"text": "brave,duckduckgo,mojeek,startpage,yahoo", "news": "auto", "images": "auto"}
 SAFE_BACKENDS = {"text": "brave,mojeek,startpage", "news": "duckduckgo", "images": "duckduckgo"}
 
@@ -63,15 +64,15 @@ class Ddgs(Source):
         rows = await self._rows("news", query)
         return self.page_hits(_DdgsNews.parse(row) for row in rows)
 
-    async def _rows(self, kind: str, query: Query) -> list[dict[str, Any]]:
+    async def _rows(self, search_type: str, query: Query) -> list[dict[str, Any]]:
         seconds = self.settings.web_timeout
         async with self._semaphore:
             try:
-                return await asyncio.wait_for(in_thread(self._ask, kind, query), seconds)
+                return await asyncio.wait_for(in_thread(self._ask, search_type, query), seconds)
             except asyncio.TimeoutError:
                 raise SourceError(f"Web search (ddgs) gave no answer in {seconds:g} s. Check the connection.") from None
 
-    def _ask(self, kind: str, query: Query) -> list[dict[str, Any]]:
+    def _ask(self, search_type: str, query: Query) -> list[dict[str, Any]]:
         import ddgs
         from ddgs.exceptions import DDGSException
 
@@ -79,9 +80,12 @@ class Ddgs(Source):
         backends = SAFE_BACKENDS if is_safe else BACKENDS
         try:
             client = ddgs.DDGS(proxy=proxy_for("https://duckduckgo.com"))
-            search = getattr(client, kind)
+            search = getattr(client, search_type)
             rows: list[dict[str, Any]] = search(
-                query.text, safesearch="on" if is_safe else "off", max_results=query.count, backend=backends[kind]
+                query.text,
+                safesearch="on" if is_safe else "off",
+                max_results=query.count,
+                backend=backends[search_type],
             )
         except DDGSException as error:
             # It raises the same when engines block it and when there is nothing to find.

@@ -24,8 +24,8 @@ class Library(Source):
     def __init__(self, settings: Settings, web: Web, journal: Journal) -> None:
         super().__init__(settings, web, journal)
         self._index = LibraryIndex(settings.library)
-        self._refreshed = False
-        self._refreshing = asyncio.Lock()
+        self._is_refreshed = False
+        self._refresh_lock = asyncio.Lock()
 
     async def search(self, query: Query) -> list[Hit]:
         matches = await self._find("note", query)
@@ -50,10 +50,10 @@ class Library(Source):
     async def _find(self, kind: Kind, query: Query) -> list[LibraryMatch]:
         if not self.settings.library:
             return []
-        async with self._refreshing:
-            if not self._refreshed:
+        async with self._refresh_lock:
+            if not self._is_refreshed:
                 await self._refresh_index()
-                self._refreshed = True
+                self._is_refreshed = True
         return await in_thread(self._index.find, kind, query.text, query.count)
 
     async def _refresh_index(self) -> None:

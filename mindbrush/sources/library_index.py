@@ -19,6 +19,7 @@ from ..support.text import UNSPACED, shorten, terms
 Kind = Literal["note", "picture"]
 
 _FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
+_HIDDEN_PREFIXES = (".", "~$")  # The second marks the lock file of a document that is open in Word.
 _FILES_PER_TRANSACTION = 200
 _MOST_QUERY_TERMS = 100
 _CAPTION_CHARS_IN_A_TITLE = 160
@@ -85,7 +86,7 @@ def _walk(roots: Sequence[Path]) -> Iterator[tuple[str, _Listing]]:
         listing: _Listing = {}
         with contextlib.suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
-                if entry.name.startswith((".", "~$")) or _SURROGATE.search(entry.name):
+                if entry.name.startswith(_HIDDEN_PREFIXES) or _SURROGATE.search(entry.name):
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     waiting.append((entry.path, f"{prefix}{entry.name}/"))
@@ -129,7 +130,7 @@ def scan(folders: Sequence[Path]) -> Iterator[LibraryFile]:
 
 
 def _find_caption(listing: _Listing, stem: str, file_name: str) -> _ListedFile | None:
-    """The caption of owl.png is the first that exists of owl.txt, owl.png.txt, owl.caption and owl.md."""
+    """Return the caption's file. For owl.png, it is the first of owl.txt, owl.png.txt, owl.caption and owl.md."""
     for key in ((stem, ".txt"), (file_name, ".txt"), (stem, ".caption"), (stem, ".md")):
         if key in listing:
             return listing[key]
@@ -149,8 +150,8 @@ def _short_digest(value: object) -> str:
 class LibraryIndex:
     def __init__(self, folders: Sequence[Path]) -> None:
         self.folders = folders
-        name = _short_digest([os.path.abspath(folder) for folder in folders])
-        self.file = cache_folder() / "library" / f"{name}-{_INDEX_VERSION}.sqlite"
+        folders_digest = _short_digest([os.path.abspath(folder) for folder in folders])
+        self.file = cache_folder() / "library" / f"{folders_digest}-{_INDEX_VERSION}.sqlite"
 
     def refresh(self) -> list[str]:
         """Read what is new or changed, and forget what is gone. Return the files that cannot be read, and why."""
@@ -164,11 +165,11 @@ class LibraryIndex:
     def _refresh(self) -> list[str]:
         on_disk = {file.path: file for file in scan(self.folders)}
         with self._open() as database:
-            known = dict(database.execute("SELECT path, stamp FROM files"))
-            for path in known.keys() - on_disk.keys():
+            stamp_by_path = dict(database.execute("SELECT path, stamp FROM files"))
+            for path in stamp_by_path.keys() - on_disk.keys():
                 _forget(database, path)
             database.commit()
-            changed = [file for path, file in on_disk.items() if known.get(path) != file.stamp]
+            changed = [file for path, file in on_disk.items() if stamp_by_path.get(path) != file.stamp]
             for start in range(0, len(changed), _FILES_PER_TRANSACTION):
                 # The files are read before the transaction starts, because other processes may wait for it.
                 contents = [_read(file) for file in changed[start : start + _FILES_PER_TRANSACTION]]
@@ -183,6 +184,7 @@ class LibraryIndex:
         if not expression:
             return []
         with self._open() as database:
+            # With bm25(words, 4, 1), a word in the title counts four times as much as one in the body.
             rows = database.execute(
                 "SELECT path, name, files.title FROM words JOIN files ON files.id = words.rowid "
                 "WHERE words MATCH ? AND kind = ? AND fault = '' ORDER BY bm25(words, 4, 1), name LIMIT ?",
@@ -192,11 +194,12 @@ class LibraryIndex:
 
     def text(self, path: str) -> str:
         with self._open() as database:
-            rows = database.execute("SELECT text FROM files WHERE path = ?", (path,))
-            return "".join(text for (text,) in rows)
+            row = database.execute("SELECT text FROM files WHERE path = ?", (path,)).fetchone()
+            return row[0] if row else ""
 
     @contextlib.contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
+        """Connect to the index. If it is damaged, remove its file before raising the error."""
         try:
             self.file.parent.mkdir(parents=True, exist_ok=True)
             with contextlib.closing(sqlite3.connect(self.file, timeout=60)) as database:
@@ -211,7 +214,10 @@ class LibraryIndex:
 
 
 def _search_terms(query: str) -> list[str]:
-    """One Chinese character matches nearly every Chinese file, so it is dropped if the query has a pair with it."""
+    """Return the query's distinct terms.
+
+    One Chinese character matches nearly every Chinese file, so it is dropped if the query has a pair with it.
+    """
     distinct = list(dict.fromkeys(terms(query)))[:_MOST_QUERY_TERMS]
     pairs = [term for term in distinct if len(term) == 2 and _UNSPACED_CHARACTER.match(term)]
     paired_characters = set("".join(pairs))

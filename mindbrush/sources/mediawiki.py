@@ -157,7 +157,7 @@ class MediaWiki(Source):
     async def search(self, query: Query) -> list[Hit]:
         site = self._site(query.text)
         articles = await self._search(site, query.text, query.count, _WikiArticle, {"prop": "info", "inprop": "url"})
-        # With the query as its handle, a hit is read from the edition in which it was found.
+        # Each hit keeps the query, from whose script `read` tells which edition of Wikipedia it was found in.
         return [Hit(citation=self._cite(article.title, article.fullurl), handle=query.text) for article in articles]
 
     async def read(self, hit: Hit) -> Document:
@@ -175,12 +175,14 @@ class MediaWiki(Source):
         site = self._site(query.text)
         properties = {"prop": "pageimages", "piprop": "name", "pilicense": "any"}
         articles = await self._search(site, query.text, _LEAD_PICTURE_ARTICLES, _WikiIllustratedArticle, properties)
-        subjects = {article.pageimage.replace("_", " "): article.title for article in articles if article.pageimage}
-        if not subjects:
+        subject_by_file_name = {
+            article.pageimage.replace("_", " "): article.title for article in articles if article.pageimage
+        }
+        if not subject_by_file_name:
             return []
-        files = await self._files_by_name(site, subjects)
+        files = await self._files_by_name(site, subject_by_file_name.keys())
         hits = []
-        for file_name, subject in subjects.items():
+        for file_name, subject in subject_by_file_name.items():
             if file_name in files:
                 hits.append(self._picture_hit(files[file_name], f"{subject}: {file_name}"))
         return [hit for hit in hits if hit]
@@ -223,7 +225,8 @@ class MediaWiki(Source):
         citation = self._cite(title, info.descriptionurl).replace(
             author=info.metadata_text("Artist"), licence=info.metadata_text("LicenseShortName")
         )
-        return PictureHit(citation=citation, urls=tuple(dict.fromkeys(urls)))
+        distinct_urls = tuple(dict.fromkeys(urls))
+        return PictureHit(citation=citation, urls=distinct_urls)
 
     def _cite(self, title: str, url: str) -> Citation:
         return Citation(source=self.name, title=title, url=with_scheme(url))
@@ -246,10 +249,16 @@ class MediaWiki(Source):
         params: Mapping[str, str | int],
         search_filter: str = "",
     ) -> list[_Result]:
-        """A wiki finds only pages with every word, so a query that finds none is cut to its two main words."""
+        """Return the pages that are found, best first.
+
+        A wiki finds only pages with every word, so a query that finds none is cut to its two main words.
+        """
         all_words = keywords(text)[:_MOST_QUERY_CHARS]
         main_words = keywords(text, most=2)[:_MOST_QUERY_CHARS]
-        for words in dict.fromkeys((all_words, main_words)):
+        attempts = [all_words]
+        if main_words != all_words:
+            attempts.append(main_words)
+        for words in attempts:
             result = await self._query(
                 site, generator="search", gsrsearch=words + search_filter, gsrwhat="text", gsrlimit=count, **params
             )

@@ -23,6 +23,7 @@ _FIRST_DAY = datetime.date(1940, 1, 1)
 _DAYS_AHEAD = 15
 _DAYS_BACK = 60  # The forecast service is asked for recent days, since the archive knows no thunderstorms.
 _MOST_PLACE_PARTS = 4
+_MOST_TOWNS = 100
 _CHINESE_CHARACTER = re.compile("[一-鿿]")
 
 # These are the WMO weather codes.
@@ -94,7 +95,7 @@ class _GeocodedTown(VendorReply):
 
     @property
     def label(self) -> str:
-        """Such as "Paris, Texas, United States". A name that repeats, as in a city state, is given once."""
+        """The full name, such as "Paris, Texas, United States". A part that repeats is given once."""
         names = [name for name in (self.name, self.admin1, self.country) if name]
         return ", ".join(dict.fromkeys(names))
 
@@ -125,12 +126,12 @@ class OpenMeteo(Source):
         hour = resolve_hour(gap.day)
         location = await self._locate(gap.place)
         params = _weather_params(location, day, with_hours=hour is not None)
-        kind = "Weather forecast" if day >= today else "Weather"
-        title = f"{kind} for {location.name}"
+        heading = "Weather forecast" if day >= today else "Weather"
+        title = f"{heading} for {location.name}"
         for vendor in _vendors_for(day, today):
             endpoint = self.settings.endpoint(vendor)
             weather = _WeatherReply.parse(await self.web.call(endpoint, params=params))
-            if weather.daily.weather_code[0] is None:
+            if weather.daily.weather_code[0] is None:  # This service does not know the day.
                 continue
             citation = Citation(
                 source=self.name,
@@ -144,13 +145,16 @@ class OpenMeteo(Source):
         raise NoAnswerError(f"Open-Meteo has no weather for {location.name} on {day}.")
 
     async def _locate(self, place: str) -> _WeatherLocation:
-        """The geocoder knows towns, not landmarks: "Louvre, Paris, France" is found as "Paris, France"."""
+        """Return the place's coordinates.
+
+        The geocoder knows towns, not landmarks: "Louvre, Paris, France" is found as "Paris, France".
+        """
         if point := find_coordinates(place):
             return _WeatherLocation(point.written, point.latitude, point.longitude)
         parts = [part.strip() for part in place.replace("，", ",").split(",")]
         parts = [part for part in parts if part][-_MOST_PLACE_PARTS:]
         # The last of several parts is a country or a region, too large to have one weather.
-        town_names = parts[:-1] or parts
+        town_names = parts[:-1] if len(parts) > 1 else parts
         for index, name in enumerate(town_names):
             town = await self._find_town(name, regions=parts[index + 1 :])
             if town is None:
@@ -162,7 +166,7 @@ class OpenMeteo(Source):
 
     async def _find_town(self, name: str, regions: list[str]) -> _GeocodedTown | None:
         language = "zh" if _CHINESE_CHARACTER.search(name) else "en"
-        params: dict[str, str | int] = {"name": name, "count": 100, "language": language}
+        params: dict[str, str | int] = {"name": name, "count": _MOST_TOWNS, "language": language}
         reply = _GeocodingReply.parse(await self.web.call(self.settings.endpoint(GEOCODING), params=params))
         for town in reply.results:
             if all(town.is_in(region) for region in regions):

@@ -19,6 +19,8 @@ _ADVICE = {
 # A word that starts with one of these signs, as "!bing" and ":fr" do, would choose an engine or redirect to a site.
 _COMMAND_SIGNS = re.compile(r"(?<!\S)[!?:<]+")
 _MOST_ENGINES_NAMED = 5
+_SAFE_SEARCH_OFF = 0
+_SAFE_SEARCH_STRICT = 2
 
 
 class _SearxngPage(PageRow):
@@ -63,7 +65,7 @@ class Searxng(Source):
             "q": _COMMAND_SIGNS.sub("", query.text),
             "format": "json",
             "categories": categories,
-            "safesearch": 2 if self.settings.safe_search else 0,
+            "safesearch": _SAFE_SEARCH_STRICT if self.settings.safe_search else _SAFE_SEARCH_OFF,
         }
         reply = _SearxngReply.parse(await self.web.call(endpoint, "/search", params=params, advice=_ADVICE))
         if not reply.results and reply.unresponsive_engines:

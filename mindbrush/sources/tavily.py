@@ -11,6 +11,7 @@ TAVILY = Vendor("tavily", "Tavily", "https://api.tavily.com", "TAVILY_API_KEY")
 # Tavily refuses a request that exceeds these.
 _MOST_QUERY_CHARS = 399
 _MOST_RESULTS = 20
+_OVER_THE_PLAN_STATUSES = (403, 432, 433)
 
 
 class _TavilyPage(PageRow):
@@ -25,7 +26,7 @@ class _TavilyPicture(PictureRow):
     @model_validator(mode="before")
     @classmethod
     def _accept_bare_address(cls, row: object) -> object:
-        """A picture that has no description is just its address."""
+        """Turn a bare address into a row. A picture that has no description is just its address."""
         return {"url": row} if isinstance(row, str) else row
 
 
@@ -46,11 +47,11 @@ class Tavily(Source):
         reply = await self._call(query, include_images=True, include_image_descriptions=True)
         return self.picture_hits(reply.images)
 
-    async def _call(self, query: Query, **more: object) -> _TavilyReply:
+    async def _call(self, query: Query, **extra_fields: object) -> _TavilyReply:
         endpoint = self.settings.endpoint(TAVILY)
         headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {"X-Tavily-Access-Mode": "keyless"}
-        body = {"query": query.text[:_MOST_QUERY_CHARS], "max_results": min(query.count, _MOST_RESULTS), **more}
-        advice = dict.fromkeys((403, 432, 433), "Check the plan's limits.")
+        body = {"query": query.text[:_MOST_QUERY_CHARS], "max_results": min(query.count, _MOST_RESULTS), **extra_fields}
+        advice = dict.fromkeys(_OVER_THE_PLAN_STATUSES, "Check the plan's limits.")
         advice[401] = endpoint.key_advice
         data = await self.web.call(endpoint, "/search", body=body, headers=headers, advice=advice)
         return _TavilyReply.parse(data)

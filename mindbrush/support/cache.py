@@ -25,8 +25,8 @@ _FORMAT = 1  # This is part of every key. Raise it when what is stored changes.
 
 
 @functools.cache
-def list_of(kind: Any) -> TypeAdapter[list[Any]]:
-    return TypeAdapter(list[kind])
+def list_of(item_type: Any) -> TypeAdapter[list[Any]]:
+    return TypeAdapter(list[item_type])
 
 
 class _BytesOnly(diskcache.Disk):
@@ -40,38 +40,40 @@ class Cache:
     def __init__(self, megabytes: int, namespace: str = "") -> None:
         """With 0 megabytes nothing is stored. What was stored in another namespace is never found."""
         self.folder = cache_folder() / "store"
-        self._size = megabytes * 10**6
+        self._most_bytes = megabytes * 10**6
         self._namespace = namespace
         self._store: diskcache.Cache | None = None
 
-    def get(self, key: object, kind: TypeAdapter[T]) -> T | None:
-        if not self._size:
+    def get(self, key: object, adapter: TypeAdapter[T]) -> T | None:
+        if not self._most_bytes:
             return None
-        with self._ignoring_failures():
+        with self._ignore_failures():
             data = self._open().get(self._name(key))
             if data is not None:
-                return kind.validate_json(data)
+                return adapter.validate_json(data)
         return None
 
-    def put(self, key: object, kind: TypeAdapter[T], value: T, seconds: float) -> None:
-        if not self._size:
+    def put(self, key: object, adapter: TypeAdapter[T], value: T, seconds: float) -> None:
+        if not self._most_bytes:
             return
-        with self._ignoring_failures():
-            self._open().set(self._name(key), kind.dump_json(value), expire=seconds)
+        with self._ignore_failures():
+            self._open().set(self._name(key), adapter.dump_json(value), expire=seconds)
 
-    async def remember(self, key: object, kind: TypeAdapter[T], seconds: float, work: Callable[[], Awaitable[T]]) -> T:
+    async def remember(
+        self, key: object, adapter: TypeAdapter[T], seconds: float, work: Callable[[], Awaitable[T]]
+    ) -> T:
         """Return the stored result, or else run `work` and store its result. A failure is never stored."""
         # The lifetime is part of the key, so that a page kept for a day does not answer a question about news.
         key = (key, seconds)
-        value = self.get(key, kind)
+        value = self.get(key, adapter)
         if value is None:
             value = await work()
-            self.put(key, kind, value, seconds)
+            self.put(key, adapter, value, seconds)
         return value
 
     def clear(self) -> int:
         """Remove every entry, and return how many there were."""
-        with self._ignoring_failures():
+        with self._ignore_failures():
             return int(self._open().clear(retry=True))
         return 0
 
@@ -85,11 +87,12 @@ class Cache:
 
     def _open(self) -> diskcache.Cache:
         if self._store is None:
-            self._store = diskcache.Cache(self.folder, timeout=0.5, disk=_BytesOnly, size_limit=self._size)
+            self._store = diskcache.Cache(self.folder, timeout=0.5, disk=_BytesOnly, size_limit=self._most_bytes)
         return self._store
 
     @contextlib.contextmanager
-    def _ignoring_failures(self) -> Iterator[None]:
+    def _ignore_failures(self) -> Iterator[None]:
+        """Log and swallow the errors of the cache. If its file is damaged, remove its folder."""
         try:
             yield
         except (sqlite3.Error, diskcache.Timeout, OSError, ValueError) as error:

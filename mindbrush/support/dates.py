@@ -51,6 +51,7 @@ _WEEKDAY = re.compile(
     r"(?: (?:of )?(?P<week>last|this|next) week)?"
 )
 _NEAR_DAY = re.compile(rf"(?<![a-z])({'|'.join(_DAYS_FROM_TODAY)})(?![a-z])")  # "tomorrow"
+# Such a word, left over beside a day, may mean another day, as in "the day before friday".
 _MOVES_THE_DAY = re.compile(r"\d|before|after|ago|last|next|week|month|year")
 
 
@@ -97,10 +98,10 @@ def _absolute_day(text: str) -> datetime.date | None:
 def _relative_day(text: str, today: datetime.date) -> datetime.date | None:
     text = _TIME.sub("", text)
     text = _COUNT_WORD.sub(lambda word: str(_COUNTS[word[0]]), text)
-    if found := _SPAN_AGO.search(text) or _IN_SPAN.search(text):
-        days = int(found["count"]) * _DAYS_PER_UNIT[found["unit"]]
-        if found[0].endswith("ago"):
-            days = -days
+    if found := _SPAN_AGO.search(text):
+        days = -_days_in_span(found)
+    elif found := _IN_SPAN.search(text):
+        days = _days_in_span(found)
     elif found := _WEEKDAY.search(text):
         days = _days_to_weekday(found, today)
     elif found := _NEAR_DAY.search(text):
@@ -111,6 +112,10 @@ def _relative_day(text: str, today: datetime.date) -> datetime.date | None:
     if _MOVES_THE_DAY.search(not_understood):
         return None
     return today + datetime.timedelta(days)
+
+
+def _days_in_span(found: re.Match[str]) -> int:
+    return int(found["count"]) * _DAYS_PER_UNIT[found["unit"]]
 
 
 def _days_to_weekday(found: re.Match[str], today: datetime.date) -> int:

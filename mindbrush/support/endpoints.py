@@ -67,7 +67,7 @@ def origin(url: str) -> str:
         parts = urlsplit(url)
     except ValueError:
         return ""
-    host = parts.netloc.rpartition("@")[2].lower()
+    _, _, host = parts.netloc.lower().rpartition("@")  # A user name and password may come before the host.
     default_port = ":443" if parts.scheme == "https" else ":80"
     return f"{parts.scheme}://{host.removesuffix(default_port)}"
 
@@ -97,7 +97,10 @@ def checked_url(text: str, vendor: Vendor) -> str:
 
 
 def _guess_scheme(address: str, vendor: Vendor) -> str:
-    """A hosted service gets https, so that its key is not sent unencrypted, unless the address looks self-hosted."""
+    """Return the scheme for an address that has none.
+
+    A hosted service gets https, so that its key is not sent unencrypted, unless the address looks self-hosted.
+    """
     url = f"//{address}"
     looks_self_hosted = is_loopback(url) or urlsplit(url).port not in (None, 443)
     if vendor.url.startswith("https") and not looks_self_hosted:
@@ -113,7 +116,7 @@ def _is_usable(url: str) -> bool:
 
 
 def _from_ollama_host(text: str) -> str:
-    """OLLAMA_HOST is the address that Ollama listens on, such as 0.0.0.0 or :11434."""
+    """Return the URL for an OLLAMA_HOST, which is the address that Ollama listens on, such as 0.0.0.0 or :11434."""
     scheme, _, address = text.rpartition("://")
     address = _WILDCARD_HOST.sub("localhost", address)
     if not scheme:

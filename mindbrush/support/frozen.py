@@ -22,12 +22,13 @@ def tidy_reply(model: type[BaseModel], data: Any) -> Any:
     tidy = {name: value for name, value in data.items() if value is not None}
     for name, field in model.model_fields.items():
         if get_origin(field.annotation) is Literal and isinstance(tidy.get(name), str):
-            tidy[name] = tidy[name].strip().lower() or field.default
+            choice = tidy[name].strip().lower()
+            tidy[name] = choice or field.default
     return tidy
 
 
 def describe(error: ValidationError) -> str:
-    """Put the first few faults in words. It leaves out the values, which may be keys."""
+    """Put the first few faults in words. It leaves out the values, which may be API keys."""
     faults = []
     for fault in error.errors()[:_MOST_FAULTS_SHOWN]:
         location = ".".join(map(str, fault["loc"])) or "top level"

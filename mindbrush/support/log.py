@@ -31,7 +31,8 @@ _handler = _VerboseHandler()
 def set_verbose(is_on: bool, keys: Iterable[str] = ()) -> None:
     """Turn the debug log on or off. The keys never appear in it."""
     _handler.keys |= set(keys)
-    if is_on == (_handler in log.handlers):
+    was_on = _handler in log.handlers
+    if is_on == was_on:
         return
     if is_on:
         log.addHandler(_handler)

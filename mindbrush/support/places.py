@@ -16,6 +16,7 @@ _COORDINATES = re.compile(rf"(?<![\w.]){_ANGLE}([NS])?\s*[,，/ ]\s*{_ANGLE}([EW
 _TWO_DECIMALS = re.compile(r"\.\d\d")
 _MINUS_SIGNS = "-−"
 _SEARCHED_CHARS = 1000
+_DECIMALS_KEPT = 5  # That is about a metre.
 _SHORTEST_PARTIAL_NAME = 4
 """It is counted in UTF-8 bytes, so that two Chinese characters are enough."""
 _SHORT_NAMES = (
@@ -45,11 +46,11 @@ class _WrittenAngle(NamedTuple):
     compass: str
 
     def value(self) -> float:
-        size = float(self.degrees.lstrip(_MINUS_SIGNS))
-        size += float(self.minutes or 0) / 60
-        size += float(self.seconds or 0) / 3600
+        magnitude = float(self.degrees.lstrip(_MINUS_SIGNS))
+        magnitude += float(self.minutes or 0) / 60
+        magnitude += float(self.seconds or 0) / 3600
         is_negative = self.degrees[0] in _MINUS_SIGNS or self.compass in ("S", "W")
-        return -size if is_negative else size
+        return -magnitude if is_negative else magnitude
 
 
 def find_coordinates(text: str) -> Coordinates | None:
@@ -63,12 +64,19 @@ def find_coordinates(text: str) -> Coordinates | None:
         has_decimals = _TWO_DECIMALS.search(latitude.degrees) and _TWO_DECIMALS.search(longitude.degrees)
         is_in_range = abs(latitude.value()) <= 90 and abs(longitude.value()) <= 180
         if (has_compass or has_decimals) and is_in_range:
-            return Coordinates(round(latitude.value(), 5), round(longitude.value(), 5), match[0].strip())
+            return Coordinates(
+                latitude=round(latitude.value(), _DECIMALS_KEPT),
+                longitude=round(longitude.value(), _DECIMALS_KEPT),
+                written=match[0].strip(),
+            )
     return None
 
 
 def names_one_of(written: str, regions: Iterable[str]) -> bool:
-    """For example, "TX" names Texas and "Netherlands" names The Netherlands, but "US" does not name Russia."""
+    """Say whether the written name means one of the regions.
+
+    For example, "TX" names Texas and "Netherlands" names The Netherlands, but "US" does not name Russia.
+    """
     name = _normalize(written)
     meanings = {name, *_expansions(name)}
     may_be_partial = len(name.encode()) >= _SHORTEST_PARTIAL_NAME

@@ -7,9 +7,12 @@ import sys
 from .. import limits
 from ..errors import InputError
 
+# This matches how an SVG file begins: "<?xml", "<!--", "<!DOCTYPE svg" or "<svg".
 _OPENING = re.compile(r"\s*<(?:\?xml|!--|!DOCTYPE svg|svg)")
+_OPENING_BYTES = 400
+# This matches an address inside the file, such as "#logo" or "data:image/png;base64,...".
 _EMBEDDED = re.compile(r"\s*(?:#|data:(?:image|img)/(?:png|jpe?g|gif|webp)[;,])", re.IGNORECASE)
-# In a process of its own: a drawing with huge filters cannot be stopped in any other way.
+# This runs in a process of its own, since a drawing with huge filters cannot be stopped in any other way.
 # Text in a font that this machine lacks is set in the pack's own.
 _RENDERER = """
 import sys, font_source_sans_pro, resvg_py
@@ -25,13 +28,14 @@ _VARIABLE = re.compile(rb"var\(\s*--[\w-]{1,80}\s*,\s*([^()]{1,80})\)")
 
 def is_svg(data: bytes) -> bool:
     # Without the marks and zeros of UTF-8 and UTF-16, the opening is ASCII.
-    return bool(_OPENING.match(data[:400].replace(b"\0", b"").decode("ascii", "ignore")))
+    opening = data[:_OPENING_BYTES].replace(b"\0", b"").decode("ascii", "ignore")
+    return bool(_OPENING.match(opening))
 
 
 def svg_to_png(data: bytes, name: str, side: int) -> bytes:
-    """The drawing with its longer side at this many pixels."""
+    """Return the drawing as a PNG whose longer side has `side` pixels. `name` is for messages."""
     command = [sys.executable, "-c", _RENDERER, str(side)]
-    drawing = _checked(data, name)
+    drawing = _check_and_normalize(data, name)
     try:
         result = subprocess.run(command, input=drawing, capture_output=True, timeout=limits.SVG_SECONDS, check=False)
     except subprocess.TimeoutExpired:
@@ -41,8 +45,8 @@ def svg_to_png(data: bytes, name: str, side: int) -> bytes:
     return result.stdout
 
 
-def _checked(data: bytes, name: str) -> bytes:
-    """The drawing as plain UTF-8, if all that it shows is inside it."""
+def _check_and_normalize(data: bytes, name: str) -> bytes:
+    """Return the drawing as plain UTF-8. Raise if it is damaged or links to an outside picture."""
     from lxml import etree
 
     try:

@@ -66,7 +66,9 @@ def keywords(text: str, most: int | None = None) -> str:
     """Return the words without stopwords. If there are more than `most`, names come first and then long words."""
     words = [word for word in _WHOLE_WORD.findall(text) if word.casefold() not in _STOPWORDS]
     best = sorted(words, key=lambda word: (word[0].isupper(), len(word)), reverse=True)[:most]
-    return " ".join(word for word in words if word in best) or text
+    if not best:  # It has only stopwords, or no words at all.
+        return text
+    return " ".join(word for word in words if word in best)
 
 
 def coverage(phrase: str, text: str) -> float:
@@ -97,7 +99,7 @@ def sentences(paragraph: str) -> list[str]:
 
 
 def count_words(text: str) -> int:
-    """Two characters of an unspaced script count as a word."""
+    """Count the words. Two characters of an unspaced script count as a word."""
     count = 0
     for run, _ in _TOKEN.findall(text):
         count += math.ceil(len(run) / 2) if run else 1

@@ -24,8 +24,8 @@ class ModelFailedError(Exception):
 class ModelHolder:
     """Holds at most one model, and lets one thread at a time use it."""
 
-    def __init__(self, kind: str) -> None:
-        self.kind = kind
+    def __init__(self, label: str) -> None:
+        self.label = label
         self.model: Any = None
         self._key: Hashable = None
         self._lock = threading.Lock()
@@ -44,11 +44,11 @@ class ModelHolder:
             if cancelled.is_set():
                 return None
             try:
-                return work(self._loaded(key, load))
+                return work(self._get_or_load(key, load))
             except MindBrushError:
                 raise
             except Exception as error:  # torch, transformers and diffusers raise every kind.
-                log_traceback(f"The {self.kind} failed", error)
+                log_traceback(f"The {self.label} failed", error)
                 message = str(error)
             # This is outside the except block, where the traceback no longer keeps the weights alive.
             self.release()
@@ -57,10 +57,10 @@ class ModelHolder:
     def release(self) -> None:
         if self.model is not None:
             self.model = None
-            log.info("Mind-Brush released its %s", self.kind)
+            log.info("Mind-Brush released its %s", self.label)
             free_unused_memory()
 
-    def _loaded(self, key: Hashable, load: Callable[[], Model]) -> Model:
+    def _get_or_load(self, key: Hashable, load: Callable[[], Model]) -> Model:
         model: Model = self.model
         if model is None or self._key != key:
             del model  # The old model must be gone before the new one is loaded.

@@ -12,7 +12,7 @@ _MOST_ERROR_CHARS = 160
 
 
 def check_shareable(name: str, configured: str) -> None:
-    """A workflow may name a model of the hub. Only the user's own settings may name a folder."""
+    """Raise unless the name is empty, the configured one or a hub id. A shared workflow may not name a folder."""
     if not name or name == configured:
         return
     if not _MODEL_ID.fullmatch(name) or Path(name).exists():
@@ -23,6 +23,9 @@ def check_shareable(name: str, configured: str) -> None:
 
 
 def describe_hub_error(error: Exception) -> str:
-    """The hub's client lets through the errors of its changing HTTP libraries, so callers catch every kind."""
+    """Return the error as one short line.
+
+    The hub's client lets through the errors of its changing HTTP libraries, so callers catch every kind.
+    """
     first_line = str(error).strip().partition("\n")[0]
     return shorten(first_line, _MOST_ERROR_CHARS).rstrip(".") or type(error).__name__

@@ -46,13 +46,13 @@ def _missing_parts(folder: Path) -> list[str]:
     return [name for name in components(folder) if not _is_complete(folder / name)]
 
 
-def _is_complete(part: Path) -> bool:
-    if not (part / "config.json").exists():  # A tokenizer or a scheduler has no such file, and no weights.
-        return part.is_dir() and any(part.iterdir())
-    weight_files = list(part.glob("*.safetensors"))
+def _is_complete(part_folder: Path) -> bool:
+    if not (part_folder / "config.json").exists():  # A tokenizer or a scheduler has no such file, and no weights.
+        return part_folder.is_dir() and any(part_folder.iterdir())
+    weight_files = list(part_folder.glob("*.safetensors"))
     for file in weight_files:
-        shard_count = _SHARD_COUNT.search(file.name)
-        if shard_count and len(weight_files) < int(shard_count[1]):
+        shard_match = _SHARD_COUNT.search(file.name)
+        if shard_match and len(weight_files) < int(shard_match[1]):
             return False
     return bool(weight_files)
 
@@ -79,7 +79,7 @@ def on_disk(name: str) -> Path | None:
 
 def wanted(sizes: Mapping[str, int]) -> dict[str, int]:
     """Choose from a repository's files: each part's configuration, and its weights once, in fp16 if it has that."""
-    return {path: size for path, size in sizes.items() if _is_wanted(path, sizes)}
+    return {path: size for path, size in sizes.items() if _is_wanted(path, sizes.keys())}
 
 
 def _is_wanted(path: str, all_paths: Iterable[str]) -> bool:
