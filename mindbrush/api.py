@@ -37,8 +37,8 @@ def think(
     host: Host | None = None,
 ) -> State:
     """Research a request. The master prompt and the references are in the state's `brief`."""
-    state = _start(request, images, search, reasoning, layout)
-    return _wait(think_job(state, Settings.load(), host))
+    state = _initial_state(request, images, search, reasoning, layout)
+    return _run_coroutine(think_job(state, Settings.load(), host))
 
 
 def run(
@@ -59,10 +59,10 @@ def run(
     if options.get("seed") is None:
         options["seed"] = random_seed()
     recipe = Recipe.from_user(repairs, **options)
-    state = _start(request, images, search, reasoning, layout)
+    state = _initial_state(request, images, search, reasoning, layout)
     settings = _with_generator(Settings.load(), generator)
-    folder = Path(out).expanduser()
-    return _wait(run_job(state, settings, host or Host(), folder, recipe, fallback=fallback))
+    parent_folder = Path(out).expanduser()
+    return _run_coroutine(run_job(state, settings, host or Host(), parent_folder, recipe, fallback=fallback))
 
 
 def _with_generator(settings: Settings, generator: str) -> Settings:
@@ -74,7 +74,7 @@ def _with_generator(settings: Settings, generator: str) -> Settings:
     return settings
 
 
-def _start(request: str, images: Images, search: Switch, reasoning: Switch, layout: LayoutChoice) -> State:
+def _initial_state(request: str, images: Images, search: Switch, reasoning: Switch, layout: LayoutChoice) -> State:
     if layout not in get_args(LayoutChoice):
         raise InputError(f"layout must be one of: {', '.join(get_args(LayoutChoice))}.")
     if not {search, reasoning} <= set(get_args(Switch)):
@@ -92,12 +92,12 @@ def _to_picture(image: ImageInput) -> Picture:
     return Picture.from_file(Path(image))
 
 
-def _wait(work: Coroutine[Any, Any, T]) -> T:
-    """Run the work to its end. In a notebook, whose own event loop is already running, that takes another thread."""
+def _run_coroutine(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Return the coroutine's result. A notebook's event loop is already running, so there it runs in a thread."""
     if not _is_loop_running():
-        return asyncio.run(work)
-    with concurrent.futures.ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, work).result()
+        return asyncio.run(coroutine)
+    with concurrent.futures.ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, coroutine).result()
 
 
 def _is_loop_running() -> bool:

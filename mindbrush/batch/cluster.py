@@ -14,6 +14,7 @@ from .worker import Worker
 _CONNECT_SECONDS = 20
 _HANDSHAKE_SECONDS = 5
 _CHECK_SECONDS = 2
+_ALL_WORKERS = -1  # By default, the scheduler lists only the first few.
 _CONNECTION_LOST = "The connection to the Dask scheduler is lost. Start it."
 # Each local worker runs this script, because the batch closes its workers itself.
 _IGNORE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
@@ -62,7 +63,7 @@ class DaskExecutor:
         # The client's own timeout does not cover the handshake.
         self._client = await asyncio.wait_for(client, _CONNECT_SECONDS + _HANDSHAKE_SECONDS)
         # A worker's address accepts the connection too, but fails here.
-        await self._client.scheduler.identity(n_workers=-1)
+        await self._client.scheduler.identity(n_workers=_ALL_WORKERS)
 
     def _local_cluster(self, distributed: Any) -> Any:
         loopback_only = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "dashboard": False}
@@ -71,7 +72,7 @@ class DaskExecutor:
             options = {
                 **loopback_only,
                 "nthreads": self._jobs,
-                "memory_limit": 0,
+                "memory_limit": 0,  # This means no limit.
                 "silence_logs": logging.CRITICAL,
                 "preload": [_IGNORE_CTRL_C],
                 "env": {"MINDBRUSH_COMFYUI_URL": server},
@@ -82,7 +83,7 @@ class DaskExecutor:
 
     async def workers(self) -> dict[str, int]:
         try:
-            identity = await self._client.scheduler.identity(n_workers=-1)
+            identity = await self._client.scheduler.identity(n_workers=_ALL_WORKERS)
         except (OSError, AttributeError, RuntimeError):  # A closed client has no scheduler.
             raise SettingsError(_CONNECTION_LOST) from None
         return {str(worker["name"]): worker["nthreads"] for worker in identity["workers"].values()}
@@ -91,28 +92,31 @@ class DaskExecutor:
         if not self._scheduler:
             await self._client.run(_release_gpu, on_error="ignore")
 
-    async def make(self, order: Order, among: list[str] | None) -> Outcome:
-        """Dask places the row, and places it again if its worker dies."""
-        future = self._client.submit(_make, order, pure=False, workers=among)
-        result = asyncio.ensure_future(_outcome_of(future))
+    async def make(self, order: Order, worker_names: list[str] | None) -> Outcome:
+        """Make the row on a worker and return its outcome.
+
+        Dask places the row, and places it again if its worker dies.
+        """
+        future = self._client.submit(_make_on_worker, order, pure=False, workers=worker_names)
+        outcome_task = asyncio.ensure_future(_outcome_of(future))
         try:
             while True:
-                finished, _ = await asyncio.wait([result], timeout=_CHECK_SECONDS)
+                finished, _ = await asyncio.wait([outcome_task], timeout=_CHECK_SECONDS)
                 if finished:
                     break
-                if not await self._has_worker(among):
+                if not await self._has_worker(worker_names):
                     return Outcome(error="No Dask worker is left.", unreachable=True)
-            if result.cancelled() or future.cancelled():
+            if outcome_task.cancelled() or future.cancelled():
                 raise SettingsError(_CONNECTION_LOST)
-            return result.result()
+            return outcome_task.result()
         finally:
-            result.cancel()
+            outcome_task.cancel()
             future.release()
 
-    async def _has_worker(self, among: list[str] | None) -> bool:
+    async def _has_worker(self, worker_names: list[str] | None) -> bool:
         workers = await self.workers()
-        if among:
-            return any(name in workers for name in among)
+        if worker_names:
+            return any(name in workers for name in worker_names)
         return bool(workers)
 
 
@@ -125,8 +129,11 @@ async def _outcome_of(future: Any) -> Outcome:
     return outcome
 
 
-async def _make(order: Order) -> Outcome:
-    """This runs on a Dask worker's event loop, with as many concurrent rows as the worker has threads."""
+async def _make_on_worker(order: Order) -> Outcome:
+    """Make a row on this Dask worker's event loop. The first row leaves a Worker there for the later ones.
+
+    There are as many concurrent rows as the Dask worker has threads.
+    """
     from distributed import get_worker
 
     dask_worker: Any = get_worker()

@@ -12,6 +12,8 @@ _NAMES_BY_COLUMN = {
     "seed": re.compile("seed|种子"),
 }
 _MOST_WORDS_IN_A_NAME = 2
+_POINTS_PER_COLUMN = 2
+_POINTS_FOR_SINGULAR_NAME = 1
 
 
 def column_of(key: str) -> str:
@@ -24,30 +26,36 @@ def column_of(key: str) -> str:
 
 
 def score_table_header(cells: list[str], *_: object) -> int:
-    """A line with more known columns wins. Among equals, "Prompts" is more likely a title, and "prompt" a column."""
+    """Return how likely the line is to be the header, or 0 if it has no request column.
+
+    A line with more known columns wins. Among equals, "Prompts" is more likely a title, and "prompt" a column.
+    """
     columns = {column_of(cell) for cell in cells} - {""}
     if "request" not in columns:
         return 0
-    score = 2 * len(columns)
+    score = _POINTS_PER_COLUMN * len(columns)
     request_names = [plain_key(cell) for cell in cells if column_of(cell) == "request"]
     if any(not name.endswith("s") for name in request_names):
-        score += 1
+        score += _POINTS_FOR_SINGULAR_NAME
     return score
 
 
-def score_text_header(cells: list[str], separator: str, is_first: bool) -> int:
-    """Any line of a text file may be a request with commas, so only an obvious header counts."""
-    if _is_obvious_header(cells, separator, is_first):
+def score_text_header(cells: list[str], separator: str, is_first_line: bool) -> int:
+    """Score a line of a text file as `score_table_header` does.
+
+    Any line of a text file may be a request with commas, so only an obvious header counts.
+    """
+    if _is_obvious_header(cells, separator, is_first_line):
         return score_table_header(cells)
     return 0
 
 
-def _is_obvious_header(cells: list[str], separator: str, is_first: bool) -> bool:
+def _is_obvious_header(cells: list[str], separator: str, is_first_line: bool) -> bool:
     known = [cell for cell in cells if column_of(cell)]
     all_are_known = len(known) == len(cells)
     if len(cells) > 1 and (separator == "\t" or all_are_known):
         return True
-    if not is_first:
+    if not is_first_line:
         return False
     if len(known) < 2:
         return all_are_known

@@ -14,6 +14,8 @@ from .rows import Row
 
 FORMAT_VERSION = 1
 
+_TIMESTAMP_PARTS = 3  # A name in replaced/ ends with the date, the time and the microseconds.
+
 
 class Record(Frozen):
     """A row's result.json."""
@@ -46,12 +48,13 @@ class BatchFolder:
     def record(self, row: Row) -> Record | None:
         return _read_record(self.result_path(row))
 
-    def finished(self, row: Row, fingerprint: str, generator: str) -> Record | None:
-        """Return the row's result, if it was made in this way. One that was replaced is brought back.
+    def find_or_restore(self, row: Row, fingerprint: str, generator: str) -> Record | None:
+        """Return the record of a result with this fingerprint and generator. One in replaced/ is moved back.
 
         An empty `generator` means any. Deleting a result's picture is a way to have it drawn again.
         """
-        for folder in (self.result_path(row), *self._replaced_by_row.get(row.name, ())):
+        replaced_folders = self._replaced_by_row.get(row.name, ())
+        for folder in (self.result_path(row), *replaced_folders):
             record = _read_record(folder)
             if not record or record.error:
                 continue
@@ -69,11 +72,12 @@ class BatchFolder:
         """The folders in replaced/ by the name of their row, newest first."""
         by_row: dict[str, list[Path]] = {}
         for folder in sorted(self.path.glob("replaced/*"), reverse=True):
-            row_name = folder.name.rsplit("-", 3)[0]  # The date, the time and the microseconds follow it.
+            row_name = folder.name.rsplit("-", _TIMESTAMP_PARTS)[0]
             by_row.setdefault(row_name, []).append(folder)
         return by_row
 
     def _put_in_place(self, row: Row, folder: Path) -> None:
+        """Make this folder the row's result, in place of any that it has."""
         self.retire(row)
         target = self.result_path(row)
         with writing(target):

@@ -48,16 +48,16 @@ class WorkerHealth:
     async def wait_for_usable_workers(self) -> list[str] | None:
         """Return the names of the workers that may be given a row, or None if all may."""
         while True:
-            workers = await self._list_workers()
-            if all(name in self._failures for name in workers):
-                self._check_outage([self._failures[name].error for name in workers])
-            usable = [name for name in workers if self._is_usable(name)]
+            worker_names = await self._list_workers()
+            if all(name in self._failures for name in worker_names):
+                self._check_outage([self._failures[name].error for name in worker_names])
+            usable = [name for name in worker_names if self._is_usable(name)]
             if usable:
-                return None if len(usable) == len(workers) else usable
+                return None if len(usable) == len(worker_names) else usable
             await asyncio.sleep(min(RETRY_SECONDS, _POLL_SECONDS))
 
-    def _is_usable(self, worker: str) -> bool:
-        failure = self._failures.get(worker)
+    def _is_usable(self, worker_name: str) -> bool:
+        failure = self._failures.get(worker_name)
         return failure is None or time.monotonic() - failure.time > RETRY_SECONDS
 
     def _check_outage(self, errors: list[str]) -> None:

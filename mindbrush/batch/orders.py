@@ -24,6 +24,8 @@ class Plan(Frozen):
 
 @dataclass(frozen=True)
 class Order:
+    """All that a worker needs to make one row."""
+
     plan: Plan
     request: str
     pictures: tuple[UserPicture, ...]
@@ -34,6 +36,8 @@ class Order:
 
 @dataclass
 class Outcome:
+    """What a worker sends back for one row. It is filled in as the row is made, so an error keeps the rest."""
+
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     """They include picture.png, unless there is an error."""
     error: str = ""
@@ -45,6 +49,7 @@ class Outcome:
     generator: str = ""
     models: tuple[str, ...] = ()
     worker: str = ""
+    """The worker's name."""
     started: bool = False
     """The generator was ready when the row began."""
     unreachable: bool = False

@@ -59,8 +59,8 @@ def incomplete_note(count: int) -> str:
     )
 
 
-def write_overview(folder: BatchFolder, rows: Sequence[Row], kept: int, stopped: str) -> Summary:
-    summary = _summarize(folder, rows, kept, stopped)
+def write_overview(folder: BatchFolder, rows: Sequence[Row], kept_count: int, stop_reason: str) -> Summary:
+    summary = _summarize(folder, rows, kept_count, stop_reason)
     try:
         write_atomic(folder.path / "batch.json", summary.model_dump_json(indent=2).encode())
         title = folder.path.resolve().name
@@ -68,40 +68,42 @@ def write_overview(folder: BatchFolder, rows: Sequence[Row], kept: int, stopped:
         write_atomic(folder.path / "index.html", page)
         write_atomic(folder.path / "summary.csv", _csv_lines(folder, rows))
     except OutputError as error:
-        return summary.replace(stopped=stopped or str(error))
+        return summary.replace(stopped=stop_reason or str(error))
     return summary
 
 
 def _read_results(folder: BatchFolder, rows: Sequence[Row]) -> Iterator[tuple[Row, Record | None]]:
-    """The records are read one at a time, so that those of a large batch are never all in memory."""
+    """Yield each row with its record. They are read one at a time, so a large batch is never all in memory."""
     for row in rows:
         yield row, folder.record(row)
 
 
-def _summarize(folder: BatchFolder, rows: Sequence[Row], kept: int, stopped: str) -> Summary:
+def _summarize(folder: BatchFolder, rows: Sequence[Row], kept_count: int, stop_reason: str) -> Summary:
     statuses: Counter[str] = Counter()
     verdicts: Counter[str] = Counter()
-    models: dict[str, None] = {}
-    incomplete = 0
+    models: list[str] = []
+    incomplete_count = 0
     for _, record in _read_results(folder, rows):
         statuses[_status(record)] += 1
         if record is None:
             continue
         if record.incomplete:
-            incomplete += 1
+            incomplete_count += 1
         if record.verdict:
             verdicts[record.verdict] += 1
-        models |= dict.fromkeys(record.models)
+        for model in record.models:
+            if model not in models:
+                models.append(model)
     return Summary(
         rows=len(rows),
-        kept=kept,
+        kept=kept_count,
         done=statuses["done"],
         failed=statuses["failed"],
         waiting=statuses["waiting"],
-        incomplete=incomplete,
+        incomplete=incomplete_count,
         verdicts=verdicts,
         models=tuple(models),
-        stopped=stopped,
+        stopped=stop_reason,
     )
 
 
@@ -126,5 +128,5 @@ def _csv_lines(folder: BatchFolder, rows: Sequence[Row]) -> Iterator[str]:
 
 
 def _escape_formula(cell: str) -> str:
-    """A spreadsheet shows a cell that starts with an apostrophe as text, and does not run it."""
+    """Put an apostrophe before a cell that looks like a formula, so that a spreadsheet shows it as text."""
     return f"'{cell}" if cell.lstrip().startswith(_FORMULA_SIGNS) else cell

@@ -32,7 +32,7 @@ class Executor(Protocol):
     async def workers(self) -> dict[str, int]:
         """Return how many concurrent rows each worker takes, by its name."""
 
-    async def make(self, order: Order, among: list[str] | None) -> Outcome:
+    async def make(self, order: Order, worker_names: list[str] | None) -> Outcome:
         """Make the row on any worker, or on one of those named."""
 
     async def release_gpu(self) -> None:
@@ -40,24 +40,27 @@ class Executor(Protocol):
 
 
 async def run_batch(rows: Sequence[Row], plan: Plan, out: Path, executor: Executor, host: Host) -> Summary:
-    """The overview is written even if the batch is stopped. One that stops before its first row changes nothing."""
+    """Make the rows that have no result yet, and write the overview.
+
+    The overview is written even if the batch is stopped. One that stops before its first row changes nothing.
+    """
     folder = BatchFolder(out)
-    stopped = ""
+    stop_reason = ""
     with claimed(out, "batch", version=FORMAT_VERSION):
         run = _BatchRun(rows, plan, folder, executor, host)
         try:
             await run.make_all()
         except MindBrushError as error:
-            if not run.has_stored:
+            if not run.has_stored_a_row:
                 raise
-            stopped = str(error)
+            stop_reason = str(error)
         except BaseException:  # Ctrl+C
-            if run.has_stored:
-                write_overview(folder, rows, run.kept, "It was interrupted.")
+            if run.has_stored_a_row:
+                write_overview(folder, rows, run.kept_count, "It was interrupted.")
             raise
         finally:
             folder.remove_partial_results()
-        return write_overview(folder, rows, run.kept, stopped)
+        return write_overview(folder, rows, run.kept_count, stop_reason)
 
 
 class _BatchRun:
@@ -66,7 +69,7 @@ class _BatchRun:
         self.folder = folder
         self.executor = executor
         self.host = host
-        self.has_stored = False
+        self.has_stored_a_row = False
         self._health = WorkerHealth(executor.workers, host)
         # The defaults are left out, so that an option of a later version redoes nothing.
         self._plan_json = plan.model_dump_json(exclude={"generator"}, exclude_defaults=True)
@@ -74,12 +77,12 @@ class _BatchRun:
         self._unfinished: list[Row] = []
         earlier_generators = set()
         for row in rows:
-            record = folder.finished(row, self._fingerprint(row), plan.generator)
+            record = folder.find_or_restore(row, self._fingerprint(row), plan.generator)
             if record:
                 earlier_generators.add(record.generator)
             else:
                 self._unfinished.append(row)
-        self.kept = len(rows) - len(self._unfinished)
+        self.kept_count = len(rows) - len(self._unfinished)
         self._earlier_generator = earlier_generators.pop() if len(earlier_generators) == 1 else ""
 
     def _fingerprint(self, row: Row) -> str:
@@ -121,18 +124,18 @@ class _BatchRun:
     ) -> set[asyncio.Task[Record]]:
         """Move rows from `waiting` to `running` as the workers have room, and return the tasks that finish first."""
         while True:
-            workers = await self.executor.workers()
-            capacity = max(sum(workers.values()), 1)  # With no workers, one row starts and waits for them.
+            capacity_by_worker = await self.executor.workers()
+            capacity = max(sum(capacity_by_worker.values()), 1)  # With no workers, one row starts and waits for them.
             while waiting and len(running) < capacity:
-                running.add(asyncio.create_task(self._make(waiting.popleft())))
+                running.add(asyncio.create_task(self._make_and_store(waiting.popleft())))
             finished, _ = await asyncio.wait(
                 running, timeout=_CAPACITY_CHECK_SECONDS, return_when=asyncio.FIRST_COMPLETED
             )
             if finished:
                 return finished
 
-    async def _make(self, row: Row) -> Record:
-        started = time.monotonic()
+    async def _make_and_store(self, row: Row) -> Record:
+        start_time = time.monotonic()
         fingerprint = self._fingerprint(row)
         seed = self._seed_for(row)
         try:
@@ -155,7 +158,7 @@ class _BatchRun:
             incomplete=outcome.incomplete,
             models=outcome.models,
             worker=outcome.worker,
-            seconds=round(time.monotonic() - started, 1),
+            seconds=round(time.monotonic() - start_time, 1),
             files=tuple(outcome.files),
         )
         self._store(row, record, outcome.files)  # This is not done in a thread, which would outlive a stop.
@@ -169,15 +172,15 @@ class _BatchRun:
         return random_seed()
 
     def _store(self, row: Row, record: Record, files: dict[str, bytes]) -> None:
-        if not self.has_stored:
+        if not self.has_stored_a_row:
             # Otherwise a batch that is stopped would show outdated results as its own.
             for outdated in self._unfinished:
                 self.folder.retire(outdated)
-            self.has_stored = True
+            self.has_stored_a_row = True
         self.folder.store(row, record, files)
 
     async def _make_with_retries(self, order: Order) -> Outcome:
-        """A worker that cannot draw fails no row: it is skipped for a while, and the row goes to another."""
+        """Return the row's outcome. A worker that cannot draw is skipped for a while, and the row goes to another."""
         tries = 0
         while True:
             usable_workers = await self._health.wait_for_usable_workers()

@@ -36,11 +36,11 @@ class Worker:
         """The name of the generator in use, by the generator and the image model that were asked for."""
 
     async def make(self, order: Order) -> Outcome:
-        """This never raises: one row's error must not end the others."""
+        """Make one row. An error is returned in the outcome and never raised, so that it cannot end other rows."""
         outcome = Outcome(worker=self.name)
         try:
             async with Services(Settings.load(), self.host) as services:
-                await self._make(order, services, outcome)
+                await self._fill_outcome(order, services, outcome)
             picture = outcome.files.get("picture.png")
             if picture:
                 outcome.files["thumbnail.jpg"] = await in_thread(thumbnail, picture)
@@ -53,18 +53,20 @@ class Worker:
             outcome.error = f"An unexpected error: {shorten(repr(error), 300)}. Run again, and report it if it stays."
         return outcome
 
-    async def _make(self, order: Order, services: Services, outcome: Outcome) -> None:
+    async def _fill_outcome(self, order: Order, services: Services, outcome: Outcome) -> None:
+        """Make the row, and write into `outcome` along the way, so that an error keeps what came before it."""
         plan = order.plan
         if plan.workflow is not None:
             client = ComfyClient(services)
             async with self._workflow_slots:
                 await client.check()
                 outcome.started = True
-                return await run_workflow(client, plan.workflow, order, outcome)
+                await run_workflow(client, plan.workflow, order, outcome)
+            return
         generator = await self._open_generator(order, services)
         outcome.started = True
         outcome.generator = generator.name
-        maker = PictureMaker(generator, plan.recipe.with_seed(order.seed), self._gpu, outcome.files.update)
+        maker = PictureMaker(generator, plan.recipe.with_seed(order.seed), self._gpu, save=outcome.files.update)
         state = await maker.research(State.start(order.request, order.pictures, plan.choices))
         try:
             state = await maker.draw(state)
@@ -76,7 +78,10 @@ class Worker:
         outcome.models = _models_used(state)
 
     async def _open_generator(self, order: Order, services: Services) -> Generator:
-        """The choice is made only once: a server that fails must not leave half a batch to another model."""
+        """Open the row's generator.
+
+        The choice is made only once: a server that fails must not leave half a batch to another model.
+        """
         image_model = order.plan.image_model
         asked_name = order.plan.generator or services.settings.generator or order.earlier_generator
         key = (asked_name, image_model)
@@ -109,12 +114,19 @@ class Worker:
 
 def _models_used(state: State) -> tuple[str, ...]:
     """Return the language models, and then the generator that drew last."""
-    language_models = dict.fromkeys(step.name for step in state.trace if step.kind == "model")
-    paintings = [step.name for step in state.trace if step.stage == "draw"]
-    if not paintings:
+    called_models = [step.name for step in state.trace if step.kind == "model"]
+    language_models = list(dict.fromkeys(called_models))
+    drawing_steps = [step for step in state.trace if step.stage == "draw"]
+    if not drawing_steps:
         return *language_models, "layout"
-    generator_and_model, _, _ = paintings[-1].rpartition(", seed ")
-    return *language_models, generator_and_model.removesuffix(": ")
+    return *language_models, _generator_label(drawing_steps[-1].name)
+
+
+def _generator_label(step_name: str) -> str:
+    """Return "GENERATOR: MODEL" from a step named "GENERATOR: MODEL, seed 7", or "GENERATOR" if it has no model."""
+    generator_and_model, _, _ = step_name.rpartition(", seed ")
+    generator, _, model = generator_and_model.partition(": ")
+    return generator_and_model if model else generator
 
 
 class LocalExecutor:
@@ -137,5 +149,5 @@ class LocalExecutor:
     async def workers(self) -> dict[str, int]:
         return {self._worker.name: self._jobs}
 
-    async def make(self, order: Order, among: list[str] | None) -> Outcome:
+    async def make(self, order: Order, worker_names: list[str] | None) -> Outcome:
         return await self._worker.make(order)

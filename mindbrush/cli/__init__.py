@@ -36,7 +36,7 @@ def _root() -> None:
 
 
 def _log_failure(error: MindBrushError) -> None:
-    """The error may have come before any settings were read, or from reading them."""
+    """Log the error's traceback. The settings are loaded here, since the command may have failed before that."""
     from ..settings import Settings
 
     try:

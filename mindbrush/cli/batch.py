@@ -58,8 +58,8 @@ def batch(
     )
     choices = Choices(search=search.value, reasoning=reasoning.value, review_options=ReviewOptions(layout=layout.value))
     plan = Plan(recipe=recipe, choices=choices, seed=seed)
-    has_own_options = bool(generator) or plan != Plan(seed=seed)
-    if workflow and has_own_options:
+    has_drawing_options = bool(generator) or plan != Plan(seed=seed)
+    if workflow and has_drawing_options:
         raise InputError("With --workflow, the generator and its options are the workflow's. Set them there.")
     if workflow:
         plan = plan.replace(workflow=read_workflow(workflow))
@@ -68,12 +68,12 @@ def batch(
     rows = read_rows(file, warn)
     out = out.expanduser()
 
-    async def work() -> "Summary":
+    async def make_rows() -> "Summary":
         with terminal_host() as host:
             async with open_executor(servers, scheduler, jobs, host) as executor:
                 return await run_batch(rows, plan, out, executor, host)
 
-    summary = asyncio.run(work())
+    summary = asyncio.run(make_rows())
     gallery = out / "index.html"
     if as_json:
         show(json_text({**summary.model_dump(), "gallery": str(gallery)}))

@@ -69,30 +69,34 @@ def evaluate(
     if limit:
         items = reading.first_of_each_category(items, limit)
     safeguards.check_pictures(items, warn)
-    job = runner.Evaluation(chosen_benchmark, items, out.expanduser(), parse_model(judge, settings), jobs)
+    evaluation = runner.Evaluation(chosen_benchmark, items, out.expanduser(), parse_model(judge, settings), jobs)
 
     with terminal_host() as host:
         if pictures:
-            report = asyncio.run(runner.evaluate_folder(job, pictures, host))
+            report = asyncio.run(runner.evaluate_folder(evaluation, pictures, host))
         else:
-            safeguards.check_library(items, [*files, job.out], settings)
+            safeguards.check_library(items, [*files, evaluation.out], settings)
             # Defaults become part of a variant's name, so that changed settings make a new variant.
             # A cluster's workers have their own defaults.
             defaults = None if scheduler else settings
             servers = server or []
+            setting_names = setting or ["verify"]
+            # An empty text means the default model or generator.
+            llm_texts = llm or [""]
+            generator_texts = generator or [""]
             variants = all_variants(
                 Plan(recipe=recipe, seed=seed),
-                settings=[name.lower() for name in setting or ["verify"]],
-                models=[parse_model(text, defaults) for text in llm or [""]],
-                generators=[parse_generator(text, servers, defaults) for text in generator or [""]],
+                settings=[name.lower() for name in setting_names],
+                models=[parse_model(text, defaults) for text in llm_texts],
+                generators=[parse_generator(text, servers, defaults) for text in generator_texts],
             )
             executor = open_executor(servers, scheduler, jobs, host)
-            report = asyncio.run(runner.evaluate(job, variants, executor, host))
+            report = asyncio.run(runner.evaluate(evaluation, variants, executor, host))
 
     if as_json:
         show(report.model_dump_json(indent=2))
     else:
-        show(f"{report_text(report)}\nReport: {job.out / 'report.html'}")
+        show(f"{report_text(report)}\nReport: {evaluation.out / 'report.html'}")
     if not report.is_complete:
         warn("Some items have no score. The same command again retries them.")
         raise typer.Exit(1)

@@ -19,6 +19,7 @@ _SCHEDULER_ADDRESS = re.compile(r"(tcp://|tls://)?([\w.-]+|\[[0-9a-fA-F:]+\]):\d
 
 
 def open_executor(servers: Sequence[str], scheduler: str, jobs: int, host: Host) -> DaskExecutor | LocalExecutor:
+    """Return the executor that the options ask for. A single server is also put into this process's environment."""
     servers = list(dict.fromkeys(server.strip().rstrip("/") for server in servers))
     if servers and scheduler:
         raise InputError("Give --server or --scheduler, not both. A worker's MINDBRUSH_COMFYUI_URL names its ComfyUI.")
@@ -54,8 +55,8 @@ def parse_generator(text: str, servers: Sequence[str], defaults: Settings | None
 
 def parse_model(text: str, defaults: Settings | None) -> ModelChoice:
     """Read PROVIDER[:MODEL]. What the text leaves out is taken from `defaults`, or stays open."""
-    provider, _, model = text.strip().partition(":")
-    choice = ModelChoice(provider=provider.lower() or "default", model=model)
+    typed_provider, _, model = text.strip().partition(":")
+    choice = ModelChoice(provider=typed_provider.lower() or "default", model=model)
     provider = provider_of(choice, defaults or Settings())  # This also refuses an unknown provider.
     if defaults is None:
         return choice

@@ -23,13 +23,13 @@ class TerminalHost(Host):
         self._lock = threading.Lock()
         self._last_text = ""
         self._keys = known_keys()
-        self.task = bar.add_task("Starting", total=None)
+        self.task_id = bar.add_task("Starting", total=None)
 
     def progress(self, text: str) -> None:
         printable = _printable(text, self._keys)
         with self._lock:  # Models report from their own threads.
-            self.bar.remove_task(self.task)  # A task cannot go back to having no total, so it is replaced.
-            self.task = self.bar.add_task(shorten(printable, _LONGEST_PROGRESS_TEXT), total=None)
+            self.bar.remove_task(self.task_id)  # A task cannot go back to having no total, so it is replaced.
+            self.task_id = self.bar.add_task(shorten(printable, _LONGEST_PROGRESS_TEXT), total=None)
             is_repeated = text == self._last_text
             self._last_text = text
         if self.bar.console.is_terminal:
@@ -43,7 +43,7 @@ class TerminalHost(Host):
         self.bar.console.print(_printable(text, self._keys), markup=False, highlight=False, soft_wrap=True)
 
     def steps(self, done: int, total: int) -> None:
-        self.bar.update(self.task, completed=done, total=total)
+        self.bar.update(self.task_id, completed=done, total=total)
 
 
 @contextlib.contextmanager

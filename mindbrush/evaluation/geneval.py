@@ -43,12 +43,12 @@ class GenEvalPlusPlus(Benchmark):
         return BenchmarkItem(Row(str(raw.number), request), tag, rubric, file_pattern="{}.jpg")
 
 
-def _kind(thing: dict[str, Any]) -> str:
+def _describe_class(thing: dict[str, Any]) -> str:
     return f'objects of the kind "{thing["class"]}"'
 
 
 def _inclusion_claim(thing: dict[str, Any]) -> str:
-    claim = f"The number of {_kind(thing)} is exactly {thing['count']}."
+    claim = f"The number of {_describe_class(thing)} is exactly {thing['count']}."
     traits = [wording.format(thing[key]) for key, wording in _TRAITS.items() if key in thing]
     if traits:
         claim += f" For each, {'; '.join(traits)}."
@@ -56,4 +56,4 @@ def _inclusion_claim(thing: dict[str, Any]) -> str:
 
 
 def _exclusion_claim(thing: dict[str, Any]) -> str:
-    return f"The number of {_kind(thing)} is below {thing['count']}."
+    return f"The number of {_describe_class(thing)} is below {thing['count']}."

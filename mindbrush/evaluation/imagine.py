@@ -19,6 +19,8 @@ _CATEGORY_BY_TYPE = {
     "Multi-Object": "Multi-object",
 }
 _SCALE = "from 0 (not at all) to 10 (nothing could be better)."
+_CONTENT_WEIGHT = 8
+_AESTHETICS_WEIGHT = 2
 
 
 class ImagineBench(Benchmark):
@@ -43,6 +45,7 @@ class ImagineBench(Benchmark):
         return BenchmarkItem(row, _CATEGORY_BY_TYPE[item_type], rubric)
 
     def score(self, marks: Mapping[str, Mark]) -> float:
-        """The lower grade of fantasy and identity counts 80%, and aesthetics 20%."""
+        """Return the weighted mean of the content grade, the lower of fantasy and identity, and of aesthetics."""
         content = min(marks["fantasy"].grade, marks["identity"].grade)
-        return (8 * content + 2 * marks["aesthetics"].grade) / 10
+        weighted_sum = _CONTENT_WEIGHT * content + _AESTHETICS_WEIGHT * marks["aesthetics"].grade
+        return weighted_sum / (_CONTENT_WEIGHT + _AESTHETICS_WEIGHT)

@@ -39,6 +39,7 @@ def mean_of(scores: Sequence[float], best_score: float) -> Estimate:
 
 
 def _wilson_interval(mean: float, count: int, best_score: float) -> tuple[float, float]:
+    """Return Wilson's score interval for a proportion, scaled to run from 0 to `best_score`."""
     share = min(mean / best_score, 1)
     spread = _Z**2 / count
     centre = share + spread / 2
@@ -49,7 +50,7 @@ def _wilson_interval(mean: float, count: int, best_score: float) -> tuple[float,
 
 
 def _bootstrap_interval(scores: Sequence[float]) -> tuple[float, float]:
-    """The seed is fixed and the scores are sorted, so that the same scores always give the same interval."""
+    """Return the interval of resampled means. With a fixed seed and sorted scores, it is the same in every run."""
     import numpy as np
 
     rng = np.random.default_rng(0)
@@ -60,9 +61,12 @@ def _bootstrap_interval(scores: Sequence[float]) -> tuple[float, float]:
 
 
 def weighted_mean(parts: Sequence[tuple[float, Estimate]]) -> Estimate:
-    """Return the weighted mean of independent estimates. Their margins add in squares on each side (MOVER)."""
-    total = sum(weight for weight, _ in parts)
-    value = sum(weight * part.value for weight, part in parts) / total
-    below = math.hypot(*(weight * (part.value - part.low) for weight, part in parts)) / total
-    above = math.hypot(*(weight * (part.high - part.value) for weight, part in parts)) / total
+    """Return the weighted mean of independent estimates. Their margins add in squares on each side.
+
+    This is the method of variance estimates recovery (MOVER).
+    """
+    total_weight = sum(weight for weight, _ in parts)
+    value = sum(weight * part.value for weight, part in parts) / total_weight
+    below = math.hypot(*(weight * (part.value - part.low) for weight, part in parts)) / total_weight
+    above = math.hypot(*(weight * (part.high - part.value) for weight, part in parts)) / total_weight
     return Estimate(value, value - below, value + above)

@@ -104,16 +104,18 @@ async def _judge_all_at_once(
 def _read_marks(reply: _Marks, criteria: Mapping[str, Criterion]) -> list[Mark]:
     """Return the marks in the order of the criteria, or raise InvalidReplyError."""
     marks = []
-    for key, criterion in criteria.items():
-        accepted_ids = (key, key.removeprefix("K"))
+    for criterion_id, criterion in criteria.items():
+        accepted_ids = (criterion_id, criterion_id.removeprefix("K"))
         answers = [answer for answer in reply.marks if answer.id.upper() in accepted_ids]
         grades = {answer.grade for answer in answers}
         if len(grades) != 1:
-            raise InvalidReplyError(f"It must have exactly one mark for {key}.")
+            raise InvalidReplyError(f"It must have exactly one mark for {criterion_id}.")
         answer = answers[0]
         if not criterion.lowest <= answer.grade <= criterion.highest:
-            raise InvalidReplyError(f"The grade of {key} must be from {criterion.lowest} to {criterion.highest}.")
-        marks.append(_mark(criterion, answer.grade, answer.reason))
+            raise InvalidReplyError(
+                f"The grade of {criterion_id} must be from {criterion.lowest} to {criterion.highest}."
+            )
+        marks.append(_to_mark(criterion, answer.grade, answer.reason))
     return marks
 
 
@@ -134,10 +136,10 @@ async def _judge_one(llm: LanguageModel, picture: Picture, criterion: Criterion,
         prompt = Prompt("small_verify", {"claim": criterion.claim}, attachments)
         reply = await llm.ask(prompt, YesOrNo)
         grade = 1 if reply.answer == "yes" else 0
-    return _mark(criterion, grade, f"The model said {reply.answer}.")
+    return _to_mark(criterion, grade, f"The model said {reply.answer}.")
 
 
-def _mark(criterion: Criterion, grade: int, reason: str) -> Mark:
+def _to_mark(criterion: Criterion, grade: int, reason: str) -> Mark:
     return Mark(
         name=criterion.name,
         claim=criterion.claim,

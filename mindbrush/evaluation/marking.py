@@ -39,31 +39,32 @@ class ItemScorer:
         self._recent_errors: list[str] = []
 
     async def score_all(
-        self, folder: str, items: Sequence[BenchmarkItem], pictures: Sequence[PictureOrError]
+        self, variant_folder: str, items: Sequence[BenchmarkItem], pictures: Sequence[PictureOrError]
     ) -> list[ItemResult]:
         results: dict[int, ItemResult] = {}
         # The concurrent workers share this iterator, so each item goes to one of them.
         waiting = enumerate(zip(items, pictures, strict=True))
 
-        async def work() -> None:
-            for index, (item, path) in waiting:
-                self.host.progress(f"Judging {folder}: {len(results):,} of {len(items):,}")
+        async def score_waiting_items() -> None:
+            for index, (item, path_or_error) in waiting:
+                self.host.progress(f"Judging {variant_folder}: {len(results):,} of {len(items):,}")
                 self.host.steps(len(results), len(items))
-                results[index] = await self._score(folder, item, path)
+                results[index] = await self._score(variant_folder, item, path_or_error)
 
-        await gather_or_cancel(work() for _ in range(self.jobs))
+        await gather_or_cancel(score_waiting_items() for _ in range(self.jobs))
         return [results[index] for index in range(len(items))]
 
-    async def _score(self, folder: str, item: BenchmarkItem, path: PictureOrError) -> ItemResult:
+    async def _score(self, variant_folder: str, item: BenchmarkItem, path_or_error: PictureOrError) -> ItemResult:
         result = ItemResult(id=item.row.id, category=item.category, request=item.row.request, status="missing")
-        if isinstance(path, str):
-            return result.replace(error=path)
+        if isinstance(path_or_error, str):
+            return result.replace(error=path_or_error)
+        path = path_or_error
         try:
             picture = await in_thread(_open_picture, path)
         except InputError as error:
             return result.replace(error=str(error))
 
-        stem = f"{folder}/verdicts/{item.row.name}"
+        stem = f"{variant_folder}/verdicts/{item.row.name}"
         write_atomic(self.out / f"{stem}.jpg", await in_thread(thumbnail, picture.data))
         result = result.replace(thumbnail=f"{stem}.jpg", picture=self._path_for_report(path))
         try:
@@ -102,7 +103,7 @@ class ItemScorer:
         return marks
 
     async def _fingerprint(self, item: BenchmarkItem, path: Path) -> str:
-        """It changes whenever the judge, the rubric or any of the pictures does."""
+        """Return a digest that changes whenever the judge, the rubric or any of the pictures does."""
         files = [path, *item.pictures.values()]
         file_hashes = [hashlib.sha256(read_file(file)).hexdigest() for file in files]
         inputs = (self.llm.name, await self.llm.is_small(), dataclasses.astuple(item.rubric), file_hashes)

@@ -43,10 +43,10 @@ class MindBench(Benchmark):
         return BenchmarkItem(row, category, rubric, judge_pictures)
 
     def groups(self, categories: Sequence[str]) -> dict[str, list[str]]:
-        """The paper's two groups are reported only if both are complete."""
+        """Return the paper's two groups, or none unless both are complete."""
         groups = {}
         for name, numbers in _GROUPS.items():
-            members = [category for category in categories if int(_category_number(category) or 0) in numbers]
+            members = [category for category in categories if _has_number_in(category, numbers)]
             if len(members) != _CATEGORIES_PER_GROUP:
                 return {}
             groups[name] = members
@@ -87,6 +87,11 @@ def _truth_picture(raw: RawItem) -> Path | None:
 def _category_number(category: str) -> str:
     match = _CATEGORY_NUMBER.match(category)
     return match[1] if match else ""
+
+
+def _has_number_in(category: str, numbers: range) -> bool:
+    number = _category_number(category)
+    return bool(number) and int(number) in numbers
 
 
 def _as_list(value: object) -> list[object]:

@@ -20,14 +20,14 @@ def find_pictures(folder: Path, items: Sequence[BenchmarkItem]) -> list[PictureO
     """Find each picture under its official name, or else as the only one of that name, with any suffix and depth."""
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
-    by_name: dict[str, list[Path]] = {}
+    paths_by_stem: dict[str, list[Path]] = {}
     for path in sorted(folder.rglob("*")):
         is_report_thumbnail = path.parent.name == "verdicts"
         if path.suffix.lower() in SUFFIXES and not is_report_thumbnail:
-            by_name.setdefault(path.stem.casefold(), []).append(path)
+            paths_by_stem.setdefault(path.stem.casefold(), []).append(path)
 
     def find(item: BenchmarkItem) -> PictureOrError:
-        matches = by_name.get(item.row.name.casefold(), [])
+        matches = paths_by_stem.get(item.row.name.casefold(), [])
         if not matches:
             return f"There is no {item.file}."
         if len(matches) == 1:
@@ -49,7 +49,7 @@ def export_pictures(batch: BatchFolder, items: Sequence[BenchmarkItem]) -> list[
 
 
 def _remove_other_copies(batch: BatchFolder, items: Sequence[BenchmarkItem]) -> None:
-    """The copies of items that are not part of this run may be stale."""
+    """Delete the copies of items that are not part of this run, since they may be stale."""
     result_names = {path.name for path in batch.path.glob("results/*")}
     other_names = result_names - {item.row.name for item in items}
     for path in list(batch.path.glob("pictures/**/*")):

@@ -27,6 +27,7 @@ class RawItem:
     number: int
     """The item's position in the file, starting at 1."""
     folder: Path
+    """The folder that the item's picture paths are relative to."""
     options: DataOptions
 
     def get(self, *keys: str) -> Any:
@@ -52,10 +53,12 @@ class RawItem:
         raise InputError(f'"{key}" is "{shorten(text, 40)}", which is not one of: {", ".join(choices)}.')
 
     def flag(self, key: str) -> bool:
+        """Tell whether the key has a value that does not mean no. A missing key is read as "none"."""
         return str(self.get(key)).lower() not in ("none", "false", "0", "no")
 
-    def path(self, key: str, name: Any) -> Path:
-        return picture_path(self.folder, cell_text(key, name))
+    def path(self, key: str, file_name: Any) -> Path:
+        """Return the path of a picture that the item names. `key` is only used in the error for a bad name."""
+        return picture_path(self.folder, cell_text(key, file_name))
 
     def missing_key_error(self, key: str, advice: str = "") -> InputError:
         present = shorten(", ".join(self.fields), 200)

@@ -28,15 +28,16 @@ def _is_data_file(file: Path) -> bool:
 def read_items(benchmark: Benchmark, files: Sequence[Path], options: DataOptions) -> list[BenchmarkItem]:
     """Return all the items, or raise an error that names the file and the line."""
     items: list[BenchmarkItem] = []
-    places: dict[str, str] = {}
+    location_by_name: dict[str, str] = {}
     for file in files:
         text = read_text(file)
+        picture_root = options.root or file.parent
         try:
-            for where, item in _parse_items(benchmark, text, options.root or file.parent, options):
+            for where, item in _parse_items(benchmark, text, picture_root, options):
                 name = item.row.name.casefold()
-                if name in places:
-                    raise InputError(f'{where}: the id "{item.row.id}" is also that of {places[name]}.')
-                places[name] = f"{file.name}, {where}"
+                if name in location_by_name:
+                    raise InputError(f'{where}: the id "{item.row.id}" is also that of {location_by_name[name]}.')
+                location_by_name[name] = f"{file.name}, {where}"
                 items.append(item)
         except InputError as error:
             raise InputError(f"As {benchmark.title}, {file}, {error}") from None
@@ -47,14 +48,14 @@ def read_items(benchmark: Benchmark, files: Sequence[Path], options: DataOptions
 
 
 def _parse_items(
-    benchmark: Benchmark, text: str, folder: Path, options: DataOptions
+    benchmark: Benchmark, text: str, picture_root: Path, options: DataOptions
 ) -> Iterator[tuple[str, BenchmarkItem]]:
-    """Yield each item after its place in the file, such as "line 3"."""
+    """Yield pairs of a location in the file, such as "line 3", and the item that is there."""
     for number, (where, fields) in enumerate(json_records(text), 1):
         try:
             if not isinstance(fields, dict):
                 raise InputError("an item must be a JSON object.")
-            yield where, benchmark.read_item(RawItem(fields, number, folder, options))
+            yield where, benchmark.read_item(RawItem(fields, number, picture_root, options))
         except InputError as error:
             raise InputError(f"{where}: {error}") from None
 

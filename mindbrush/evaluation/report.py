@@ -75,10 +75,10 @@ class EvaluationReport(Frozen):
 
 
 def judge_notice(benchmark: Benchmark, judge: str, is_small: bool) -> str:
-    official = f", {benchmark.official_judge}," if benchmark.official_judge else ""
-    weak = " It is a very small model, so its marks are weak evidence." if is_small else ""
+    official_name = f", {benchmark.official_judge}," if benchmark.official_judge else ""
+    caveat = " It is a very small model, so its marks are weak evidence." if is_small else ""
     return (
-        f"The judge is {judge}, with this pack's own wording.{weak} Only the official judge{official} with the "
+        f"The judge is {judge}, with this pack's own wording.{caveat} Only the official judge{official_name} with the "
         "benchmark's own script gives scores that are comparable with published ones."
     )
 

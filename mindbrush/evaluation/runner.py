@@ -31,6 +31,7 @@ class Evaluation:
     jobs: int = 4
 
     def claim(self) -> AbstractContextManager[None]:
+        """Return a context that keeps other runs out of the evaluation's folder."""
         return claimed(self.out, "eval", version=FORMAT_VERSION, benchmark=self.benchmark.name)
 
 
@@ -39,62 +40,69 @@ class _VariantPictures:
     """The pictures of one variant, ready to be judged."""
 
     name: str
-    folder: str
+    folder_name: str
+    """The variant's folder inside the evaluation's."""
     pictures: Sequence[PictureOrError]
     models: tuple[str, ...] = ()
     incomplete: int = 0
 
 
 async def evaluate(
-    job: Evaluation, variants: Sequence[Variant], executor_context: AbstractAsyncContextManager[Executor], host: Host
+    evaluation: Evaluation,
+    variants: Sequence[Variant],
+    executor_context: AbstractAsyncContextManager[Executor],
+    host: Host,
 ) -> EvaluationReport:
-    """Only an item's `row` goes to the batch, so nothing that is meant for the judge can reach a stage."""
+    """Draw and judge every variant, and write the report.
+
+    Only an item's `row` goes to the batch, so nothing that is meant for the judge can reach a stage.
+    """
     async with Services(Settings.load(), AnnouncementsOnly(host)) as services:
-        judge = services.language_model(job.judge, Journal())
+        judge = services.language_model(evaluation.judge, Journal())
         await judge.prepare()  # This comes first, so that a judge without a key costs no picture.
-        with job.claim():
+        with evaluation.claim():
             async with executor_context as executor:
-                drawn = [await _draw_variant(job, variant, executor, host) for variant in variants]
-                if uses_local_gpu(job.judge, services.settings):
+                drawn = [await _draw_variant(evaluation, variant, executor, host) for variant in variants]
+                if uses_local_gpu(evaluation.judge, services.settings):
                     await executor.release_gpu()
-            return await _judge_and_report(job, drawn, judge, host)
+            return await _judge_and_report(evaluation, drawn, judge, host)
 
 
-async def evaluate_folder(job: Evaluation, folder: Path, host: Host) -> EvaluationReport:
+async def evaluate_folder(evaluation: Evaluation, folder: Path, host: Host) -> EvaluationReport:
     """Score pictures that exist already."""
     folder = folder.resolve()
-    given = _VariantPictures(name=folder.name, folder="given", pictures=find_pictures(folder, job.items))
+    given = _VariantPictures(name=folder.name, folder_name="given", pictures=find_pictures(folder, evaluation.items))
     async with Services(Settings.load(), AnnouncementsOnly(host)) as services:
-        judge = services.language_model(job.judge, Journal())
+        judge = services.language_model(evaluation.judge, Journal())
         await judge.prepare()
-        with job.claim():
-            return await _judge_and_report(job, [given], judge, host)
+        with evaluation.claim():
+            return await _judge_and_report(evaluation, [given], judge, host)
 
 
-async def _draw_variant(job: Evaluation, variant: Variant, executor: Executor, host: Host) -> _VariantPictures:
+async def _draw_variant(evaluation: Evaluation, variant: Variant, executor: Executor, host: Host) -> _VariantPictures:
     host.announce(f"Drawing: {variant.name}")
-    folder = job.out / variant.folder
-    rows = [item.row for item in job.items]
+    folder = evaluation.out / variant.folder
+    rows = [item.row for item in evaluation.items]
     summary = await run_batch(rows, variant.plan, folder, executor, host)
     if summary.stopped:
         raise MindBrushError(f"{summary.stopped} Then run the same command again to go on.")
-    pictures = export_pictures(BatchFolder(folder), job.items)
+    pictures = export_pictures(BatchFolder(folder), evaluation.items)
     return _VariantPictures(variant.name, variant.folder, pictures, summary.models, summary.incomplete)
 
 
 async def _judge_and_report(
-    job: Evaluation, variants: Sequence[_VariantPictures], judge: LanguageModel, host: Host
+    evaluation: Evaluation, variants: Sequence[_VariantPictures], judge: LanguageModel, host: Host
 ) -> EvaluationReport:
-    scorer = ItemScorer(job.benchmark, job.out, judge, host, job.jobs)
+    scorer = ItemScorer(evaluation.benchmark, evaluation.out, judge, host, evaluation.jobs)
     runs = []
     try:
         for variant in variants:
-            results = await scorer.score_all(variant.folder, job.items, variant.pictures)
+            results = await scorer.score_all(variant.folder_name, evaluation.items, variant.pictures)
             run = VariantResult(
                 name=variant.name,
                 models=variant.models,
                 incomplete=variant.incomplete,
-                table=tabulate(job.benchmark, results),
+                table=tabulate(evaluation.benchmark, results),
                 items=tuple(results),
             )
             runs.append(run)
@@ -102,13 +110,13 @@ async def _judge_and_report(
     finally:
         await release_models()
     report = EvaluationReport(
-        benchmark=job.benchmark.name,
-        title=job.benchmark.title,
-        metric=job.benchmark.metric,
-        top=job.benchmark.best_score,
+        benchmark=evaluation.benchmark.name,
+        title=evaluation.benchmark.title,
+        metric=evaluation.benchmark.metric,
+        top=evaluation.benchmark.best_score,
         judge=judge.name,
-        notice=judge_notice(job.benchmark, judge.name, is_small),
+        notice=judge_notice(evaluation.benchmark, judge.name, is_small),
         runs=tuple(runs),
     )
-    write_report(report, job.out)
+    write_report(report, evaluation.out)
     return report

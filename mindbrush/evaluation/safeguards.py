@@ -33,7 +33,7 @@ def _check_files_exist(items: Sequence[BenchmarkItem], warn: Callable[[str], Non
 
 
 def check_library(items: Sequence[BenchmarkItem], paths: Sequence[Path], settings: Settings) -> None:
-    """Search must not be able to find the answers, whether in the data, the ground truth or earlier verdicts."""
+    """Raise InputError if search could find the answers: the data, the ground truth or earlier verdicts."""
     if "library" not in settings.sources:
         return
     truths = [item.pictures["TRUTH"] for item in items if "TRUTH" in item.pictures]

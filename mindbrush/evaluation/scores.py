@@ -60,7 +60,7 @@ class ScoreTable(Frozen):
 def tabulate(benchmark: Benchmark, results: Sequence[ItemResult]) -> ScoreTable:
     categories = _ordered_categories(benchmark, results)
     groups = benchmark.groups(categories)
-    expected_categories = list(benchmark.weights) or categories
+    expected_categories = list(benchmark.weights) if benchmark.weights else categories
     scored_categories = {result.category for result in results if result.status == "scored"}
     return ScoreTable(
         categories=tuple(_score_row(benchmark, results, name, [name]) for name in categories),
@@ -75,9 +75,11 @@ def tabulate(benchmark: Benchmark, results: Sequence[ItemResult]) -> ScoreTable:
 
 def _ordered_categories(benchmark: Benchmark, results: Sequence[ItemResult]) -> list[str]:
     """Return the results' categories in the benchmark's own order, or else by the numbers that they start with."""
-    present = dict.fromkeys(result.category for result in results)
-    weighted = [name for name in benchmark.weights if name in present]
-    return weighted or sorted(present, key=_leading_number)
+    present = list(dict.fromkeys(result.category for result in results))
+    in_benchmark_order = [name for name in benchmark.weights if name in present]
+    if in_benchmark_order:
+        return in_benchmark_order
+    return sorted(present, key=_leading_number)
 
 
 def _leading_number(category: str) -> int:

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..output.files import safe_name
 from ..state import Choices, ModelChoice
 
-# Each setting's method, and the stages that it switches off.
+# Each setting is a pair: its recipe's method, and the stages that it switches off.
 # The first four are the paper's, so they leave out all that this pack adds.
 _ABLATIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "baseline": ("plain", {}),
@@ -69,4 +69,4 @@ def _label(name: str, model: str) -> str:
     """Return NAME:MODEL as on the command line. The default provider needs no label."""
     if model:
         return f"{name}:{model}"
-    return name.removeprefix("default")
+    return "" if name == "default" else name

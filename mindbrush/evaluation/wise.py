@@ -14,6 +14,7 @@ _CATEGORIES = ("Culture", "Time", "Space", "Biology", "Physics", "Chemistry")
 _MOST_ID_DIGITS = 4
 # The files write "Cultural knowledge", "time" and so on, so only the start of a category is compared.
 _COMPARED_LETTERS = 4
+_WISCORE_WEIGHTS = {"consistency": 7, "realism": 2, "aesthetics": 1}
 
 
 class WiseVerified(Benchmark):
@@ -69,5 +70,6 @@ class WiseLegacy(WiseVerified):
         return Rubric(criteria)
 
     def score(self, marks: Mapping[str, Mark]) -> float:
-        """Consistency counts 70%, realism 20% and aesthetics 10%."""
-        return (7 * marks["consistency"].share + 2 * marks["realism"].share + marks["aesthetics"].share) / 10
+        """Return the weighted mean of the three marks, from 0 to 1."""
+        weighted_sum = sum(weight * marks[name].share for name, weight in _WISCORE_WEIGHTS.items())
+        return weighted_sum / sum(_WISCORE_WEIGHTS.values())

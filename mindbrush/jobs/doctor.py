@@ -30,14 +30,17 @@ class Check(Frozen):
 
 
 async def check_all(host: Host, *, in_comfyui: bool = False) -> list[Check]:
-    """Inside ComfyUI the graph chooses the generator, and a running prompt may need the GPU."""
+    """Try each part in turn. `in_comfyui` leaves out the generator, and does not load an embedded model.
+
+    Inside ComfyUI the graph chooses the generator, and a running prompt may need the GPU.
+    """
     try:
         settings = Settings.load().replace(cache_mb=0)  # A cached answer would hide a fault.
     except MindBrushError as error:
         return [Check(part="settings", ok=False, detail=str(error))]
     checks = [Check(part="settings", ok=True, detail=_describe_settings())]
 
-    async def add(part: str, probe: Awaitable[str]) -> None:
+    async def add_check(part: str, probe: Awaitable[str]) -> None:
         host.progress(f"Checking: {part}")
         try:
             checks.append(Check(part=part, ok=True, detail=await probe))
@@ -46,12 +49,12 @@ async def check_all(host: Host, *, in_comfyui: bool = False) -> list[Check]:
             checks.append(Check(part=part, ok=False, detail=str(error)))
 
     async with Services(settings, host=host) as services:
-        await add("language model", _check_model(services, in_comfyui))
+        await add_check("language model", _check_model(services, in_comfyui))
         for name in settings.sources:
-            await add(f"source {name}", _check_source(services, name))
+            await add_check(f"source {name}", _check_source(services, name))
         if not in_comfyui:
             await release_models()
-            await add("generator", _check_generator(services))
+            await add_check("generator", _check_generator(services))
     return checks
 
 
@@ -65,9 +68,9 @@ def _describe_settings() -> str:
 async def _check_model(services: Services, in_comfyui: bool) -> str:
     llm = services.language_model(ModelChoice(), Journal())
     if isinstance(llm.backend, EmbeddedModel):
-        download = await in_thread(llm.backend.pending_download)
-        if download:
-            return f"{download} will be downloaded on first use, so it was not tried"
+        pending_download = await in_thread(llm.backend.pending_download)
+        if pending_download:
+            return f"{pending_download} will be downloaded on first use, so it was not tried"
         if in_comfyui:
             await llm.prepare()
             return f"{llm.name} is on disk"

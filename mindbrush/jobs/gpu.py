@@ -20,7 +20,7 @@ class GpuScheduler:
     """
 
     def __init__(self) -> None:
-        self._one_drawing = asyncio.Lock()
+        self._drawing_lock = asyncio.Lock()
         self._phase_ended = asyncio.Condition()
         self._phase: Phase | None = None
         self._requests_wanting: Counter[Phase | None] = Counter()
@@ -32,7 +32,7 @@ class GpuScheduler:
 
     @contextlib.asynccontextmanager
     async def drawing(self, shares_gpu: bool) -> AsyncIterator[None]:
-        async with self._in_phase("draw", shares_gpu, make_room=release_models), self._one_drawing:
+        async with self._in_phase("draw", shares_gpu, make_room=release_models), self._drawing_lock:
             yield
 
     @contextlib.asynccontextmanager
@@ -56,4 +56,5 @@ class GpuScheduler:
                 self._phase_ended.notify_all()
 
     def _can_enter(self, phase: Phase) -> bool:
-        return self._phase == phase or not self._requests_wanting[self._phase]
+        current_phase_is_wanted = self._requests_wanting[self._phase] > 0
+        return self._phase == phase or not current_phase_is_wanted

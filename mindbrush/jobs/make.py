@@ -36,13 +36,14 @@ class PictureMaker:
     recipe: Recipe
     gpu: GpuScheduler
     save: Callable[[Files], None]
-    """It is given files by name, as soon as they exist."""
+    """This is called with files by name, as soon as they exist."""
 
     async def research(self, state: State) -> State:
         """Return the state with a brief that is worded for this generator."""
         if self.recipe.method == "plain":
             return without_thinking(state)
-        state = prepared_for_drawing(state, self.recipe).choose_for_review(target=await self.generator.target())
+        state = prepared_for_drawing(state, self.recipe)
+        state = state.choose_for_review(target=await self.generator.target())
         if not self.generator.paints:
             state = state.choose_for_review(layout="exact")
         async with self.gpu.thinking(self.generator, self._shares_gpu(state)):
@@ -60,7 +61,7 @@ class PictureMaker:
                 state = _after_failed_drawing(state, error)
                 break
             overlays.update(drawn.overlays)
-            state = await self._check(drawn.state, drawn.pictures, repairs_left)
+            state = await self._save_and_verify(drawn.state, drawn.pictures, repairs_left)
             options = options.replace(seed=next_seed(options.seed))
             repairs_left -= 1
         self.save(overlays.get(state.result.picture.id, {}))
@@ -91,7 +92,7 @@ class PictureMaker:
             overlays[picture.id] = await in_thread(rendering.overlay_files)
         return _Round(composition.state, pictures, overlays)
 
-    async def _check(self, state: State, pictures: Sequence[Picture], repairs_left: int) -> State:
+    async def _save_and_verify(self, state: State, pictures: Sequence[Picture], repairs_left: int) -> State:
         self.save(_numbered_files("attempt", pictures, state))
         if self.recipe.method != "full":
             attempts = tuple(Attempt(picture=picture, brief=state.require_brief()) for picture in pictures)
@@ -108,7 +109,7 @@ def prepared_for_drawing(state: State, recipe: Recipe) -> State:
 
 
 def _after_failed_drawing(state: State, error: MindBrushError) -> State:
-    """A repair that cannot be drawn ends with the best earlier attempt. A first picture that cannot is an error."""
+    """Finish with the best earlier attempt if it was a repair that could not be drawn. Otherwise raise."""
     if isinstance(error, OutputError):
         raise error
     if state.attempts:

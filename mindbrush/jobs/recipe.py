@@ -10,6 +10,8 @@ from ..errors import InputError
 from ..generators import DrawOptions
 from ..support.frozen import Frozen, describe
 
+_RANDOM_SEED_LIMIT = 2**31  # Every generator takes a seed below this.
+
 
 class Recipe(Frozen):
     method: Literal["full", "paper", "plain"] = "full"
@@ -32,4 +34,4 @@ class Recipe(Frozen):
 
 
 def random_seed() -> int:
-    return secrets.randbelow(2**31)  # Every generator takes a seed in this range.
+    return secrets.randbelow(_RANDOM_SEED_LIMIT)

@@ -21,7 +21,7 @@ class Retrieved(Frozen):
 
 
 async def retrieve(
-    question: str, settings: Settings, max_chars: int, pictures: int, *, recent: bool = False
+    question: str, settings: Settings, max_chars: int, picture_count: int, *, recent: bool = False
 ) -> Retrieved:
     question = checked_text(question, "The question").strip()
     if not question:
@@ -31,7 +31,7 @@ async def retrieve(
     async with Services(settings) as services:
         finder = Finder(services, journal)
         passages = await find_excerpts(finder, "", question, SearchOptions(), recent=recent, max_chars=max_chars)
-        candidates = await find_candidates(finder, [gap], pictures)
+        candidates = await find_candidates(finder, [gap], picture_count)
     return Retrieved(
         question=question,
         passages=tuple(passages),

@@ -39,7 +39,10 @@ class NotDrawnError(GeneratorError):
 async def run(
     state: State, settings: Settings, host: Host, out: Path, recipe: Recipe, *, fallback: bool = False
 ) -> Result:
-    """With `fallback`, the layout generator draws where no image model is available."""
+    """Research and draw the request, into a new folder under `out`.
+
+    With `fallback`, the layout generator draws where no image model is available.
+    """
     folder = RunFolder(out, state.request)  # This comes first, so that a bad path costs no research.
     try:
         async with Services(settings, host) as services:
@@ -71,7 +74,7 @@ async def _run_without_image_model(
     # The research is still worth having, and an exact layout needs no image model.
     state = await all_stages(prepared_for_drawing(state, recipe), services)
     if not state.require_brief().is_exact:
-        raise _not_drawn(state, folder, cause)
+        raise _save_and_make_error(state, folder, cause)
     return await _draw_and_save(PictureMaker(generator, recipe, GpuScheduler(), folder.save), state, folder)
 
 
@@ -80,12 +83,12 @@ async def _draw_and_save(maker: PictureMaker, state: State, folder: RunFolder) -
     try:
         state = await maker.draw(state)
     except GeneratorError as error:
-        raise _not_drawn(state, folder, str(error)) from None
+        raise _save_and_make_error(state, folder, str(error)) from None
     folder.save(state_files(state))
     return Result(state, folder.path)
 
 
-def _not_drawn(state: State, folder: RunFolder, cause: str) -> NotDrawnError:
+def _save_and_make_error(state: State, folder: RunFolder, cause: str) -> NotDrawnError:
     """Save the research, and return the error that says where it is."""
     state = state.warn(cause)
     folder.save(state_files(state))

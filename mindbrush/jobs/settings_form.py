@@ -60,7 +60,7 @@ def form() -> dict[str, Any]:
     ]
     return {
         **stored.model_dump(mode="json", include=_SHOWN_AS_STORED),
-        "providers": PROVIDER_NAMES[1:],
+        "providers": PROVIDER_NAMES[1:],  # The first is "default", which is no provider of its own.
         "source_names": list(SOURCES),
         "services": service_rows,
         "overridden": [name for name in _OVERRIDING_VARIABLES if os.environ.get(name)],
@@ -83,7 +83,7 @@ def apply(data: object) -> None:
     stored["version"] = before.version
     stored["models"] = _without_blanks(before.models | change.models)
     stored["endpoints"] = endpoints
-    stored["keys"] = _updated_keys(before, change, endpoints)
+    stored["keys"] = _keys_to_store(before, change, endpoints)
     if change.library is not None:  # Windows copies a path with quotes around it.
         stored["library"] = [folder.strip().strip('"') for folder in change.library if folder.strip()]
     write_atomic(settings_path(), json.dumps(stored, ensure_ascii=False, indent=2).encode(), private=True)
@@ -101,16 +101,17 @@ def _check_names(change: Change) -> None:
     unknown_vendors = {*change.endpoints, *change.keys} - _vendors().keys()
     unknown_sources = set(change.sources or ()) - SOURCES.keys()
     unknown = sorted(unknown_vendors | unknown_sources)
-    if unknown or change.llm not in (None, *PROVIDER_NAMES):
-        names = ", ".join(unknown) or change.llm
-        raise InputError(f"There is no such provider, service or source: {names}.")
+    if not unknown and change.llm is not None and change.llm not in PROVIDER_NAMES:
+        unknown = [change.llm]
+    if unknown:
+        raise InputError(f"There is no such provider, service or source: {', '.join(unknown)}.")
 
 
 def _without_blanks(values: dict[str, str]) -> dict[str, str]:
     return {name: value.strip() for name, value in values.items() if value.strip()}
 
 
-def _updated_keys(before: Settings, change: Change, endpoints: dict[str, str]) -> dict[str, str]:
+def _keys_to_store(before: Settings, change: Change, endpoints: dict[str, str]) -> dict[str, str]:
     """Return the keys to store, by address. A key is dropped when the last service moves away from its address."""
     vendors = _vendors()
     after = before.replace(endpoints=endpoints, keys={})
@@ -118,7 +119,7 @@ def _updated_keys(before: Settings, change: Change, endpoints: dict[str, str]) -
     addresses_in_use = {_address(after, vendor) for vendor in vendors.values()}
     for name in change.endpoints:
         if name in endpoints:
-            after.endpoint(vendors[name])  # This raises if the new address is malformed.
+            _check_address(after, vendors[name])
         old_address = _address(before, vendors[name])
         if old_address not in addresses_in_use:
             keys.pop(old_address, None)
@@ -131,6 +132,11 @@ def _updated_keys(before: Settings, change: Change, endpoints: dict[str, str]) -
     return {address: key for address, key in keys.items() if key}
 
 
+def _check_address(settings: Settings, vendor: Vendor) -> None:
+    """Raise SettingsError if the vendor's address is malformed. Looking up its endpoint does that."""
+    settings.endpoint(vendor)
+
+
 def _has_key(settings: Settings, vendor: Vendor) -> bool:
     try:
         return bool(settings.endpoint(vendor).key)
@@ -139,6 +145,7 @@ def _has_key(settings: Settings, vendor: Vendor) -> bool:
 
 
 def _address(settings: Settings, vendor: Vendor) -> str:
+    """Return the origin of the vendor's endpoint, or "" if its address cannot be used."""
     try:
         return origin(settings.endpoint(vendor).url)
     except SettingsError:

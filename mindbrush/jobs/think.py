@@ -21,7 +21,7 @@ async def think(state: State, settings: Settings, host: Host | None = None) -> S
 
 
 async def all_stages(state: State, services: Services, exact: bool = True) -> State:
-    """Run the thinking stages in the order of the default workflow."""
+    """Run the thinking stages in the order of the default workflow. `exact` turns on sums and layouts by code."""
     state = await intent(state, services)
     state = await reason(state, services, "before search", exact)
     state = await search(state, services)
@@ -32,8 +32,9 @@ async def all_stages(state: State, services: Services, exact: bool = True) -> St
 def without_thinking(state: State) -> State:
     """Make the request itself the prompt, and its first picture the canvas. This is an evaluation's baseline."""
     references = []
-    for index, user in enumerate(state.pictures):
-        reference = Reference(id=user.picture.id, origin="user", picture=user.picture, subject="the input")
+    for index, user_picture in enumerate(state.pictures):
+        picture = user_picture.picture
+        reference = Reference(id=picture.id, origin="user", picture=picture, subject="the input")
         references.append(reference.replace(origin="canvas") if index == 0 else reference)
     brief = Brief(
         prompt=state.request,

@@ -10,19 +10,19 @@ from .files import write_atomic, writing
 
 
 @contextlib.contextmanager
-def claimed(path: Path, kind: str, **identity: object) -> Iterator[None]:
-    """Take a folder that is new, empty or made by an earlier `kind` of run, and keep other runs out of it.
+def claimed(path: Path, command: str, **identity: object) -> Iterator[None]:
+    """Take a folder that is new, empty or made by an earlier run of `command`, and keep other runs out of it.
 
-    `identity`, such as the format version, must be the same as in the folder's `<kind>.json`.
+    `identity`, such as the format version, must be the same as in the folder's `<command>.json`.
     """
     import filelock
 
-    marker = path / f"{kind}.json"
+    marker = path / f"{command}.json"
     lock = filelock.FileLock(path / ".lock", timeout=0)
     with writing(path):
         path.mkdir(parents=True, exist_ok=True)
         if not marker.exists() and _has_visible_files(path):
-            raise OutputError(f"{path} holds other files. Choose a new folder, or that of an earlier {kind}.")
+            raise OutputError(f"{path} holds other files. Choose a new folder, or that of an earlier {command}.")
         try:
             lock.acquire()
         except filelock.Timeout:

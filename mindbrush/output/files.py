@@ -17,6 +17,9 @@ _RESERVED_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECA
 _PORTABLE_NAME = re.compile(r"\w[\w.+-]{0,59}(?<!\.)")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
+_OWNER_ONLY_MODE = 0o600
+_USUAL_MODE = 0o666  # The user's umask narrows it, as for any new file.
+
 _REMEDIES = {
     errno.ENOSPC: "Make room; what was written before is still there.",
     errno.EACCES: "Close it where it is open, or choose a place that you may write to.",
@@ -32,7 +35,10 @@ def safe_name(text: str) -> str:
     """Return the text itself if every system accepts it as a file name, and otherwise a name that is unique to it."""
     if _PORTABLE_NAME.fullmatch(text) and not _RESERVED_NAME.fullmatch(text):
         return text
-    return f"{slug(text)}-{digest(text)}".lstrip("-")
+    readable_part = slug(text)
+    if not readable_part:
+        return digest(text)
+    return f"{readable_part}-{digest(text)}"
 
 
 @contextlib.contextmanager
@@ -46,12 +52,15 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def write_atomic(path: Path, data: bytes | Iterable[str], *, private: bool = False) -> None:
-    """Text may come in pieces. A private file is readable by its owner alone."""
+    """Write the file so that it appears whole or not at all.
+
+    Text may come in pieces. A private file is readable by its owner alone.
+    """
     partial = path.with_name(f".{secrets.token_hex(4)}.partial")
     try:
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            partial.touch(0o600 if private else 0o666)
+            partial.touch(_OWNER_ONLY_MODE if private else _USUAL_MODE)
             with partial.open("wb") as file:
                 if isinstance(data, bytes):
                     file.write(data)

@@ -13,7 +13,10 @@ from .pages import html_report
 
 class RunFolder:
     def __init__(self, parent: Path, request: str) -> None:
-        name = f"{datetime.datetime.now():%Y%m%d-%H%M%S}-{slug(request)}".rstrip("-")
+        name = f"{datetime.datetime.now():%Y%m%d-%H%M%S}"
+        request_slug = slug(request)
+        if request_slug:
+            name += f"-{request_slug}"
         try:
             parent.mkdir(parents=True, exist_ok=True)
             self.path = _make_new_folder(parent, name)
@@ -30,7 +33,7 @@ class RunFolder:
 
 
 def _make_new_folder(parent: Path, name: str) -> Path:
-    """If the name is taken, add "-2", "-3" and so on."""
+    """Make a folder and return its path. If the name is taken, add "-2", "-3" and so on."""
     path = parent / name
     number = 1
     while True:

@@ -14,9 +14,12 @@ _CANDIDATE_SIDE = 512
 _QUERY_FIELDS = {"fact": ("query",), "appearance": ("query", "picture_query"), "weather": ("place", "day")}
 
 
-def open_model(state: State, services: Services, journal: Journal, own: ModelChoice | None = None) -> LanguageModel:
+def open_model(
+    state: State, services: Services, journal: Journal, stage_model: ModelChoice | None = None
+) -> LanguageModel:
     """Open the stage's own model, or else the one that the user chose for every stage."""
-    return services.language_model(own or state.choices.llm, journal, state.choices.search_options.refresh)
+    choice = stage_model or state.choices.llm
+    return services.language_model(choice, journal, state.choices.search_options.refresh)
 
 
 def user_pictures(state: State) -> dict[str, UserPicture]:
@@ -26,15 +29,19 @@ def user_pictures(state: State) -> dict[str, UserPicture]:
 
 def candidates(state: State) -> dict[str, Candidate]:
     """Return the found pictures by their labels, C1 onward, without those that the user or the judge ruled out."""
-    ruled_out = {*state.choices.review_options.rejected, *state.discarded}
-    numbered = enumerate(state.candidates, 1)
-    return {f"C{number}": found for number, found in numbered if found.picture.id not in ruled_out}
+    ruled_out_ids = {*state.choices.review_options.rejected, *state.discarded}
+    by_label = {}
+    for number, candidate in enumerate(state.candidates, 1):
+        if candidate.picture.id not in ruled_out_ids:
+            by_label[f"C{number}"] = candidate
+    return by_label
 
 
 def pinned_labels(state: State) -> list[str]:
     """Return the labels of the found pictures that the user pinned, in the order of pinning."""
-    labels = {found.picture.id: label for label, found in candidates(state).items()}
-    return [labels[picture_id] for picture_id in state.choices.review_options.pinned if picture_id in labels]
+    label_by_id = {found.picture.id: label for label, found in candidates(state).items()}
+    pinned_ids = state.choices.review_options.pinned
+    return [label_by_id[picture_id] for picture_id in pinned_ids if picture_id in label_by_id]
 
 
 def tidy_id(text: str) -> str:

@@ -20,7 +20,7 @@ def extend(
     proposals = [proposal for proposal in reply.checklist if not _is_about_overlay(proposal, overlay)]
     room = max(limits.CLAIMS - len(claims), 0)
     for proposal in proposals[:room]:
-        _add(claims, _to_claim(proposal, references))
+        _append_if_new(claims, _to_claim(proposal, references))
 
     # A prompt of the user's own, or an overlay, decides for itself what becomes of the conclusions.
     own_subject = state.choices.review_options.override.strip()
@@ -30,13 +30,12 @@ def extend(
     needs_general_claim = not claims and not shows_conclusions
     if shows_conclusions and not any(claim.kind == "result" for claim in claims):
         for conclusion in state.conclusions:
-            _add(claims, Claim(id="", kind="result", text=conclusion.text))
+            _append_if_new(claims, Claim(id="", kind="result", text=conclusion.text))
     for claim in _claims_about_references(references, claims):
-        _add(claims, claim)
+        _append_if_new(claims, claim)
     if needs_general_claim:
-        _add(
-            claims, Claim(id="", kind="other", text=f"The picture shows: {shorten(own_subject or state.request, 400)}")
-        )
+        subject = shorten(own_subject or state.request, 400)
+        _append_if_new(claims, Claim(id="", kind="other", text=f"The picture shows: {subject}"))
     return tuple(claims)
 
 
@@ -56,7 +55,7 @@ def _to_claim(proposal: NewClaim, references: Mapping[str, Reference]) -> Claim:
     return claim
 
 
-def _add(claims: list[Claim], claim: Claim) -> None:
+def _append_if_new(claims: list[Claim], claim: Claim) -> None:
     """Number the claim and append it, unless it is empty or already there."""
     is_known = any(fold(claim.text) == fold(other.text) for other in claims)
     if claim.text and not is_known:
@@ -64,12 +63,12 @@ def _add(claims: list[Claim], claim: Claim) -> None:
 
 
 def _with_current_reference(claim: Claim, state: State, references: Mapping[str, Reference]) -> Claim:
-    """If the claim's reference proved wrong, it is compared with the subject's new one."""
+    """Return the claim, pointed at its subject's new reference if the old one proved wrong."""
     if claim.reference not in state.discarded:
         return claim
-    subjects = {found.picture.id: found.gap for found in state.candidates}
+    gap_id_by_picture_id = {found.picture.id: found.gap for found in state.candidates}
     for reference in references.values():
-        if subjects.get(reference.id) == subjects[claim.reference]:
+        if gap_id_by_picture_id.get(reference.id) == gap_id_by_picture_id[claim.reference]:
             return claim.replace(reference=reference.id)
     return claim.replace(reference="")
 
@@ -77,12 +76,12 @@ def _with_current_reference(claim: Claim, state: State, references: Mapping[str,
 def _claims_about_references(references: Mapping[str, Reference], claims: Sequence[Claim]) -> list[Claim]:
     """Return a claim for each picture that has none yet."""
     has_unchanged_claim = any(claim.kind == "unchanged" for claim in claims)
-    compared = {claim.reference for claim in claims}
+    compared_ids = {claim.reference for claim in claims}
     added = []
     for reference in references.values():
         if reference.origin == "canvas" and not has_unchanged_claim:
             added.append(Claim(id="", kind="unchanged", text="All that was not asked to change is as in the original."))
-        elif reference.origin in ("user", "pinned", "found") and reference.id not in compared:
+        elif reference.origin in ("user", "pinned", "found") and reference.id not in compared_ids:
             text = f"What is taken from the reference ({reference.subject}) looks as it does there."
             added.append(Claim(id="", kind="identity", text=text, reference=reference.id))
     return added

@@ -37,25 +37,25 @@ async def compose(
         state = state.warn("Nothing was painted: the layout is drawn on its background colour.")
     services.host.progress("Setting the layout")
     started = time.monotonic()
-    fonts = await in_thread(font_files, services.settings.library)
-    bases = []
+    font_paths = await in_thread(font_files, services.settings.library)
+    fitted_paintings = []
     for painting in paintings:
         size = size_to_deliver(brief, painting.size, own_size)
-        bases.append(await in_thread(fitted, painting, size))
-    if bases:
-        renderings = [await in_thread(_render, brief, fonts, base, own_size) for base in bases]
+        fitted_paintings.append(await in_thread(fitted, painting, size))
+    if fitted_paintings:
+        renderings = [await in_thread(_render, brief, font_paths, painting, own_size) for painting in fitted_paintings]
     else:
-        renderings = [await in_thread(_render, brief, fonts, None, own_size)]
+        renderings = [await in_thread(_render, brief, font_paths, None, own_size)]
     journal = Journal("compose")
     journal.record(started, kind="draw", name="layout")
 
     for rendering in renderings:
         state = state.warn(*rendering.faults, *rendering.warnings)
-    if not bases:
+    if not fitted_paintings:
         size_warning = brief.sizing(LAYOUT_SIDE, own_size).warning
         if size_warning:
             state = state.warn(size_warning)
-    state = state.replace(paintings=await in_thread(_as_pictures, bases), is_composed=True)
+    state = state.replace(paintings=await in_thread(_as_pictures, fitted_paintings), is_composed=True)
     return Composition(journal.added_to(state), renderings)
 
 
@@ -78,10 +78,10 @@ def size_to_deliver(brief: Brief, painted: Size, own_size: Size = (0, 0)) -> Siz
     return painted
 
 
-def _render(brief: Brief, fonts: Sequence[Path], painting: Image.Image | None, own_size: Size) -> "Rendering":
+def _render(brief: Brief, font_paths: Sequence[Path], painting: Image.Image | None, own_size: Size) -> "Rendering":
     from ..layout.render import render
 
     if brief.layout is None:
         raise InputError("The brief has no layout to draw.")
     size = painting.size if painting else brief.sizing(LAYOUT_SIDE, own_size).delivered
-    return render(brief.layout, size, fonts, painting)
+    return render(brief.layout, size, font_paths, painting)

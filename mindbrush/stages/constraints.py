@@ -20,7 +20,7 @@ _QUOTE_STYLES = (
 QUOTED = re.compile("|".join(_QUOTE_STYLES))
 
 _NUMBERS = "two three four five six seven eight nine ten eleven twelve".split()
-_DIGITS_BY_STEM = {terms(word)[0]: str(value) for value, word in enumerate(_NUMBERS, 2)}
+_DIGITS_BY_STEM = {terms(word)[0]: str(value) for value, word in enumerate(_NUMBERS, start=2)}
 _COLOURS = "red orange yellow green blue purple violet pink brown black white grey gray gold golden silver teal cyan"
 _POSITIONS = "left right above below under behind beside between top bottom centre center middle foreground background"
 _NUMBER_OR_COLOUR = "|".join(_NUMBERS + _COLOURS.split())
@@ -57,13 +57,13 @@ def missing(state: State, prompt: str) -> list[str]:
     lost_clauses = []
     for clause in clauses(state.request):
         keeps_quotes = all(quote in prompt for quote in quotes_in(clause))
-        keeps_cues = all(_in_order(_words(cue), prompt_words) for cue in _cues(state, clause))
+        keeps_cues = all(_contains_phrase(_words(cue), prompt_words) for cue in _cues(state, clause))
         if not (keeps_quotes and keeps_cues):
             lost_clauses.append(clause)
 
     # A phrase that is part of a lost clause is not reported a second time.
     covered_words = prompt_words + _words(" ".join(lost_clauses))
-    lost_phrases = [phrase for phrase in state.constraints if not _in_order(_words(phrase), covered_words)]
+    lost_phrases = [phrase for phrase in state.constraints if not _contains_phrase(_words(phrase), covered_words)]
     return [*dict.fromkeys(lost_clauses), *lost_phrases]
 
 
@@ -81,7 +81,7 @@ def _cues(state: State, clause: str) -> list[str]:
 def states_conclusion(prompt: str, conclusion: str) -> bool:
     """Tell whether the prompt says what the conclusion says. One with numbers must be there literally."""
     if not re.search(r"\d", conclusion):
-        return _in_order(_words(conclusion), _words(prompt))
+        return _contains_phrase(_words(conclusion), _words(prompt))
     literal = re.escape(conclusion.rstrip(".。"))
     # It must not be part of a longer number, as "3" is in "13", "-3" and "3.5".
     standalone = rf"(?<![\d./−-]){literal}(?![.,/]?\d)"
@@ -90,12 +90,19 @@ def states_conclusion(prompt: str, conclusion: str) -> bool:
 
 def _words(text: str) -> list[str]:
     """Return the terms of a text, with "three" as "3", and without the character pairs of unspaced scripts."""
-    words = [term for term in terms(text) if len(term) != 2 or term.isascii()]
+    words = [term for term in terms(text) if not _is_character_pair(term)]
     return [_DIGITS_BY_STEM.get(word, word) for word in words]
 
 
-def _in_order(phrase: list[str], words: list[str]) -> bool:
-    """Order and nearness matter: "red cube" is not kept by "a blue cube and a red ball"."""
+def _is_character_pair(term: str) -> bool:
+    return len(term) == 2 and not term.isascii()
+
+
+def _contains_phrase(phrase: list[str], words: list[str]) -> bool:
+    """Tell whether the words hold the phrase's words, in order and close together.
+
+    For example, "red cube" is not in "a blue cube and a red ball".
+    """
     if not phrase:
         return True
     # These are the indexes at which a match of the phrase so far ends.

@@ -14,7 +14,7 @@ _TERMS_OF_A_LONG_QUOTE = 4
 
 
 def with_documents(state: State, gap: Gap, documents: Sequence[Document]) -> State:
-    """An answer that was looked up is a fact just as it is."""
+    """Add each document as a fact, unchanged. These are direct answers, such as a forecast."""
     for document in documents:
         fact = Fact(id="", gap=gap.id, text=document.text, quote=document.text, citation=document.citation)
         state = _with_fact(state, fact)
@@ -45,7 +45,7 @@ def with_findings(state: State, findings: Sequence[Finding], excerpts: Mapping[s
 
 
 def _source_of(finding: Finding, excerpts: Mapping[str, Excerpt]) -> Excerpt | None:
-    """Find the passage that holds the quote. A true quote under the wrong number is only a slip."""
+    """Find the passage that holds the quote. The cited one is tried first, but the model may have misnumbered it."""
     cited = excerpts.get(tidy_id(finding.passage))
     for excerpt in (cited, *excerpts.values()):
         if excerpt and contains(excerpt.text, finding.quote):
@@ -54,7 +54,10 @@ def _source_of(finding: Finding, excerpts: Mapping[str, Excerpt]) -> Excerpt | N
 
 
 def _quote_supports_fact(finding: Finding) -> bool:
-    """A word or two can be found on any page. A longer quote may be in another language than its fact."""
+    """Tell whether the quote is long, or shares a word with its fact.
+
+    A word or two can be found on any page. A longer quote may be in another language than its fact.
+    """
     quote_terms = terms(finding.quote)
     if len(quote_terms) >= _TERMS_OF_A_LONG_QUOTE:
         return True
@@ -73,24 +76,27 @@ def _with_fact(state: State, fact: Fact) -> State:
 
 
 def _settle(state: State, gap: Gap, rivals: Sequence[Fact]) -> State:
-    """For news, the latest report wins. Anything else stays disputed, and so does news without dates."""
-    dates = sorted(fact.citation.date for fact in rivals)
-    latest = dates[-1]
-    latest_wins = gap.recent and all(dates) and dates.count(latest) == 1
+    """Mark facts that disagree, and warn of them.
 
-    def settled(fact: Fact) -> Fact:
+    For news, the latest report wins. Anything else stays disputed, and so does news without dates.
+    """
+    dates = sorted(fact.citation.date for fact in rivals)
+    latest_date = dates[-1]
+    latest_wins = gap.recent and all(dates) and dates.count(latest_date) == 1
+
+    def with_standing(fact: Fact) -> Fact:
         if fact not in rivals:
             return fact
         if not latest_wins:
             return fact.replace(standing="disputed")
-        return fact.replace(standing="stands" if fact.citation.date == latest else "superseded")
+        return fact.replace(standing="stands" if fact.citation.date == latest_date else "superseded")
 
-    warning = f"Sources disagree: {' / '.join(_attributed(fact) for fact in rivals)}."
+    warning = f"Sources disagree: {' / '.join(_quote_with_source(fact) for fact in rivals)}."
     if latest_wins:
         warning += " The latest was taken."
-    return state.replace(facts=tuple(settled(fact) for fact in state.facts)).warn(warning)
+    return state.replace(facts=tuple(with_standing(fact) for fact in state.facts)).warn(warning)
 
 
-def _attributed(fact: Fact) -> str:
+def _quote_with_source(fact: Fact) -> str:
     source = ", ".join(part for part in (fact.citation.title, fact.citation.date) if part)
     return f'"{shorten(fact.text, 160)}" ({source})'

@@ -15,6 +15,7 @@ from .prompts import Prompt
 from .replies import AskedShape, Intent, NewGap, PictureRole, ProposedLayout
 
 _SMALLEST_SIDE = 16
+_MOST_GAPS_TO_ORDER = 10 * limits.GAPS  # Ordering is quadratic, so an absurd reply is cut first.
 
 
 async def intent(state: State, services: Services) -> State:
@@ -40,7 +41,7 @@ async def intent(state: State, services: Services) -> State:
 
 def _with_gaps(state: State, proposed: Sequence[NewGap]) -> State:
     """Add the model's gaps up to the limit, and then those that the user's switches force."""
-    gaps = _numbered(proposed[: 10 * limits.GAPS])  # Ordering is quadratic, so an absurd reply is cut first.
+    gaps = _numbered(proposed[:_MOST_GAPS_TO_ORDER])
     forced = _forced_gaps(state, gaps)
     room = limits.GAPS - len(forced)
     if len(gaps) > room:
@@ -67,18 +68,18 @@ def _numbered(proposed: Sequence[NewGap]) -> list[Gap]:
 
 
 def _first_that_waits_for_nothing(waiting: Sequence[NewGap]) -> NewGap:
-    """In a cycle every gap waits for another, and the first is taken."""
+    """Return the first gap that depends on no other waiting one. In a cycle there is none, so return the first."""
     waiting_ids = {gap.id for gap in waiting}
     for gap in waiting:
-        others = waiting_ids - {gap.id}
-        if others.isdisjoint(gap.depends_on):
+        other_ids = waiting_ids - {gap.id}
+        if other_ids.isdisjoint(gap.depends_on):
             return gap
     return waiting[0]
 
 
 def _to_gap(proposal: NewGap, gap_id: str, our_ids: Mapping[str, str]) -> Gap:
     """Keep only the fields that a gap of this kind uses. `our_ids` maps the model's ids to ours."""
-    depends_on = [our_ids[other] for other in proposal.depends_on if other in our_ids]
+    depends_on = [our_ids[model_id] for model_id in proposal.depends_on if model_id in our_ids]
     gap = Gap(
         id=gap_id,
         kind=proposal.kind,
@@ -96,7 +97,7 @@ def _to_gap(proposal: NewGap, gap_id: str, our_ids: Mapping[str, str]) -> Gap:
 
 
 def _forced_gaps(state: State, gaps: Sequence[Gap]) -> list[Gap]:
-    """For a stage that is switched on and has no gap, the request itself is the question."""
+    """Return a gap for each stage that is switched on and has none. Its question is the request itself."""
     kinds = {gap.kind for gap in gaps}
     forced = []
     if state.choices.search == "on" and kinds.isdisjoint(SEARCH_KINDS):
@@ -108,13 +109,12 @@ def _forced_gaps(state: State, gaps: Sequence[Gap]) -> list[Gap]:
 
 
 def _with_shape(state: State, asked: AskedShape) -> State:
-    """A shape counts only if the model can point to the words of the request that set it."""
-    is_given = bool(asked.pixels or asked.paper or asked.ratio)
-    if not is_given:
+    """Set the shape, but only if the model can point to the words of the request that ask for it."""
+    proposal = asked.pixels or asked.paper or asked.ratio
+    if not proposal:
         return state
     is_quoted = contains(state.request, asked.words) or (asked.words and fold(asked.words) in fold(state.request))
     if not is_quoted:
-        proposal = asked.pixels or asked.paper or asked.ratio
         return state.warn(f"The model proposed the shape {proposal}, which the request does not give. It was not used.")
     if size := read_pair(asked.pixels):
         in_pixels = True
@@ -140,7 +140,10 @@ def _layout_wish(proposed: ProposedLayout) -> LayoutWish | None:
 
 
 def _with_roles(state: State, proposed: Sequence[PictureRole]) -> tuple[UserPicture, ...]:
-    """A role that the user gave is kept, and there is at most one canvas."""
+    """Return the user's pictures with the proposed roles.
+
+    A role that the user gave is kept, and there is at most one canvas.
+    """
     proposals = {briefing.tidy_id(item.id): item for item in proposed}
     has_canvas = any(picture.role == "canvas" for picture in state.pictures)
     pictures = []

@@ -28,11 +28,11 @@ _NO_COMPOSE = (
 
 
 @dataclass(frozen=True)
-class Planned:
+class PlannedLayout:
     state: State
     """The state with the layout's sketch and its warnings."""
     layout: Layout | None = None
-    facts: tuple[str, ...] = ()
+    fact_ids: tuple[str, ...] = ()
     """The ids of the facts that the layout uses."""
 
 
@@ -42,14 +42,14 @@ class _Answer:
     trial: Trial
 
 
-async def plan_layout(state: State, services: Services) -> Planned:
+async def plan_layout(state: State, services: Services) -> PlannedLayout:
     if state.brief and state.brief.layout:  # A second Concept Review starts afresh.
         state = state.replace(sketch=None)
-    if _needs_a_missing_compose(state):
+    if _wants_compose_but_has_none(state):
         state = state.warn(_NO_COMPOSE)
     use = _chosen_use(state)
     if use is None:
-        return Planned(state)
+        return PlannedLayout(state)
 
     services.host.progress("Planning the layout")
     fonts = await in_thread(font_files, services.settings.library)
@@ -57,20 +57,20 @@ async def plan_layout(state: State, services: Services) -> Planned:
     journal = Journal("review")
     llm = briefing.open_model(state, services, journal, state.choices.review_options.llm)
     if await llm.is_small():
-        answer = await in_thread(_by_rule, state, blank, fonts)
+        answer = await in_thread(_plan_by_rule, state, blank, fonts)
     else:
         answer = await _ask_twice_at_most(state, llm, blank, fonts)
 
     trial = answer.trial
     state = journal.added_to(state).warn(*trial.faults, *trial.warnings)
     if trial.sketch is None:
-        return Planned(state)
+        return PlannedLayout(state)
     state = _with_admissions(state, answer.reply).replace(sketch=trial.sketch)
-    facts = tuple(briefing.tidy_id(fact_id) for fact_id in answer.reply.facts)
-    return Planned(state, trial.layout, facts)
+    fact_ids = tuple(briefing.tidy_id(fact_id) for fact_id in answer.reply.facts)
+    return PlannedLayout(state, trial.layout, fact_ids)
 
 
-def _needs_a_missing_compose(state: State) -> bool:
+def _wants_compose_but_has_none(state: State) -> bool:
     options = state.choices.review_options
     wants_compose = state.layout_wish is not None and state.layout_wish.use != "guide"
     return wants_compose and options.layout == "auto" and not options.composes
@@ -97,17 +97,17 @@ def _chosen_use(state: State) -> Use | None:
 def _blank_layout(state: State, use: Use) -> Layout:
     """Return the empty canvas, with every picture that the layout may use."""
     pictures = {label: found.picture for label, found in briefing.candidates(state).items()}
-    page = ""
+    page_label = ""
     for label, user in briefing.user_pictures(state).items():
         pictures[label] = user.picture
         if user.role == "canvas":
-            page = label
-    page_size = pictures[page].size if page else None
+            page_label = label
+    page_size = pictures[page_label].size if page_label else None
     width, height = choose_size(state.shape, state.choices.review_options.size, page_size, LAYOUT_SIDE).delivered
-    return Layout(use=use, width=width, height=height, page=page, pictures=pictures)
+    return Layout(use=use, width=width, height=height, page=page_label, pictures=pictures)
 
 
-def _by_rule(state: State, blank: Layout, fonts: Sequence[Path]) -> _Answer:
+def _plan_by_rule(state: State, blank: Layout, fonts: Sequence[Path]) -> _Answer:
     reply = LayoutReply(facts=[fact.id for fact in state.current_facts])
     return _Answer(reply, try_layout(state, small_model.lay_out(state, blank), fonts))
 
@@ -127,12 +127,12 @@ async def _ask_twice_at_most(state: State, llm: LanguageModel, blank: Layout, fo
 async def _ask(
     state: State, llm: LanguageModel, blank: Layout, fonts: Sequence[Path], earlier: _Answer | None
 ) -> _Answer:
-    kinds = state.layout_wish.blocks if state.layout_wish else ()
+    block_kinds = state.layout_wish.blocks if state.layout_wish else ()
     book = await in_thread(font_book, fonts)
     values: dict[str, Any] = {
         **briefing.common_values(state),
         "layout": blank,
-        "block_types": [BLOCKS[kind] for kind in kinds],
+        "block_types": [BLOCKS[kind] for kind in block_kinds],
         "fonts": book.library_families,
         "cut_outs": [label for label, picture in blank.pictures.items() if picture.is_cut_out],
         "pinned": briefing.pinned_labels(state),
@@ -141,7 +141,7 @@ async def _ask(
     }
     evidence = briefing.fact_evidence(state) + briefing.candidate_evidence(state)
     prompt = Prompt("layout", values, briefing.user_attachments(state), evidence)
-    reply = await llm.ask(prompt, reply_type(blank.use, kinds))
+    reply = await llm.ask(prompt, reply_type(blank.use, block_kinds))
     layout, invalid_elements = read_layout(reply, blank)
     trial = await in_thread(try_layout, state, layout, fonts)
     trial.faults = [*invalid_elements, *trial.faults]
@@ -150,8 +150,8 @@ async def _ask(
 
 def _with_admissions(state: State, reply: LayoutReply) -> State:
     """Warn of what the model answered from memory, and of what the layout cannot show."""
-    admitted = {briefing.tidy_id(gap_id) for gap_id in reply.from_memory}
-    remembered = [gap for gap in state.open_gaps() if gap.id in admitted]
+    admitted_ids = {briefing.tidy_id(gap_id) for gap_id in reply.from_memory}
+    remembered = [gap for gap in state.open_gaps() if gap.id in admitted_ids]
     for gap in remembered:
         state = state.warn(f"From the model's memory, and unverified: {shorten(gap.question, 200)}")
     for part in reply.cannot:

@@ -35,18 +35,25 @@ _MAX_STYLE_CHARS = 80
 
 @functools.cache
 def reply_type(use: Use, blocks: tuple[str, ...]) -> type[LayoutReply]:
-    """Each kind of element is a list of its own, which every server's schemas can express."""
-    kinds = {kind: BLOCKS[kind].spec for kind in blocks} | _ELEMENTS
+    """Build the reply's class for this use and these kinds of block.
+
+    Each kind of element is a list of its own, which every server's schemas can express.
+    """
+    spec_by_field = {kind: BLOCKS[kind].spec for kind in blocks} | _ELEMENTS
     if use == "exact":
-        del kinds["subjects"]
-    fields: dict[str, Any] = {name: (_list_of(spec), []) for name, spec in kinds.items()}
+        del spec_by_field["subjects"]
+    fields: dict[str, Any] = {name: (_list_of(spec), []) for name, spec in spec_by_field.items()}
     return create_model("LayoutReply", __base__=LayoutReply, **fields)
 
 
 def _list_of(spec: type[Spec]) -> Any:
-    """The items are validated later and one by one, so that a bad one does not cost the others."""
+    """Return a field type that shows the spec's schema but accepts any items.
+
+    The items are validated later and one by one, so that a bad one does not cost the others.
+    """
     schema = strict_schema(spec)
-    if schema["properties"].pop("kind", None):
+    if "kind" in schema["properties"]:  # The name of the list already says it.
+        del schema["properties"]["kind"]
         schema["required"].remove("kind")
     return Annotated[list[Any] | dict[str, Any], WithJsonSchema({"type": "array", "items": schema})]
 

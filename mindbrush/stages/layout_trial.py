@@ -25,11 +25,14 @@ class Trial:
     faults: list[str] = field(default_factory=list)
     """What the model could correct."""
     warnings: list[str] = field(default_factory=list)
-    """What only the user can."""
+    """What only the user can correct."""
 
 
 def try_layout(state: State, layout: Layout, fonts: Sequence[Path]) -> Trial:
-    """This blocks. The trial's layout has its places looked up, and keeps only the pictures that it uses."""
+    """Draw the layout once, and return its sketch and its faults. This is slow, so call it in a thread.
+
+    The trial's layout has its places looked up, and keeps only the pictures that it uses.
+    """
     from ..layout.render import render
 
     used_pictures = {name: picture for name, picture in layout.pictures.items() if name in layout.picture_names}
@@ -50,9 +53,9 @@ def try_layout(state: State, layout: Layout, fonts: Sequence[Path]) -> Trial:
     is_comic = layout.use == "overlay" and bool(layout.panels)
     if is_comic:
         rendering = render(layout, size, fonts, wordless=True)
-    kinds = dict.fromkeys(block.kind for block in layout.blocks)
+    distinct_kinds = list(dict.fromkeys(block.kind for block in layout.blocks))
     trial.sketch = Sketch(
-        kind=", ".join(kinds) or "layout",
+        kind=", ".join(distinct_kinds) or "layout",
         picture=Picture.from_image(rendering.image),
         is_guide=layout.use == "guide" or is_comic,
     )
@@ -60,6 +63,7 @@ def try_layout(state: State, layout: Layout, fonts: Sequence[Path]) -> Trial:
 
 
 def _locate_places(trial: Trial) -> None:
+    """Look up the places on the maps. This changes the trial's layout, faults and warnings."""
     blocks = []
     for block in trial.layout.blocks:
         if not isinstance(block, Map):

@@ -51,9 +51,9 @@ def calm_areas(layout: Layout) -> str:
         return ""
     bands = _bands_covering(boxes)
     if bands:
-        return f"Keep {_listed(bands)} of the picture as calm, even, empty background."
+        return f"Keep {_join_with_and(bands)} of the picture as calm, even, empty background."
     places = [f"the {_place(box)}" for box in boxes]
-    return f"Leave calm, even patches of background at {_listed(places)}."
+    return f"Leave calm, even patches of background at {_join_with_and(places)}."
 
 
 def _boxes_to_keep_calm(layout: Layout) -> list[Rect]:
@@ -76,21 +76,23 @@ def _boxes_to_keep_calm(layout: Layout) -> list[Rect]:
 
 def _bands_covering(boxes: list[Rect]) -> list[str]:
     """Name the bands along the edges that hold all boxes and leave the most room, or none if too little is left."""
-    best: list[str] = []
+    best_bands: list[str] = []
     largest_free_area = _MIN_FREE_AREA
-    for left, top, right, bottom in itertools.product([0, *_BAND_NAMES], repeat=4):
+    possible_depths = [0, *_BAND_NAMES.keys()]
+    for left, top, right, bottom in itertools.product(possible_depths, repeat=4):
         free = _THOUSANDTHS.trim(left, top, right, bottom)
         if free.area <= largest_free_area or any(free.overlaps(box) for box in boxes):
             continue
         largest_free_area = free.area
         depths = {"top": top, "bottom": bottom, "left": left, "right": right}
-        best = [f"the {side} {_BAND_NAMES[depth]}" for side, depth in depths.items() if depth]
-    return best
+        best_bands = [f"the {side} {_BAND_NAMES[depth]}" for side, depth in depths.items() if depth]
+    return best_bands
 
 
-def _listed(names: list[str]) -> str:
+def _join_with_and(names: list[str]) -> str:
     """Join the names as in "a, b and c", without repeats."""
-    *others, last = dict.fromkeys(names)
+    distinct_names = list(dict.fromkeys(names))
+    *others, last = distinct_names
     return f"{', '.join(others)} and {last}" if others else last
 
 
@@ -100,10 +102,10 @@ def quoted_lettering(text: str, layout: Layout | None) -> list[str]:
         return []
     # A part of the lettering may also be painted, as on a sign, so only a whole text or line counts.
     lines = "\n".join(layout.wording).splitlines()
-    lettered = [*layout.wording, *lines]
+    lettered_texts = [*layout.wording, *lines]
 
     def is_lettered(quote: str) -> bool:
-        return any(_same_words(quote, words) for words in lettered)
+        return any(_same_words(quote, words) for words in lettered_texts)
 
     return [quote for quote in quotes_in(text) if is_lettered(quote)]
 
@@ -132,7 +134,9 @@ def _place(box: Rect) -> str:
         words.append("left")
     elif x > _CENTRE_RIGHT:
         words.append("right")
-    return " ".join(words) or "centre"
+    if not words:
+        return "centre"
+    return " ".join(words)
 
 
 def _place_and_extent(box: Rect) -> str:
@@ -142,7 +146,8 @@ def _place_and_extent(box: Rect) -> str:
 
 
 def _percent(thousandths: float) -> str:
-    return f"{thousandths / 10:.0f}%"
+    percent = thousandths / 10
+    return f"{percent:.0f}%"
 
 
 def _describe_panels(layout: Layout) -> str:

@@ -17,14 +17,17 @@ _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 def write_prompt(
     state: State, draft: str, references: Mapping[str, Reference], profile: Profile, layout: Layout | None
 ) -> str:
-    """In the draft, a tag such as [C1] follows the words that describe a picture's subject."""
+    """Return the master prompt, worded for the profile's image model.
+
+    In the draft, a tag such as [C1] follows the words that describe a picture's subject.
+    """
     override = state.choices.review_options.override
     if override.strip():
         return with_style(state, override)
 
     names = {}
     if profile.slots:
-        names = {label: profile.name_of(slot) for slot, label in enumerate(references, 1)}
+        names = {label: profile.name_of(slot_number) for slot_number, label in enumerate(references, 1)}
     text = _with_picture_names(draft, names, state.request)
     is_overlay = layout is not None and layout.is_composed
     if layout and is_overlay:  # The request's lettering, positions and results are then the layout's to show.

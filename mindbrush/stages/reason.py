@@ -14,6 +14,8 @@ from . import briefing, small_model
 from .prompts import Prompt
 from .replies import Deduction, ExactReasoning, NewQueries, Reasoning
 
+_MOST_CALLS = 2
+
 
 @dataclass
 class _WorkedReply:
@@ -28,7 +30,10 @@ class _WorkedReply:
 async def reason(
     state: State, services: Services, when: When = "after search", exact: bool = True, model: ModelChoice | None = None
 ) -> State:
-    """Before search, answer only what a search depends on. After it, answer every reasoning gap that is left."""
+    """Answer the reasoning gaps.
+
+    Before search, answer only what a search depends on. After it, answer every reasoning gap that is left.
+    """
     if not exact and state.layout_wish:  # The paper's method leaves all drawing to the image model.
         state = state.replace(layout_wish=None)
     if when == "before search":
@@ -58,13 +63,13 @@ async def reason(
 
 def _needed_by_search(state: State) -> list[Gap]:
     """Return the reasoning gaps that a search waits for, and that need no search themselves."""
-    awaited: set[str] = set()
+    awaited_ids: set[str] = set()
     for search_gap in state.open_gaps(*SEARCH_KINDS):
-        awaited.update(gap.id for gap in state.prerequisites(search_gap))
+        awaited_ids.update(gap.id for gap in state.prerequisites(search_gap))
     needed = []
     for gap in state.open_gaps("reasoning"):
         needs_a_search = any(other.kind != "reasoning" for other in state.prerequisites(gap))
-        if gap.id in awaited and not needs_a_search:
+        if gap.id in awaited_ids and not needs_a_search:
             needed.append(gap)
     return needed
 
@@ -76,7 +81,7 @@ async def _ask(
     evidence = briefing.fact_evidence(state) + briefing.candidate_evidence(state)
     values = {**briefing.common_values(state), "gaps": gaps, "later": waiting_searches, "exact": exact}
     worked = _WorkedReply()
-    for _ in range(2):
+    for _ in range(_MOST_CALLS):
         prompt = Prompt("reason", {**values, "last": worked}, briefing.user_attachments(state), evidence)
         reply = await llm.ask(prompt, ExactReasoning if exact else Reasoning)
         worked = await in_thread(_work_out, state, gaps, reply)

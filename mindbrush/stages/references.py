@@ -13,6 +13,7 @@ from . import briefing
 from .replies import Pick
 
 _SLOT_ORDER = ("canvas", "sketch", "user", "pinned", "found")
+_WHOLE_SIDE = 1000  # Boxes are in thousandths of the picture's sides.
 _CROP_MARGIN = 30  # In thousandths. Models draw their boxes too tight.
 _SMALLEST_CROP = 128
 _LARGEST_CROP_SHARE = 0.8
@@ -30,27 +31,30 @@ def fill_slots(state: State, picks: Sequence[Pick], layout: Layout | None, profi
     if guide := state.guide:
         wanted["SKETCH"] = Reference(id=guide.id, origin="sketch", picture=guide, subject="the exact layout")
     if layout:
-        picks = [*picks, *(Pick(id=label) for label in sorted(layout.painted_pictures))]
+        layout_picks = [Pick(id=label) for label in sorted(layout.painted_pictures)]
+        picks = [*picks, *layout_picks]
     wanted.update(_found_references(state, picks))
     if layout:
         for label in layout.placed_only:  # A picture that code places must not be painted as well.
             wanted.pop(label, None)
 
     labels = sorted(wanted, key=lambda label: _SLOT_ORDER.index(wanted[label].origin))
-    count = profile.slots
-    if count == 0 and any(user.role == "canvas" for user in state.pictures):
-        count = 1  # A model that takes no references still gets the canvas, for image-to-image.
-    return Slots({label: wanted[label] for label in labels[:count]}, [wanted[label] for label in labels[count:]])
+    slot_count = profile.slots
+    if slot_count == 0 and any(user.role == "canvas" for user in state.pictures):
+        slot_count = 1  # A model that takes no references still gets the canvas, for image-to-image.
+    filled = {label: wanted[label] for label in labels[:slot_count]}
+    left_out = [wanted[label] for label in labels[slot_count:]]
+    return Slots(filled, left_out)
 
 
 def free_slots(state: State, layout: Layout | None, profile: Profile) -> int:
     """Return how many found pictures the language model may choose."""
-    taken = {*_user_references(state), *briefing.pinned_labels(state)}
+    taken_labels = {*_user_references(state), *briefing.pinned_labels(state)}
     if state.guide:
-        taken.add("SKETCH")
+        taken_labels.add("SKETCH")
     if layout:
-        taken -= layout.placed_only
-    return max(profile.slots - len(taken), 0)
+        taken_labels -= layout.placed_only
+    return max(profile.slots - len(taken_labels), 0)
 
 
 def _user_references(state: State) -> dict[str, Reference]:
@@ -68,21 +72,25 @@ def _user_references(state: State) -> dict[str, Reference]:
 
 
 def _found_references(state: State, picks: Sequence[Pick]) -> dict[str, Reference]:
-    """The pinned ones come first. Each subject gets a picture before any gets a second."""
+    """Return the pinned and the picked pictures by label.
+
+    The pinned ones come first. Each subject gets a picture before any gets a second.
+    """
     candidates = briefing.candidates(state)
     queries = {gap.id: gap.picture_query for gap in state.gaps}
-    pinned = briefing.pinned_labels(state)
+    pinned_labels = briefing.pinned_labels(state)
     references: dict[str, Reference] = {}
     labels_by_subject = defaultdict(list)
-    for pick in [*(Pick(id=label) for label in pinned), *picks]:
+    pinned_picks = [Pick(id=label) for label in pinned_labels]
+    for pick in [*pinned_picks, *picks]:
         label = briefing.tidy_id(pick.id)
         found = candidates.get(label)
         if found is None or any(other.id == found.picture.id for other in references.values()):
             continue
-        picture = _cropped(found.picture, pick.crop)
+        picture = _crop(found.picture, pick.crop)
         references[label] = Reference(
             id=found.picture.id,
-            origin="pinned" if label in pinned else "found",
+            origin="pinned" if label in pinned_labels else "found",
             picture=picture,
             cropped=picture is not found.picture,
             subject=pick.subject or queries[found.gap],
@@ -92,12 +100,12 @@ def _found_references(state: State, picks: Sequence[Pick]) -> dict[str, Referenc
     return {label: references[label] for label in interleave(labels_by_subject.values())}
 
 
-def _cropped(picture: Picture, box: Sequence[float]) -> Picture:
+def _crop(picture: Picture, box: Sequence[float]) -> Picture:
     """Crop to a box in thousandths, with a margin. A box that is invalid, tiny or nearly everything is ignored."""
     if len(box) != 4:
         return picture
     left, top, right, bottom = box
-    if not (0 <= left < right <= 1000 and 0 <= top < bottom <= 1000):
+    if not (0 <= left < right <= _WHOLE_SIDE and 0 <= top < bottom <= _WHOLE_SIDE):
         return picture
     left = _to_pixels(left - _CROP_MARGIN, picture.width)
     right = _to_pixels(right + _CROP_MARGIN, picture.width)
@@ -113,4 +121,5 @@ def _cropped(picture: Picture, box: Sequence[float]) -> Picture:
 
 
 def _to_pixels(thousandths: float, side: int) -> int:
-    return round(min(max(thousandths, 0), 1000) * side / 1000)
+    within_picture = min(max(thousandths, 0), _WHOLE_SIDE)
+    return round(within_picture * side / _WHOLE_SIDE)

@@ -19,7 +19,7 @@ from .replies import Findings
 _MOST_WORDINGS = 2  # A question is reworded once.
 
 Wording = tuple[str, ...]
-Tried = Mapping[str, list[Wording]]
+TriedWordings = Mapping[str, list[Wording]]
 """For each gap that this search is about, the wordings that were searched for."""
 
 
@@ -31,7 +31,7 @@ async def search(state: State, services: Services, only: Sequence[Gap] = ()) -> 
     options = state.choices.search_options
     journal = Journal("search")
     finder = Finder(services, journal, options.sources, options.refresh)
-    tried: Tried = {gap.id: [] for gap in gaps}
+    tried: TriedWordings = {gap.id: [] for gap in gaps}
     for round_number in range(1, limits.SEARCH_ROUNDS + 1):
         is_last_round = round_number == limits.SEARCH_ROUNDS
         ready = _ready_gaps(state, tried, is_last_round)
@@ -42,14 +42,14 @@ async def search(state: State, services: Services, only: Sequence[Gap] = ()) -> 
         ready = state.gaps_named({gap.id for gap in ready})  # A look-up may have changed their queries.
         for gap in ready:
             tried[gap.id].append(_wording(gap))
-        rewordable = {gap.id for gap in ready if len(tried[gap.id]) < _MOST_WORDINGS and not is_last_round}
+        rewordable_ids = {gap.id for gap in ready if len(tried[gap.id]) < _MOST_WORDINGS and not is_last_round}
         text_gaps = [gap for gap in ready if gap.kind != "weather"]
-        state = await _search_text(state, finder, text_gaps, rewordable)
+        state = await _search_text(state, finder, text_gaps, rewordable_ids)
 
     # The places near a pair of coordinates are an answer even if no page added to them.
-    with_facts = {fact.gap for fact in state.facts}
-    state = state.mark_answered(gap.id for gap in gaps if gap.kind != "weather" and gap.id in with_facts)
-    state = await _search_pictures(state, finder, state.gaps_named(tried))
+    ids_with_facts = {fact.gap for fact in state.facts}
+    state = state.mark_answered(gap.id for gap in gaps if gap.kind != "weather" and gap.id in ids_with_facts)
+    state = await _search_pictures(state, finder, state.gaps_named(tried.keys()))
     return journal.added_to(state)
 
 
@@ -59,7 +59,7 @@ def _wording(gap: Gap) -> Wording:
     return (gap.query,)
 
 
-def _ready_gaps(state: State, tried: Tried, is_last_round: bool) -> list[Gap]:
+def _ready_gaps(state: State, tried: TriedWordings, is_last_round: bool) -> list[Gap]:
     """Return the gaps to search now. A gap waits only for what search can still answer."""
     searchable = []
     for gap in state.open_gaps():
@@ -81,27 +81,29 @@ async def _look_up(state: State, finder: Finder, gaps: Sequence[Gap]) -> State:
         elif documents:
             # No search engine finds a place by its numbers, so the nearest place's name stands in for them.
             name = documents[0].citation.title
-            renamed = gap.replace(query=_with_name(gap.query, name), picture_query=_with_name(gap.picture_query, name))
+            renamed = gap.replace(
+                query=_with_place_name(gap.query, name), picture_query=_with_place_name(gap.picture_query, name)
+            )
             state = state.with_gaps([renamed])
     return state
 
 
-def _with_name(query: str, name: str) -> str:
+def _with_place_name(query: str, name: str) -> str:
     """Put the name in place of the query's coordinates."""
     point = find_coordinates(query)
     return query.replace(point.written, name) if point else query
 
 
-async def _search_text(state: State, finder: Finder, gaps: Sequence[Gap], rewordable: Collection[str]) -> State:
+async def _search_text(state: State, finder: Finder, gaps: Sequence[Gap], rewordable_ids: Collection[str]) -> State:
     options = state.choices.search_options
     searches = (find_excerpts(finder, gap.question, gap.query, options, recent=gap.recent) for gap in gaps)
     found = await gather_or_cancel(searches)
-    can_try_other_words = bool(finder.searchers) and any(gap.id in rewordable for gap in gaps)
+    can_try_other_words = bool(finder.searchers) and any(gap.id in rewordable_ids for gap in gaps)
     if not any(found) and not can_try_other_words:
         return state
-    distinct = dict.fromkeys(interleave(found))
+    distinct = list(dict.fromkeys(interleave(found)))
     excerpts = {f"P{number}": excerpt for number, excerpt in enumerate(distinct, 1)}
-    reply = await _read(state, finder, gaps, excerpts)
+    reply = await _read_excerpts(state, finder, gaps, excerpts)
 
     # Equation 1: the facts join the request, and the queries that are still to be run are corrected by them.
     state = state.with_gaps(briefing.with_queries(state.open_gaps(*SEARCH_KINDS), reply.queries))
@@ -109,12 +111,14 @@ async def _search_text(state: State, finder: Finder, gaps: Sequence[Gap], reword
 
     # If the model offered no other words for a fact that stayed open, the question itself is tried.
     # An appearance is not retried this way: a picture may still answer it, and that costs no call.
-    old_queries = {gap.id: gap.query for gap in gaps if gap.id in rewordable}
+    old_queries = {gap.id: gap.query for gap in gaps if gap.id in rewordable_ids}
     stuck = [gap for gap in state.open_gaps("fact") if old_queries.get(gap.id) == gap.query]
     return state.with_gaps(gap.replace(query=shorten(gap.question, 300)) for gap in stuck)
 
 
-async def _read(state: State, finder: Finder, gaps: Sequence[Gap], excerpts: Mapping[str, Excerpt]) -> Findings:
+async def _read_excerpts(
+    state: State, finder: Finder, gaps: Sequence[Gap], excerpts: Mapping[str, Excerpt]
+) -> Findings:
     pages = {excerpt.citation for excerpt in excerpts.values()}
     finder.services.host.progress(f"Reading {len(pages)} pages")
     llm = briefing.open_model(state, finder.services, finder.journal, state.choices.search_options.llm)

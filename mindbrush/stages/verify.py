@@ -17,6 +17,9 @@ from .prompts import Attachment, Prompt
 from .repair import RepairLimits, repair
 from .replies import ClaimVerdict, Judgement
 
+_REFERENCE_SIDE = 512
+_ORIGINAL_SIDE = 768
+
 
 async def verify(
     state: State,
@@ -32,8 +35,8 @@ async def verify(
     if state.chosen is not None:  # It was verified before, by another judge or at another size.
         state = state.replace(chosen=None, attempts=(), is_composed=state.result.brief.is_composed)
     if state.require_brief().is_exact and not state.is_composed:
-        state = _as_painted(state)
-    first_new = len(state.attempts)
+        state = _treat_as_painting(state)
+    first_new_index = len(state.attempts)
     state = _with_attempts(state, pictures)
     if state.require_brief().is_exact:  # Drawing it again would give the same picture.
         return finish(state)
@@ -41,7 +44,7 @@ async def verify(
     journal = Journal("verify")
     try:
         llm = briefing.open_model(state, services, journal, judge)
-        for index in range(first_new, len(state.attempts)):
+        for index in range(first_new_index, len(state.attempts)):
             services.host.progress(f"Checking picture {index + 1}")
             state = await _with_verdicts(state, index, llm)
             if state.attempts[index].status == "passed":
@@ -49,12 +52,15 @@ async def verify(
     except MindBrushError as error:
         log_traceback("The judge failed", error)
         journal.warn_of_temporary_failure(f"The judge failed. {error}")
-        return _finish_unjudged(journal.added_to(state), first_new)
+        return _finish_unjudged(journal.added_to(state), first_new_index)
     return await _repair_or_finish(journal.added_to(state), services, repair_limits)
 
 
-def _as_painted(state: State) -> State:
-    """An exact layout that never reached Compose was painted from the request, and is judged like any painting."""
+def _treat_as_painting(state: State) -> State:
+    """Drop the brief's layout, and make sure that there is a claim to judge.
+
+    An exact layout that never reached Compose was painted from the request, and is judged like any painting.
+    """
     claim = Claim(id="K1", kind="other", text=f"The picture shows: {shorten(state.request, 400)}")
     return state.replace(brief=state.require_brief().replace(layout=None), checklist=state.checklist or (claim,))
 
@@ -69,13 +75,13 @@ def _with_attempts(state: State, pictures: Sequence[Picture]) -> State:
 
 
 async def _repair_or_finish(state: State, services: Services, repair_limits: RepairLimits) -> State:
-    best = best_attempt(state)
-    if not state.attempts[best].failures or repair_limits.repairs_left == 0:
+    best_index = best_attempt_index(state)
+    if not state.attempts[best_index].failures or repair_limits.repairs_left == 0:
         return finish(state)
     if repair_limits.why_cannot_redraw:
         return finish(state).warn(f"No repair was tried: {repair_limits.why_cannot_redraw}.")
     try:
-        return await repair(state, services, best, repair_limits)
+        return await repair(state, services, best_index, repair_limits)
     except MindBrushError as error:
         log_traceback("The repair could not be prepared", error)
         journal = Journal("verify")
@@ -83,13 +89,13 @@ async def _repair_or_finish(state: State, services: Services, repair_limits: Rep
         return finish(journal.added_to(state))
 
 
-def _finish_unjudged(state: State, first_new: int) -> State:
-    """A picture that nobody has judged may be right, so it is preferred to one that failed."""
-    if state.attempts[best_attempt(state)].status != "failed":
+def _finish_unjudged(state: State, first_new_index: int) -> State:
+    """Finish after the judge failed. An unjudged picture may be right, so it is preferred to one that failed."""
+    if state.attempts[best_attempt_index(state)].status != "failed":
         return finish(state)
-    new_indexes = range(first_new, len(state.attempts))
-    unjudged = [index for index in new_indexes if not state.attempts[index].verdicts]
-    return finish(state, unjudged[0])
+    new_indexes = range(first_new_index, len(state.attempts))
+    unjudged_indexes = [index for index in new_indexes if not state.attempts[index].verdicts]
+    return finish(state, unjudged_indexes[0])
 
 
 class _Merit(NamedTuple):
@@ -102,18 +108,18 @@ class _Merit(NamedTuple):
     all_passes: int
 
 
-def best_attempt(state: State) -> int:
+def best_attempt_index(state: State) -> int:
     """Return the index of the best attempt, or of the first among equals."""
     # A repair may add claims, so attempts are first compared on those that all of them were judged on.
-    judged_claims = [{verdict.claim for verdict in attempt.verdicts} for attempt in state.attempts if attempt.verdicts]
-    shared_claims = set.intersection(*judged_claims) if judged_claims else set()
-    merits = [_merit(attempt, shared_claims) for attempt in state.attempts]
+    judged_id_sets = [{verdict.claim for verdict in attempt.verdicts} for attempt in state.attempts if attempt.verdicts]
+    shared_claim_ids = set.intersection(*judged_id_sets) if judged_id_sets else set()
+    merits = [_merit(attempt, shared_claim_ids) for attempt in state.attempts]
     return merits.index(max(merits))
 
 
-def _merit(attempt: Attempt, shared_claims: Collection[str]) -> _Merit:
+def _merit(attempt: Attempt, shared_claim_ids: Collection[str]) -> _Merit:
     all_results = [verdict.result for verdict in attempt.verdicts]
-    shared_results = [verdict.result for verdict in attempt.verdicts if verdict.claim in shared_claims]
+    shared_results = [verdict.result for verdict in attempt.verdicts if verdict.claim in shared_claim_ids]
     return _Merit(
         is_judged=bool(attempt.verdicts),
         has_passed=attempt.status == "passed",
@@ -123,17 +129,17 @@ def _merit(attempt: Attempt, shared_claims: Collection[str]) -> _Merit:
     )
 
 
-def finish(state: State, chosen: int | None = None) -> State:
+def finish(state: State, chosen_index: int | None = None) -> State:
     """End with the attempt at this index, or else with the best."""
-    if chosen is None:
-        chosen = best_attempt(state)
-    attempt = state.attempts[chosen]
+    if chosen_index is None:
+        chosen_index = best_attempt_index(state)
+    attempt = state.attempts[chosen_index]
     if attempt.status == "unverified":
         state = state.warn("The picture is unverified.")
     elif attempt.status == "failed":
         failed = [state.claim_of(verdict) for verdict in attempt.verdicts if verdict.result == "fail"]
         state = state.warn(f"The best picture still fails: {'; '.join(shorten(claim.text, 120) for claim in failed)}")
-    return state.replace(chosen=chosen, brief=state.full_brief(chosen))
+    return state.replace(chosen=chosen_index, brief=state.full_brief(chosen_index))
 
 
 async def _with_verdicts(state: State, index: int, llm: LanguageModel) -> State:
@@ -149,8 +155,8 @@ async def _with_verdicts(state: State, index: int, llm: LanguageModel) -> State:
 
 async def _ask_judge(state: State, picture: Picture, llm: LanguageModel) -> Judgement:
     def check_has_verdicts(reply: Judgement) -> None:
-        judged = {briefing.tidy_id(item.claim) for item in reply.verdicts}
-        if not any(claim.id in judged for claim in state.checklist):
+        judged_ids = {briefing.tidy_id(item.claim) for item in reply.verdicts}
+        if not any(claim.id in judged_ids for claim in state.checklist):
             raise InvalidReplyError("It has no verdict on any claim.")
 
     if await llm.is_small():
@@ -168,18 +174,22 @@ def _to_verdict(claim_id: str, given: ClaimVerdict | None, attempt: Attempt) -> 
 
 
 def _prompt(state: State, picture: Picture) -> Prompt:
-    """The judge sees the picture and what it is compared with. It does not see the prompt, which would lead it."""
+    """Build the question to the judge.
+
+    The judge sees the picture and what it is compared with. It does not see the prompt, which would lead it.
+    """
     brief = state.require_brief()
-    known = {item.picture.id: item.picture for item in state.candidates}
-    known |= {item.picture.id: item.picture for item in state.pictures}
-    known |= {reference.id: reference.picture for reference in brief.references}
-    compared_ids = dict.fromkeys(claim.reference for claim in state.checklist if claim.reference in known)
+    picture_by_id = {item.picture.id: item.picture for item in state.candidates}
+    picture_by_id |= {item.picture.id: item.picture for item in state.pictures}
+    picture_by_id |= {reference.id: reference.picture for reference in brief.references}
+    referenced_ids = [claim.reference for claim in state.checklist if claim.reference in picture_by_id]
+    compared_ids = list(dict.fromkeys(referenced_ids))
     labels = {picture_id: f"R{number}" for number, picture_id in enumerate(compared_ids, 1)}
 
-    others = [Attachment(label, known[picture_id], 512) for picture_id, label in labels.items()]
-    others += [Attachment("ORIGINAL", user.picture, 768) for user in state.pictures if user.role == "canvas"]
+    others = [Attachment(label, picture_by_id[picture_id], _REFERENCE_SIDE) for picture_id, label in labels.items()]
+    others += [Attachment("ORIGINAL", user.picture, _ORIGINAL_SIDE) for user in state.pictures if user.role == "canvas"]
     if state.guide:
-        others.append(Attachment("SKETCH", state.guide, 512))
+        others.append(Attachment("SKETCH", state.guide, _REFERENCE_SIDE))
     values = {
         "claims": state.checklist,
         "labels": labels,

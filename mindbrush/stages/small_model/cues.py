@@ -8,6 +8,8 @@ from .. import briefing
 from ..constraints import QUOTED, quotes_in
 from ..replies import AskedShape, Pick, ProposedLayout
 
+_SHARE_OF_QUERY_TO_MATCH = 0.5
+
 _CAPITALISED = r"[A-ZÀ-Þ][^\W\d_]+"
 # Capitalised words in a row, such as "Tidewick Bakery" or "Bay of Biscay".
 _NAME = re.compile(rf"\b{_CAPITALISED}(?:[ -](?:of |the |de |la |von )?{_CAPITALISED})*")
@@ -30,7 +32,7 @@ _PIXELS = re.compile(
 _USUAL_RATIO = r"(?<![\d:])(?:1:1|[23]:1|1:2|3:2|2:3|4:3|3:4|4:5|5:4|16:9|9:16|16:10|21:9)(?![\d:])"
 _SCREEN_RATIO = re.compile(r"(?<!\d)(?:16:9|21:9)(?!\d)")  # These can be neither a time nor a likely score.
 _PAPER = r"(?<![a-z0-9])(?:A[0-6]|letter(?=[ -]size))(?![a-z0-9])"
-_USES = {
+_RATIO_BY_PURPOSE = {
     r"(?:phone|mobile) (?:wallpaper|background)|(?:instagram|facebook) story|手机壁纸": "9:16",
     r"desktop (?:wallpaper|background)|youtube thumbnail|电脑壁纸": "16:9",
     # These two count only near the start: "a knight holding a banner of silk" asks for no shape.
@@ -77,14 +79,17 @@ def asked_shape(request: str) -> AskedShape:
         return AskedShape(words=screen[0], ratio=screen[0])
     if paper := _find_beside(_PAPER, _PAPER_WORD, words):
         return AskedShape(words=paper, paper=paper, landscape="landscape" in words.lower())
-    for pattern, implied_ratio in _USES.items():
-        if use := re.search(pattern, words, re.IGNORECASE):
-            return AskedShape(words=use[0], ratio=implied_ratio)
+    for pattern, implied_ratio in _RATIO_BY_PURPOSE.items():
+        if purpose := re.search(pattern, words, re.IGNORECASE):
+            return AskedShape(words=purpose[0], ratio=implied_ratio)
     return AskedShape()
 
 
 def _find_beside(wanted: str, format_words: str, text: str) -> str:
-    """A time, a score and a car's name look like shapes, so a word for a picture's format must be next to it."""
+    """Return the match of `wanted` that is next to one of the format words, or "".
+
+    A time, a score and a car's name look like shapes, so a word for a picture's format must be next to it.
+    """
     after_the_word = rf"(?:{format_words})[ ,:(]{{0,3}}(?:in |of )?({wanted})"  # "poster in 4:5"
     before_the_word = rf"({wanted})[ 的-]?(?:\w+ )?(?:{format_words})(?![a-z])"  # "4:5 film poster"
     match = re.search(after_the_word, text, re.IGNORECASE) or re.search(before_the_word, text, re.IGNORECASE)
@@ -109,7 +114,10 @@ def painted_part(request: str) -> str:
 
 
 def pictures_of_subjects(state: State) -> list[Pick]:
-    """The model cannot recognise a stranger's face or logo, so each subject gets a picture whose title names it."""
+    """Pick a found picture for each subject.
+
+    The model cannot recognise a stranger's face or logo, so each subject gets a picture whose title names it.
+    """
     candidates = briefing.candidates(state)
     picks = []
     for gap in state.gaps:
@@ -119,9 +127,10 @@ def pictures_of_subjects(state: State) -> list[Pick]:
             if found.gap == gap.id and is_about(query, found.citation.title, found.citation.url):
                 closeness[label] = coverage(query, found.citation.url)  # A file that is named after it is best.
         if closeness:
-            picks.append(Pick(id=max(closeness, key=closeness.__getitem__), subject=query))
+            closest_label = max(closeness, key=lambda label: closeness[label])
+            picks.append(Pick(id=closest_label, subject=query))
     return picks
 
 
 def is_about(query: str, *texts: str) -> bool:
-    return coverage(query, " ".join(texts)) > 0.5
+    return coverage(query, " ".join(texts)) > _SHARE_OF_QUERY_TO_MATCH

@@ -35,6 +35,7 @@ from . import cues, sums
 
 _MOST_CLAIMS = 4
 _MOST_PASSAGES = 3
+_PICTURE_SIDE = 512
 
 
 class ShortReading(Reply):
@@ -70,8 +71,8 @@ async def find_facts(gaps: Sequence[Gap], excerpts: Mapping[str, Excerpt], llm: 
     for gap in gaps:
         passages = _passages_about(gap, excerpts)
         if not passages:
-            shorter = keywords(gap.query, most=2)
-            reply.queries.append(NewQueries(gap=gap.id, query=shorter, picture_query=shorter))
+            shorter_query = keywords(gap.query, most=2)
+            reply.queries.append(NewQueries(gap=gap.id, query=shorter_query, picture_query=shorter_query))
             continue
         evidence = [Evidence({"text": text}) for text in passages.values()]
         answer = await llm.ask(Prompt("small_answer", {"question": shorten(gap.question, 500)}, (), evidence), Answer)
@@ -97,8 +98,8 @@ def _closest_sentence(gap: Gap, passages: Mapping[str, str], wanted: str) -> Fin
 
 
 async def deduce(state: State, gaps: Sequence[Gap], llm: LanguageModel, exact: bool) -> ExactReasoning:
-    """A plain sum in the question is computed. Anything else is the model's own answer."""
-    pictures = [Attachment("", user.picture, 512) for user in state.pictures[:1]]
+    """Answer the gaps. A plain sum in the question is computed. Anything else is the model's own answer."""
+    pictures = [Attachment("", user.picture, _PICTURE_SIDE) for user in state.pictures[:1]]
     evidence = [Evidence({"text": fact.text}) for fact in state.facts[: limits.GAPS]]
     reply = ExactReasoning(deductions=[])
     for gap in gaps:
@@ -115,13 +116,18 @@ async def deduce(state: State, gaps: Sequence[Gap], llm: LanguageModel, exact: b
 
 
 def write_review(state: State, failed: Attempt | None, layout: Layout | None) -> Review:
-    """The prompt is the request with the findings added, and the checklist is the request's first clauses."""
+    """Write the review without a model.
+
+    The prompt is the request with the findings added, and the checklist is the request's first clauses.
+    """
     request = state.request
     facts = state.current_facts
     if layout and layout.is_composed:
         request = cues.painted_part(request)
-        placed_gaps = {found.gap for label, found in briefing.candidates(state).items() if label in layout.placed_only}
-        facts = tuple(fact for fact in facts if fact.gap not in placed_gaps)
+        placed_gap_ids = {
+            found.gap for label, found in briefing.candidates(state).items() if label in layout.placed_only
+        }
+        facts = tuple(fact for fact in facts if fact.gap not in placed_gap_ids)
     lines = [request, *dict.fromkeys(fact.text for fact in facts)]
     if failed:
         lines += [f"Above all: {state.claim_of(verdict).text}" for verdict in failed.failures]
@@ -142,7 +148,9 @@ async def judge(claims: Sequence[Claim], picture: Picture, llm: LanguageModel) -
 async def _verdict(claim: Claim, picture: Picture, llm: LanguageModel) -> ClaimVerdict:
     if claim.kind in ("identity", "unchanged"):
         return ClaimVerdict(claim=claim.id, result="unsure", reason="This model cannot compare pictures.")
-    reply = await llm.ask(Prompt("small_verify", {"claim": claim.text}, [Attachment("", picture, 512)]), YesOrNo)
+    reply = await llm.ask(
+        Prompt("small_verify", {"claim": claim.text}, [Attachment("", picture, _PICTURE_SIDE)]), YesOrNo
+    )
     reason = f"Asked whether this is true, the model said {reply.answer}."
     if reply.answer == "yes":
         return ClaimVerdict(claim=claim.id, result="pass", reason=reason)

@@ -19,7 +19,7 @@ _PLAIN_SUM = re.compile(f"{_NOTHING_BEFORE}{_NUMBER}(?:(?:{_OPERATOR}){_NUMBER})
 
 
 def has_sum(request: str) -> bool:
-    """A sum in quotation marks is lettering, and is not worked out."""
+    """Tell whether the request asks for a calculation. A sum in quotation marks is lettering, and is not worked out."""
     return bool(_SUM_CUE.search(QUOTED.sub("", request)))
 
 
