@@ -33,12 +33,13 @@ _CORNER_RADIUS = 16
 _CARD_PADDING = 22
 _CARD_OPACITY = 0.95
 _BACKING_PADDING = 14
-_STAND_IN_RADIUS = 40
+_PLACEHOLDER_RADIUS = 40
 _LARGE_PICTURE_SHARE = 0.2  # Lettering may lie on a picture that is larger, but never on a logo.
 _LEAST_FREE_SHARE = 0.4  # An element is left out if others leave it less of its box than this.
+_LONGEST_QUOTE = 40  # A fault quotes up to this many characters of an element.
 _MOST_NAMED_CHARACTERS = 8
 
-# These are for a block of working that is written on the user's page.
+# These are for working, the lines of a worked solution, that is written on the user's page.
 _PEN_COLOUR = "#17458f"
 _COMFORTABLE_ON_PAGE = 17  # Working that would be smaller than this gets a margin instead.
 _WIDE_PAGE_RATIO = 1.3  # A wider page gets its margin below, and any other on the right.
@@ -79,24 +80,24 @@ class _Arranger:
             painted=painted,
         )
         self.result = Arrangement(self.scene, page=self.canvas)
-        self.taken: list[Rect] = []
+        self.taken_boxes: list[Rect] = []
         """These boxes are no longer free."""
 
     def run(self) -> Arrangement:
         self._choose_theme()
         self._draw_plates()
         if not self.scene.painted:
-            self._draw_stand_ins()
+            self._draw_placeholders()
         self._draw_pictures()
         self._draw_blocks()
         self._draw_arrows()
         self._draw_lettering()
         self._check_fonts()
-        self.result.faults += dict.fromkeys(self.scene.faults)  # Each is reported once.
+        self.result.faults += list(dict.fromkeys(self.scene.faults))  # Each is reported once.
         return self.result
 
     @contextlib.contextmanager
-    def _reporting(self, name: str) -> Iterator[None]:
+    def _skip_on_error(self, name: str) -> Iterator[None]:
         """If the element with this name cannot be drawn, record a fault and go on without it."""
         try:
             yield
@@ -116,26 +117,26 @@ class _Arranger:
 
     def _draw_plates(self) -> None:
         for plate in self.layout.plates:
-            with self._reporting("A plate"):
+            with self._skip_on_error("A plate"):
                 box = read_box(plate.box, self.canvas)
                 fill = self.scene.colour(plate.colour, self.scene.theme.accent)
                 self.scene.rectangle(box, _CORNER_RADIUS if plate.rounded else 0, fill=fill)
 
-    def _draw_stand_ins(self) -> None:
+    def _draw_placeholders(self) -> None:
         """Show where each subject goes. There are no words, because the image model would paint them."""
-        for number, subject in enumerate(self.layout.subjects):
-            with self._reporting(f'The subject "{shorten(subject.words, 40)}"'):
+        for subject_index, subject in enumerate(self.layout.subjects):
+            with self._skip_on_error(f'The subject "{shorten(subject.words, _LONGEST_QUOTE)}"'):
                 box = read_box(subject.box, self.canvas)
                 if subject.picture:
                     self.scene.picture(subject.picture, box)
                 elif self.layout.use == "guide":
                     theme = self.scene.theme
-                    pale = mix(theme.series(number), theme.paper, 0.4)
-                    self.scene.rectangle(box, _STAND_IN_RADIUS, fill=pale, opacity=0.6)
+                    pale = mix(theme.series(subject_index), theme.paper, share=0.4)
+                    self.scene.rectangle(box, _PLACEHOLDER_RADIUS, fill=pale, opacity=0.6)
 
     def _draw_pictures(self) -> None:
         for item in self.layout.placed:
-            with self._reporting(f"The picture {item.picture}"):
+            with self._skip_on_error(f"The picture {item.picture}"):
                 self._draw_picture(item)
 
     def _draw_picture(self, item: Placed) -> None:
@@ -146,19 +147,20 @@ class _Arranger:
         if backing:
             self._put_backing_under(placed, backing)
         if placed.rect.area < _LARGE_PICTURE_SHARE * self.canvas.area:
-            self.taken.append(placed.rect)
+            self.taken_boxes.append(placed.rect)
 
     def _put_backing_under(self, placed: PlacedPicture, colour: str) -> None:
-        """The picture must be the last shape that was drawn."""
-        padding = min(placed.rect.height / 8, _BACKING_PADDING)
+        """Draw a rectangle below the picture. The picture must be the last shape that was drawn."""
+        most_padding = placed.rect.height / 8
+        padding = min(_BACKING_PADDING, most_padding)
         self.scene.shapes.pop()
-        self.scene.rectangle(placed.rect.inset(-padding), padding, fill=colour)
+        self.scene.rectangle(placed.rect.grown(padding), radius=padding, fill=colour)
         self.scene.shapes.append(placed)
 
     def _draw_blocks(self) -> None:
         # Working on the user's page goes last, into the space that is left.
         for block in sorted(self.layout.blocks, key=self._is_working_on_page):
-            with self._reporting(_block_name(block)):
+            with self._skip_on_error(_block_name(block)):
                 self._draw_block(block)
 
     def _is_working_on_page(self, block: Block) -> bool:
@@ -186,24 +188,25 @@ class _Arranger:
         part = self.scene.within(box)
         if block.kind != "panels" and not self._ground().is_plain(box, paper):
             part.rectangle(box, _CORNER_RADIUS, fill=paper, opacity=_CARD_OPACITY)
-            padding = min(_CARD_PADDING, box.width / 12, box.height / 12)
+            most_padding = min(box.width, box.height) / 12
+            padding = min(_CARD_PADDING, most_padding)
             box = box.inset(padding)
         try:
             part.add(draw_block(block, self.scene, box))
         except NoRoomError as error:
-            part.add(draw_block(block, self.scene, box, smallest=SMALLEST_TEXT / 2))
+            part.add(draw_block(block, self.scene, box, smallest_text=SMALLEST_TEXT / 2))
             self.result.faults.append(f"The text of the {block.kind} is very small: {error}.")
         self.scene.add(part)
-        self.taken.append(part.bounds)
+        self.taken_boxes.append(part.bounds)
 
     def _write_working(self, block: Block, page: UserPage) -> None:
         """Write where the page is empty, or else on a margin beside or below it."""
         scene_with_pen = self.scene.with_theme(pen=_PEN_COLOUR)
         label_rects = [label.rect for label in self.scene.labels]
         options = []
-        for rect in page.empty_rects([*self.taken, *label_rects]):
+        for rect in page.empty_rects([*self.taken_boxes, *label_rects]):
             with contextlib.suppress(NoRoomError):
-                options.append(draw_block(block, scene_with_pen, rect, smallest=_COMFORTABLE_ON_PAGE))
+                options.append(draw_block(block, scene_with_pen, rect, smallest_text=_COMFORTABLE_ON_PAGE))
 
         if options:
             part = max(options, key=_largest_text_size)
@@ -213,7 +216,7 @@ class _Arranger:
             self.scene.bounds = Rect(0, 0, margin.right, margin.bottom)
             self.scene.rectangle(margin, fill=self.scene.theme.paper)
         self.scene.add(part)
-        self.taken.append(part.bounds)
+        self.taken_boxes.append(part.bounds)
 
     def _next_margin(self) -> Rect:
         """Return a strip that lies just outside the scene."""
@@ -226,7 +229,7 @@ class _Arranger:
     def _free_part(self, box: Rect) -> Rect:
         """Return the box, trimmed where it overlaps others. Raise LayoutError if too little is left."""
         free = box
-        for other in self.taken:
+        for other in self.taken_boxes:
             free = free.without(other)
         if free.area < _LEAST_FREE_SHARE * box.area:
             raise LayoutError("its box overlaps that of another element")
@@ -234,7 +237,7 @@ class _Arranger:
 
     def _draw_arrows(self) -> None:
         for arrow in self.layout.arrows:
-            with self._reporting("An arrow"):
+            with self._skip_on_error("An arrow"):
                 draw_arrow(self.scene, arrow)
 
     def _draw_lettering(self) -> None:
@@ -244,7 +247,7 @@ class _Arranger:
         ground = self._ground()
         for entry, size in zip(entries, shared_sizes(entries), strict=True):
             name = _lettering_name(entry.item)
-            with self._reporting(name):
+            with self._skip_on_error(name):
                 part = self.scene.within(entry.box)
                 draw_lettering(part, entry.item, entry.box, size, ground)
                 self.scene.add(part)
@@ -255,15 +258,16 @@ class _Arranger:
         """Reserve a box for each text, and find the largest size at which it fits there."""
         entries = []
         for item in self.layout.lettering:
-            with self._reporting(_lettering_name(item)):
+            with self._skip_on_error(_lettering_name(item)):
                 box = self._free_part(read_box(item.box, self.canvas))
                 entries.append(SizedLettering(item, box, largest_size(self.scene, item, box)))
-                self.taken.append(box)
+                self.taken_boxes.append(box)
         return entries
 
     def _check_fonts(self) -> None:
         fonts = self.scene.fonts
-        for name in dict.fromkeys(label.text.style.font for label in self.scene.labels):
+        font_names = [label.text.style.font for label in self.scene.labels]
+        for name in dict.fromkeys(font_names):  # Each is reported once.
             if name and fonts.family(name) is None:
                 self.result.warnings.append(
                     f'The font "{name}" was not found, so the usual one was used. Put its file in your library.'
@@ -309,9 +313,9 @@ def _largest_text_size(scene: Scene) -> float:
 
 def _block_name(block: Block) -> str:
     if block.title:
-        return f'The {block.kind} "{shorten(block.title, 40)}"'
+        return f'The {block.kind} "{shorten(block.title, _LONGEST_QUOTE)}"'
     return f"The {block.kind}"
 
 
 def _lettering_name(item: Lettering) -> str:
-    return f'The lettering "{shorten(item.text, 40)}"'
+    return f'The lettering "{shorten(item.text, _LONGEST_QUOTE)}"'

@@ -28,7 +28,7 @@ def draw_arrow(scene: Scene, arrow: Arrow) -> None:
         *before_tip, tip = shaft
         back = direction(tip, before_tip[-1])
         head = triangle(tip, back, _HEAD_LENGTH, _HEAD_HALF_ANGLE)
-        shaft = _smoothed([*before_tip, step(tip, back, _SHAFT_SETBACK)])
+        shaft = _smooth([*before_tip, step(tip, back, _SHAFT_SETBACK)])
 
     def draw_layer(paint: str, extra_width: float) -> None:
         scene.line(shaft, paint, width + extra_width)
@@ -47,7 +47,7 @@ def _read_point(text: str, canvas: Rect) -> Point:
     return canvas.point(x / BOX_SCALE, y / BOX_SCALE)
 
 
-def _smoothed(points: list[Point]) -> list[Point]:
+def _smooth(points: list[Point]) -> list[Point]:
     """Round a line by cutting off its corners again and again (Chaikin's algorithm). The ends stay."""
     line = np.array(points)
     for _ in range(_SMOOTHING_ROUNDS):

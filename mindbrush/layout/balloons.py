@@ -12,6 +12,8 @@ from .typesetter import Text
 _ROUNDNESS = 2.7  # This is the exponent of a superellipse: 2 gives an ellipse, and more is nearer to a rectangle.
 _BULGE = 2 ** (1 / _ROUNDNESS)  # Such an outline must be this many times as large as its text.
 _TEXT_RATIO = 4.5  # Text is wrapped to be about this many times as wide as it is high.
+_SLACK = 1  # The longest word gets this much extra width, so that rounding never makes it too wide.
+_THINNEST_OUTLINE = 1.5
 _OUTLINE_POINTS = 96
 _POINTS_PER_BUMP = 10
 _FEWEST_BUMPS = 8
@@ -31,14 +33,14 @@ def balloon_size(text: Text) -> tuple[float, float]:
     return text.width * _BULGE + _EXTRA_WIDTH * text.size, text.height * _BULGE + _EXTRA_HEIGHT * text.size
 
 
-def balloon_text(scene: Scene, content: str, size: float, room: Rect) -> Text:
+def balloon_text(scene: Scene, content: str, text_size: float, room: Rect) -> Text:
     """Return the text, wrapped so that its balloon is well rounded and fits the room."""
-    unwrapped = scene.text(content, size, bold=True)
-    widest = (room.width - _EXTRA_WIDTH * size) / _BULGE
+    unwrapped = scene.text(content, text_size, bold=True)
+    widest = (room.width - _EXTRA_WIDTH * text_size) / _BULGE
     preferred = math.sqrt(unwrapped.width * unwrapped.height * _TEXT_RATIO)
-    preferred = max(preferred, unwrapped.longest_word + 1)
+    preferred = max(preferred, unwrapped.longest_word + _SLACK)
     for width in (min(preferred, widest), widest):
-        text = scene.text(content, size, bold=True, width=width)
+        text = scene.text(content, text_size, bold=True, width=width)
         _, balloon_height = balloon_size(text)
         if balloon_height <= room.height:
             return typesetter.balanced(scene.fonts, text)
@@ -47,7 +49,7 @@ def balloon_text(scene: Scene, content: str, size: float, room: Rect) -> Text:
 
 def draw_balloon(scene: Scene, text: Text, rect: Rect, speaker: Point | None, *, thought: bool = False) -> None:
     """Draw a balloon that fills the rectangle. If the speaker is outside it, a tail points there."""
-    style = {"fill": WHITE, "stroke": DARK, "width": max(text.size / 11, 1.5)}
+    style = {"fill": WHITE, "stroke": DARK, "width": max(text.size / 11, _THINNEST_OUTLINE)}
     outline = _cloud(rect, text.size) if thought else _oval(rect)
     if speaker is not None and rect.nearest(speaker) != speaker:
         root = min(outline, key=lambda point: math.dist(point, speaker))
@@ -83,13 +85,13 @@ def _on_outline(rect: Rect, angle: float) -> Point:
     return rect.point(0.5 + across * reach / 2, 0.5 + down * reach / 2)
 
 
-def _cloud(rect: Rect, size: float) -> list[Point]:
-    bumps = max(round((rect.width + rect.height) / size), _FEWEST_BUMPS)
+def _cloud(rect: Rect, text_size: float) -> list[Point]:
+    bumps = max(round((rect.width + rect.height) / text_size), _FEWEST_BUMPS)
     point_count = bumps * _POINTS_PER_BUMP
     points = []
     for index in range(point_count):
         angle = math.tau * index / point_count
         bump_height = abs(math.sin(angle * bumps / 2))  # It is 0 between two bumps, and 1 on top of one.
-        dent = _DENT_DEPTH * size * (1 - bump_height)
+        dent = _DENT_DEPTH * text_size * (1 - bump_height)
         points.append(_on_outline(rect.inset(dent), angle))
     return points

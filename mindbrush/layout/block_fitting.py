@@ -21,35 +21,38 @@ _GAP_BELOW_TITLE = 0.5
 _GAP_ABOVE_NOTE = 0.4
 
 
-def draw_block(spec: Block, scene: Scene, box: Rect, smallest: float = SMALLEST_TEXT) -> Scene:
+def draw_block(spec: Block, scene: Scene, box: Rect, smallest_text: float = SMALLEST_TEXT) -> Scene:
     """Return the block in a scene of its own, with the largest text that fits."""
     block_type = BLOCKS[spec.kind]
     scale = min(math.sqrt(box.area) / _FULL_SIZE_SIDE, 1) ** _SHRINK_EXPONENT
-    for size in shrinking(block_type.text_size * scale, smallest):
+    for text_size in shrinking(block_type.text_size * scale, smallest_text):
         part = scene.within(box)
-        title_size = clamp(_USUAL_TITLE_SIZE * scale, _SMALLEST_TITLE_RATIO * size, _LARGEST_TITLE_RATIO * size)
+        title_size = clamp(
+            _USUAL_TITLE_SIZE * scale, _SMALLEST_TITLE_RATIO * text_size, _LARGEST_TITLE_RATIO * text_size
+        )
         try:
-            _draw_with_title(spec, part, size, title_size)
+            _draw_with_title(spec, part, text_size, title_size)
         except NoRoomError:
             continue
         return part
     raise NoRoomError
 
 
-def _draw_with_title(spec: Block, scene: Scene, size: float, title_size: float) -> None:
+def _draw_with_title(spec: Block, scene: Scene, text_size: float, title_size: float) -> None:
     block_type = BLOCKS[spec.kind]
     box = scene.bounds
-    note_size = min(size, max(_NOTE_SIZE * title_size, SMALLEST_TEXT))
+    note_size = min(text_size, max(_NOTE_SIZE * title_size, SMALLEST_TEXT))
     title = scene.text(spec.title, title_size, bold=True, width=box.width)
     note = scene.text(spec.note, note_size, width=box.width)
     room_above = title.height + _GAP_BELOW_TITLE * title_size if spec.title else 0
     room_below = note.height + _GAP_ABOVE_NOTE * title_size if spec.note else 0
 
     body = box.trim(top=room_above, bottom=room_below)
-    if body.height < max(box.height / 3, size):
+    least_body_height = max(box.height / 3, text_size)
+    if body.height < least_body_height:
         raise NoRoomError
     with scene.keeping_to(body):
-        used = block_type.draw(spec, scene, body, size)
+        used = block_type.draw(spec, scene, body, text_size)
     assert isinstance(used, Rect), f'The draw function of the block "{spec.kind}" must return the Rect that it used.'
 
     top = used.top - room_above

@@ -17,6 +17,7 @@ LEGIBLE_CONTRAST = 3.0
 _PEN_CONTRAST = 1.5 * LEGIBLE_CONTRAST  # A pen writes small text, which needs more.
 _SERIES_CONTRAST = 1.8  # Series after the first colour shapes rather than text, so they need less.
 _NO_COLOUR = ("", "none", "transparent", "auto", "default")
+_FLARE = 0.05  # WCAG adds this to each luminance, for the light that a screen reflects.
 _LUMINANCE_WEIGHTS = (0.2126, 0.7152, 0.0722)  # red, green, blue
 
 # They differ in lightness too, so that colour-blind readers and grey prints can tell neighbours apart.
@@ -70,7 +71,7 @@ def luminance(pixels: Any) -> Any:
 
 def pixel_contrast(first: Any, second: Any) -> Any:
     """Return the contrast of RGB values, from 1 for equal luminance to 21 for black on white."""
-    ratio = (luminance(first) + 0.05) / (luminance(second) + 0.05)
+    ratio = (luminance(first) + _FLARE) / (luminance(second) + _FLARE)
     return np.maximum(ratio, 1 / ratio)
 
 

@@ -32,7 +32,7 @@ def find_empty_rects(ink: Any, taken: Sequence[Rect]) -> list[Rect]:
 
     distinct: list[Rect] = []
     for rect in candidates[:_MOST_CANDIDATES]:
-        if not any(larger.inset(-_SAME_PLACE_DISTANCE).contains(rect) for larger in distinct):
+        if not any(larger.grown(_SAME_PLACE_DISTANCE).contains(rect) for larger in distinct):
             distinct.append(rect)
     largest = distinct[:_MOST_RESULTS]
     return [rect.inset(_CLEARANCE) for rect in largest if min(rect.width, rect.height) > _SHORTEST_SIDE]
@@ -63,7 +63,7 @@ def _enclosed_cells(printed: Any) -> Any:
 
 
 def _mark_busy(busy: Any, rect: Rect) -> None:
-    """Mark the cells under the rectangle, and one more on every side."""
+    """Change `busy` in place: mark the cells under the rectangle, and one more on every side."""
     first_column = max(int(rect.left / _CELL) - 1, 0)
     first_row = max(int(rect.top / _CELL) - 1, 0)
     last_column = int(rect.right / _CELL) + 1

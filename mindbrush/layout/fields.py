@@ -15,14 +15,14 @@ _CARRIAGE_RETURN = re.compile(r"\r\n?")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
-def _joined(value: object) -> object:
+def _join_numbers(value: object) -> object:
     """Accept a list such as [1, 2] in place of the text "1, 2"."""
     if not isinstance(value, list):
         return value
     return ", ".join(str(number) for number in value[:_MOST_NUMBERS])
 
 
-def _printable(text: str) -> str:
+def _remove_unprintable(text: str) -> str:
     """Remove the characters that cannot be printed. Line breaks stay."""
     text = _CARRIAGE_RETURN.sub("\n", text).replace("\t", " ")
     return _UNPRINTABLE.sub("", text)
@@ -33,10 +33,10 @@ def _tidy_id(text: str) -> str:
     return text.strip("[]<>() ").upper()
 
 
-Numbers = Annotated[str, BeforeValidator(_joined), Field(max_length=200)]
+Numbers = Annotated[str, BeforeValidator(_join_numbers), Field(max_length=200)]
 """A text with numbers or expressions between commas, such as "3, sqrt(2)". numbers.py reads it."""
-Words = Annotated[str, Field(max_length=300), AfterValidator(_printable)]
-Paragraph = Annotated[str, Field(max_length=LONGEST_PARAGRAPH), AfterValidator(_printable)]
+Words = Annotated[str, Field(max_length=300), AfterValidator(_remove_unprintable)]
+Paragraph = Annotated[str, Field(max_length=LONGEST_PARAGRAPH), AfterValidator(_remove_unprintable)]
 Name = Annotated[str, Field(max_length=80)]
 PictureId = Annotated[Name, AfterValidator(_tidy_id)]
 """The id by which the model was shown a picture, such as U1 or C2."""

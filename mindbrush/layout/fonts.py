@@ -34,10 +34,10 @@ class FontBook:
         import matplotlib
         import typst
 
-        folders = {str(file.parent) for file in library_fonts}
-        folders.add(font_source_sans_pro.font_directory)
-        folders.add(str(Path(matplotlib.get_data_path(), "fonts", "ttf")))
-        self.typst_fonts = typst.Fonts(font_paths=sorted(folders))
+        font_folders = {str(file.parent) for file in library_fonts}
+        font_folders.add(font_source_sans_pro.font_directory)
+        font_folders.add(str(Path(matplotlib.get_data_path(), "fonts", "ttf")))
+        self.typst_fonts = typst.Fonts(font_paths=sorted(font_folders))
         self._faces = self.typst_fonts.fonts()
         self._families = {_lookup_key(face.family): face.family for face in self._faces}
         self._families |= {"sans": _SANS, "sansserif": _SANS, "serif": _SERIF}
@@ -65,17 +65,19 @@ class FontBook:
         for families in _HAN.values():
             wanted += families
         wanted += [*_ARABIC, _SYMBOLS]
-        return [family for family in dict.fromkeys(wanted) if _lookup_key(family) in self._families]
+        without_repeats = list(dict.fromkeys(wanted))
+        return [family for family in without_repeats if _lookup_key(family) in self._families]
 
     def missing(self, text: str) -> str:
         """Return the characters of the text that no font has."""
-        visible = [character for character in dict.fromkeys(text) if _needs_special_glyph(character)]
+        without_repeats = list(dict.fromkeys(text))
+        visible = [character for character in without_repeats if _needs_special_glyph(character)]
         unknown = {character for character in visible if character not in self._has_glyph}
-        found = self._with_glyphs(unknown)
+        found = self._find_drawable(unknown)
         self._has_glyph |= {character: character in found for character in unknown}
         return "".join(character for character in visible if not self._has_glyph[character])
 
-    def _with_glyphs(self, characters: set[str]) -> set[str]:
+    def _find_drawable(self, characters: set[str]) -> set[str]:
         """Return those of the characters that some font has."""
         from matplotlib.ft2font import FT2Font
 
@@ -90,7 +92,7 @@ class FontBook:
 
     def _files_to_search(self) -> list[str]:
         """Return each font file once, with the usual families first."""
-        usual = self.stack("", "zh")
+        usual = self.stack(_SANS, language="zh")
         # The last-resort fonts of macOS and Matplotlib have a placeholder for every character.
         faces = [face for face in self._faces if "lastresort" not in _lookup_key(face.family)]
         faces.sort(key=lambda face: face.family not in usual)
@@ -101,11 +103,11 @@ def font_book(library_fonts: Sequence[Path] = ()) -> FontBook:
     """Return a cached book. It is made again only when one of these files has changed."""
     files = [file for file in sorted(library_fonts) if file.exists()]
     stamped_files = tuple((file, file.stat().st_mtime_ns) for file in files)
-    return _font_book(stamped_files)
+    return _cached_font_book(stamped_files)
 
 
 @functools.lru_cache(maxsize=2)
-def _font_book(stamped_files: tuple[tuple[Path, int], ...]) -> FontBook:
+def _cached_font_book(stamped_files: tuple[tuple[Path, int], ...]) -> FontBook:
     return FontBook([file for file, _ in stamped_files])
 
 
@@ -114,7 +116,10 @@ def _lookup_key(name: str) -> str:
 
 
 def _needs_special_glyph(character: str) -> bool:
-    """Every font has ASCII. Spaces, joiners and variation selectors need no glyph."""
+    """Return whether a font may lack this character.
+
+    Every font has ASCII. Spaces, joiners and variation selectors need no glyph.
+    """
     is_selector = "\ufe00" <= character <= "\ufe0f"
     is_invisible = unicodedata.category(character) in _INVISIBLE_CATEGORIES
     return not (character.isascii() or is_selector or is_invisible)

@@ -18,7 +18,7 @@ _TWO_PRICES = re.compile(r"(?<!\\)\$(\d[\d.,]{0,12} [^\W\d]{2}[\w ,.]{0,60})\$")
 _COMMAND = re.compile(r"\\([a-zA-Z]+)")
 # This matches scripts that the formula font lacks: Hebrew, Arabic, and everything from Chinese onward, such as "米".
 _UNSUPPORTED_SCRIPT = re.compile("[\u0590-\u08ff\u2e80-\U0010ffff]")
-_DEEPEST = 6
+_DEEPEST_NESTING = 6
 _TALLEST = 8 * SIZE
 # Matplotlib knows these common commands by other names.
 _SYNONYMS = {"le": r"\leq", "ge": r"\geq", "tfrac": r"\frac", "implies": r"\Rightarrow", "displaystyle": ""}
@@ -45,10 +45,10 @@ def outline(formula: str) -> dict[str, Any]:
     from matplotlib.textpath import TextPath
 
     _check(formula)
-    known = _COMMAND.sub(_known_command, formula)
+    latex = _COMMAND.sub(_replace_synonym, formula)
     font = FontProperties(family="DejaVu Sans", math_fontfamily="stixsans")
     try:
-        path = TextPath((0, 0), f"${known}$", size=SIZE, prop=font, usetex=False)
+        path = TextPath((0, 0), f"${latex}$", size=SIZE, prop=font, usetex=False)
         left, bottom = path.vertices.min(axis=0)
         right, top = path.vertices.max(axis=0)
     except (ValueError, ArithmeticError, RuntimeError, AttributeError):
@@ -63,7 +63,7 @@ def outline(formula: str) -> dict[str, Any]:
     return {"width": right - left, "height": top - bottom, "depth": -bottom, "curves": curves}
 
 
-def _known_command(command: re.Match[str]) -> str:
+def _replace_synonym(command: re.Match[str]) -> str:
     name = command.group(1)
     return _SYNONYMS.get(name, command.group())
 
@@ -77,5 +77,5 @@ def _check(formula: str) -> None:
             depth += 1
         elif character == "}":
             depth -= 1
-        if depth > _DEEPEST:
+        if depth > _DEEPEST_NESTING:
             raise LayoutError("a formula is nested too deeply")

@@ -110,7 +110,7 @@ class Rect:
         return across > _TOLERANCE and down > _TOLERANCE
 
     def contains(self, other: "Rect") -> bool:
-        outer = self.inset(-_TOLERANCE)
+        outer = self.grown(_TOLERANCE)
         fits_across = outer.left <= other.left and other.right <= outer.right
         fits_down = outer.top <= other.top and other.bottom <= outer.bottom
         return fits_across and fits_down
@@ -170,6 +170,7 @@ def spread(wanted: list[float], lengths: list[float], low: float, high: float) -
     if sum(lengths) > high - low:
         return None
     # Items that would collide form a group, which is placed where its members want it on average.
+    # A group is a list of the indexes of its items.
     groups: list[list[int]] = []
 
     def length(group: list[int]) -> float:
@@ -177,9 +178,9 @@ def spread(wanted: list[float], lengths: list[float], low: float, high: float) -
 
     def start(group: list[int]) -> float:
         wanted_starts = []
-        for place, index in enumerate(group):
+        for items_before, index in enumerate(group):
             item_start = wanted[index] - lengths[index] / 2
-            wanted_starts.append(item_start - length(group[:place]))
+            wanted_starts.append(item_start - length(group[:items_before]))
         average = sum(wanted_starts) / len(wanted_starts)
         return clamp(average, low, high - length(group))
 

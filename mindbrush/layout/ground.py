@@ -79,4 +79,5 @@ def _lost_share(edges: Any, colour: str) -> float:
     """Return the share of these edge pixels that cannot be seen against the colour."""
     is_similar = _differences(edges, colour) < _LOST_DIFFERENCE
     is_faint = pixel_contrast(edges, ImageColor.getrgb(colour)) < _LOST_CONTRAST
-    return float(np.mean(is_similar & is_faint))
+    is_lost = is_similar & is_faint
+    return float(np.mean(is_lost))

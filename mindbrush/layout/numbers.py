@@ -30,7 +30,8 @@ def read_number(text: str) -> float:
 def read_box(text: str, canvas: Rect) -> Rect:
     """Read a box in thousandths of the canvas. An empty text means all of the canvas inside a margin."""
     if not text:
-        return canvas.inset(min(_MARGIN, canvas.width / 10, canvas.height / 10))
+        widest_margin = min(canvas.width, canvas.height) / 10
+        return canvas.inset(min(_MARGIN, widest_margin))
     left, top, right, bottom = read_numbers(text, 4)
     if not (_is_valid_range(left, right) and _is_valid_range(top, bottom)):
         raise LayoutError(f'the box "{text}" must be left, top, right, bottom, each from 0 to {BOX_SCALE}')
@@ -38,7 +39,7 @@ def read_box(text: str, canvas: Rect) -> Rect:
 
 
 def _is_valid_range(start: float, end: float) -> bool:
-    """A side of a box must lie on the canvas, and be at least one unit long."""
+    """Return whether this side of a box lies on the canvas, and is at least one unit long."""
     return start >= 0 and start <= end - 1 and end <= BOX_SCALE
 
 

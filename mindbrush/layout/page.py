@@ -65,10 +65,10 @@ class UserPage:
         if scores.max() < _LEAST_PRINTED_SHARE:
             return vertex
 
-        best = candidates[scores >= scores.max() - _SCORE_TOLERANCE]
+        best_candidates = candidates[scores >= scores.max() - _SCORE_TOLERANCE]
         # Lines that cross can give several corners: take the group that is nearest to the estimate.
-        nearest = best[np.argmin(_distances(best, vertex))]
-        group = best[_distances(best, nearest) < _CORNER_RADIUS]
+        nearest = best_candidates[np.argmin(_distances(best_candidates, vertex))]
+        group = best_candidates[_distances(best_candidates, nearest) < _CORNER_RADIUS]
         x, y = group.mean(axis=0)
         return x, y
 
@@ -93,7 +93,8 @@ class UserPage:
 
 
 def _paper_colour(image: Image.Image) -> str:
-    sample = np.asarray(image)[::4, ::4].reshape(-1, 3)
+    spacing = 4
+    sample = np.asarray(image)[::spacing, ::spacing].reshape(-1, 3)
     return to_hex(np.median(sample, axis=0))
 
 

@@ -14,18 +14,18 @@ def frames(count: int, box: Rect) -> list[Rect]:
     columns = min(most_columns_first, key=lambda option: _grid_cost(count, option, box))
     rows = math.ceil(count / columns)
     gutter = _GUTTER_SHARE * math.sqrt(box.area)
-    grid = box.inset(-gutter / 2)
-    found = []
-    for number in range(count):
-        row, column = divmod(number, columns)
+    grid = box.grown(gutter / 2)
+    panels = []
+    for panel_index in range(count):
+        row, column = divmod(panel_index, columns)
         panels_in_row = min(columns, count - row * columns)
         cell = grid.cell(column, row, columns=panels_in_row, rows=rows)
-        found.append(cell.inset(gutter / 2))
-    return found
+        panels.append(cell.inset(gutter / 2))
+    return panels
 
 
 def _grid_cost(count: int, columns: int, box: Rect) -> float:
-    """A grid costs more the farther its cells are from squares, and the more of them are empty."""
+    """Return a cost that is higher the farther the cells are from squares, and the more of them are empty."""
     rows = math.ceil(count / columns)
     cell_width = box.width / columns
     cell_height = box.height / rows

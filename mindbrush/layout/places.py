@@ -63,7 +63,7 @@ def _known_parts(route: Route, unknown_names: set[str]) -> list[Route]:
 
 
 def _names(places: Sequence[Place]) -> set[str]:
-    """Return all that a route may call these places."""
+    """Return the names and the labels of these places. A route may use either."""
     return {place.name for place in places} | {place.label for place in places}
 
 

@@ -131,23 +131,23 @@ class Layout(Frozen):
 
     @property
     def painted_pictures(self) -> set[str]:
-        """The pictures that show the image model its subjects."""
-        names = [item.picture for item in self.subjects]
+        """The ids of the pictures that show the image model its subjects."""
+        picture_ids = [item.picture for item in self.subjects]
         for panel in self.panels:
-            names += panel.cast
-        return {name for name in names if name}
+            picture_ids += panel.cast
+        return {picture_id for picture_id in picture_ids if picture_id}
 
     @property
     def placed_only(self) -> set[str]:
-        """The pictures that code puts on the finished picture, and that the image model does not need."""
+        """The ids of the pictures that code puts on the finished picture, and that the image model does not need."""
         if not self.is_composed:
             return set()
         return {item.picture for item in self.placed} - self.painted_pictures - {self.page}
 
     @property
     def picture_names(self) -> set[str]:
-        names = {item.picture for item in self.placed} | self.painted_pictures | {self.page}
-        return {name for name in names if name}
+        picture_ids = {item.picture for item in self.placed} | self.painted_pictures | {self.page}
+        return {picture_id for picture_id in picture_ids if picture_id}
 
     def without_words(self) -> "Layout":
         """Return a layout with only the subjects, and the comic panels with their cast."""

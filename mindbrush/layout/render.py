@@ -59,8 +59,8 @@ def render(
         if wordless:
             arranged.scene.labels.clear()
         full_size = _full_size(arranged, size)
-        drawing = svg.to_svg(arranged.scene, *full_size)
-    overlay = svg.to_pixels(drawing)
+        document = svg.to_svg(arranged.scene, *full_size)
+    overlay = svg.to_pixels(document)
 
     image = Image.new("RGBA", full_size, arranged.scene.theme.paper)
     if base is not None:
@@ -69,7 +69,7 @@ def render(
     keeps_alpha = base is not None and base.mode == "RGBA"
     if not keeps_alpha:
         image = image.convert("RGB")
-    return Rendering(image, overlay, drawing, arranged.faults, arranged.warnings)
+    return Rendering(image, overlay, document, arranged.faults, arranged.warnings)
 
 
 def _full_size(arranged: Arrangement, page_size: Size) -> Size:

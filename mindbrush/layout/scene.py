@@ -80,7 +80,7 @@ class Scene:
     pictures: Mapping[str, Picture] = field(default_factory=dict)
     """The pictures that elements may name."""
     painted: bool = False
-    """An image model's painting lies under the scene, so nothing has to stand in for its subjects."""
+    """An image model's painting lies under the scene, so its subjects need no placeholders."""
     page: UserPage | None = None
     underlay: list[VectorPath] = field(default_factory=list)
     """Shapes that lie below all others."""
@@ -112,16 +112,20 @@ class Scene:
     def text(self, content: str, size: float, *, bold: bool = False, width: float | None = None) -> Text:
         """Measure a text, wrapped to the width if there is one. `put` or `put_near` then places it."""
         style = Style(self.theme.font, bold, self.theme.language)
+        return typesetter.measure(self.fonts, self._unmark_bad_formulas(content), style, size, width)
+
+    def _unmark_bad_formulas(self, content: str) -> str:
+        """Remove the dollar signs of each formula that cannot be typeset, and record a fault for it."""
         for formula in formulas.find_formulas(content):
             try:
-                formulas.outline(formula)
+                formulas.outline(formula)  # Only typesetting shows whether it is valid. The result is cached.
             except LayoutError as error:
                 self.faults.append(f"A formula is shown as it was typed: {error}.")
                 content = content.replace(f"${formula}$", formula)
-        return typesetter.measure(self.fonts, content, style, size, width)
+        return content
 
     def colour(self, name: str, default: str = "") -> str:
-        """Read a colour that the model gave. An empty or unknown one gives the default."""
+        """Read a colour that the model gave. An empty one gives the default, and an unknown one adds a fault too."""
         try:
             return read_colour(name, default)
         except LayoutError as error:
@@ -153,18 +157,26 @@ class Scene:
         return _count_inside(self._obstacle_points(), rect)
 
     def put_near(
-        self, text: Text, point: Point, angle: float, gap: float, colour: str = "", halo: str = "", *, tied: bool = True
+        self,
+        text: Text,
+        point: Point,
+        angle: float,
+        gap: float,
+        colour: str = "",
+        halo: str = "",
+        *,
+        with_leader: bool = True,
     ) -> Rect:
         """Place a text beside the point, clear of lines, and in this direction if there is room.
 
-        With `tied`, a text that ends up far from the point is joined to it by a thin line.
+        With `with_leader`, a text that ends up far from the point is joined to it by a thin line.
         """
         spots = list(self._spots_around(text, point, angle, gap))
         if not spots:
             raise NoRoomError
         rect = min(spots, key=lambda spot: spot.cost).rect
         nearest = rect.nearest(point)
-        if tied and math.dist(nearest, point) > gap + _LEADER_DISTANCE * text.size:
+        if with_leader and math.dist(nearest, point) > gap + _LEADER_DISTANCE * text.size:
             start = step(point, direction(point, nearest), gap / 2)
             self.line([start, nearest], colour or self.theme.muted, width=text.size / 20)
         return self.put(text, rect.centre, colour=colour, halo=halo or self.theme.paper)
@@ -200,11 +212,11 @@ class Scene:
         back = direction(tip, start)
         self.polygon(triangle(tip, back, length, _ARROWHEAD_HALF_ANGLE), fill=colour)
 
-    def picture(self, name: str, box: Rect, anchor: Point = CENTRE) -> PlacedPicture:
+    def picture(self, picture_id: str, box: Rect, anchor: Point = CENTRE) -> PlacedPicture:
         """Place the whole picture, as large as the box allows."""
-        picture = self.pictures.get(name)
+        picture = self.pictures.get(picture_id)
         if picture is None:
-            raise LayoutError(f'there is no picture "{name}"; use the id of a picture that you were shown')
+            raise LayoutError(f'there is no picture "{picture_id}"; use the id of a picture that you were shown')
         placed = PlacedPicture(picture, box.fit(picture.width, picture.height, anchor))
         self.shapes.append(placed)
         return placed
@@ -224,16 +236,16 @@ class Scene:
         is_near = np.abs(obstacles - point).max(axis=1) < reach
         near_obstacles = obstacles[is_near]
 
-        for ring, ring_distance in enumerate(_RING_DISTANCES):
+        for ring_index, ring_distance in enumerate(_RING_DISTANCES):
             distance = gap + ring_distance * text.size
             for turn in _TURNS:
                 rect = _beside(text, point, angle + turn * math.tau / _DIRECTIONS, distance)
-                if self.is_free(rect.inset(-_SIDE_CLEARANCE * text.size, 0)):
-                    yield _Spot(rect, _spot_cost(ring, turn, _count_inside(near_obstacles, rect)))
+                if self.is_free(rect.grown(_SIDE_CLEARANCE * text.size, 0)):
+                    yield _Spot(rect, _spot_cost(ring_index, turn, _count_inside(near_obstacles, rect)))
 
 
-def _spot_cost(ring: int, turn: int, covered_points: int) -> float:
-    cost: float = _RING_COST * ring + abs(turn)
+def _spot_cost(ring_index: int, turn: int, covered_points: int) -> float:
+    cost: float = _RING_COST * ring_index + abs(turn)
     if covered_points:
         cost += _COVERING_COST + _COST_PER_COVERED_POINT * covered_points
     return cost
@@ -252,7 +264,8 @@ def _points_along(corners: Sequence[Point]) -> Any:
     segment_lengths = np.hypot(np.diff(xs), np.diff(ys))
     corner_distances = np.concatenate([[0], np.cumsum(segment_lengths)])
     length = corner_distances[-1]
-    count = min(int(length / _OBSTACLE_SPACING) + 2, _MOST_OBSTACLE_POINTS)
+    end_points = 2
+    count = min(int(length / _OBSTACLE_SPACING) + end_points, _MOST_OBSTACLE_POINTS)
     sample_distances = np.linspace(0, length, count)
     sample_xs = np.interp(sample_distances, corner_distances, xs)
     sample_ys = np.interp(sample_distances, corner_distances, ys)

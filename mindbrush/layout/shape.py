@@ -74,7 +74,10 @@ class Sizing:
     warning: str = ""
 
     def final_size(self, painted: Size) -> Size:
-        """A painting of nearly the right shape is left as it is, unless an exact size is wanted."""
+        """Return the size to deliver.
+
+        A painting of nearly the right shape is left as it is, unless an exact size is wanted.
+        """
         if not self.is_exact and same_shape(painted, self.delivered):
             return painted
         return self.delivered
@@ -130,9 +133,9 @@ def choose_size(asked: Shape | None, given: Size, canvas: Size | None, usual_sid
 
 
 def _given_size(asked: Shape | None, given: Size, usual_side: int) -> Sizing:
-    """The size that the user set wins over the shape that the request asks for."""
+    """Choose the sizes for a new picture. The size that the user set wins over the shape that the request asks for."""
     ratio = asked.width / asked.height if asked else None
-    size = _completed(given, ratio, usual_side)
+    size = _fill_open_side(given, ratio, usual_side)
     warning = ""
     if asked and not same_shape(size, (asked.width, asked.height)):
         width, height = size
@@ -141,13 +144,13 @@ def _given_size(asked: Shape | None, given: Size, usual_side: int) -> Sizing:
 
 
 def _edit_size(asked: Shape | None, given: Size, canvas: Size, usual_side: int) -> Sizing:
-    """An edit keeps its canvas's shape. A size is delivered only if it has that shape."""
+    """Choose the sizes for an edit. An edit keeps its canvas's shape. A size is delivered only if it has that shape."""
     canvas_width, canvas_height = canvas
     ratio = canvas_width / canvas_height
     drawn = with_area(ratio, usual_side**2)
     wanted: tuple[float, float] = canvas
     if any(given):
-        wanted = _completed(given, ratio, usual_side)
+        wanted = _fill_open_side(given, ratio, usual_side)
         drawn = with_area(ratio, math.prod(wanted))
     elif asked and (asked.in_pixels or not same_shape(canvas, (asked.width, asked.height))):
         wanted = asked.width, asked.height
@@ -163,13 +166,18 @@ def _edit_size(asked: Shape | None, given: Size, canvas: Size, usual_side: int) 
     return Sizing(delivered=canvas, drawn=drawn, is_exact=True, warning=warning)
 
 
-def _completed(given: Size, ratio: float | None, usual_side: int) -> Size:
-    """A side that the user left open follows from the shape, or else is the model's usual one."""
+def _fill_open_side(given: Size, ratio: float | None, usual_side: int) -> Size:
+    """Return the size with both sides set.
+
+    A side that the user left open follows from the shape, or else is the model's usual one.
+    """
     width, height = given
     if ratio is None:
         return width or usual_side, height or usual_side
-    width = width or round(height * ratio)
-    height = height or round(width / ratio)
+    if width == 0:
+        width = round(height * ratio)
+    if height == 0:
+        height = round(width / ratio)
     return min(max(width, 1), limits.SIDE), min(max(height, 1), limits.SIDE)
 
 

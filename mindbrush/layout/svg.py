@@ -38,13 +38,13 @@ def to_svg(scene: Scene, width: int, height: int) -> str:
     scale = _Scale(width / scene.bounds.width, height / scene.bounds.height)
     parts = [f'<svg {_NAMESPACES} width="{width}" height="{height}" viewBox="0 0 {width} {height}">']
     runs = itertools.groupby([*scene.underlay, *scene.shapes], _clip_of)
-    for number, (clip, shapes) in enumerate(runs):
-        drawn = "\n".join(_shape(shape, scale) for shape in shapes)
+    for run_index, (clip, shapes) in enumerate(runs):
+        markup = "\n".join(_shape_markup(shape, scale) for shape in shapes)
         if clip:
-            drawn = _clipped(drawn, clip, f"clip{number}", scale)
-        parts.append(drawn)
+            markup = _with_clip(markup, clip, f"clip{run_index}", scale)
+        parts.append(markup)
     if scene.labels:
-        parts.append(_lettering(scene, scale))
+        parts.append(_lettering_markup(scene, scale))
     parts.append("</svg>")
     return "\n".join(parts)
 
@@ -59,19 +59,19 @@ def _clip_of(shape: VectorPath | PlacedPicture) -> Rect | None:
     return shape.clip if isinstance(shape, VectorPath) else None
 
 
-def _shape(shape: VectorPath | PlacedPicture, scale: _Scale) -> str:
+def _shape_markup(shape: VectorPath | PlacedPicture, scale: _Scale) -> str:
     if isinstance(shape, PlacedPicture):
-        return _picture(shape, scale)
-    return _path(shape, scale)
+        return _picture_markup(shape, scale)
+    return _path_markup(shape, scale)
 
 
-def _lettering(scene: Scene, scale: _Scale) -> str:
+def _lettering_markup(scene: Scene, scale: _Scale) -> str:
     document = typesetter.to_svg(scene.fonts, scene.labels, scene.bounds.width, scene.bounds.height)
     content = _OUTER_TAGS.sub("", document)
     return f'<g id="lettering" {scale.attribute}>{content}</g>'
 
 
-def _path(path: VectorPath, scale: _Scale) -> str:
+def _path_markup(path: VectorPath, scale: _Scale) -> str:
     attributes = f'{scale.attribute} d="{path.data}" fill="{path.fill}"'
     if path.stroke != "none":
         attributes += f' stroke="{path.stroke}" stroke-width="{path.width:.2f}"'
@@ -86,13 +86,17 @@ def _path(path: VectorPath, scale: _Scale) -> str:
     return f"<path {attributes}/>"
 
 
-def _clipped(drawn: str, clip: Rect, name: str, scale: _Scale) -> str:
+def _with_clip(markup: str, clip: Rect, clip_id: str, scale: _Scale) -> str:
     place = f'x="{clip.left:.2f}" y="{clip.top:.2f}" width="{clip.width:.2f}" height="{clip.height:.2f}"'
-    return f'<clipPath id="{name}"><rect {scale.attribute} {place}/></clipPath><g clip-path="url(#{name})">{drawn}</g>'
+    clip_path = f'<clipPath id="{clip_id}"><rect {scale.attribute} {place}/></clipPath>'
+    return f'{clip_path}<g clip-path="url(#{clip_id})">{markup}</g>'
 
 
-def _picture(placed: PlacedPicture, scale: _Scale) -> str:
-    """The picture is scaled here and placed on whole pixels, so that it is resampled only once."""
+def _picture_markup(placed: PlacedPicture, scale: _Scale) -> str:
+    """Return an image element.
+
+    The picture is scaled here and placed on whole pixels, so that it is resampled only once.
+    """
     rect = placed.rect
     width = max(round(rect.width * scale.across), 1)
     height = max(round(rect.height * scale.down), 1)

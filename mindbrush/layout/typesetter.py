@@ -91,9 +91,13 @@ def measure(fonts: FontBook, content: str, style: Style, size: float, width: flo
     if width is not None and extent.width * scale > width:
         if longest_word > width:
             raise NoRoomError
-        template_width = int(width / scale * 10) / 10  # It is rounded down, so that the cache is hit more often.
+        template_width = _round_down_to_tenth(width / scale)  # The cache is then hit more often.
         extent = _measure(fonts, content, style, template_width)
     return Text(content, style, size, extent.width * scale, extent.height * scale, longest_word)
+
+
+def _round_down_to_tenth(value: float) -> float:
+    return int(value * 10) / 10
 
 
 def balanced(fonts: FontBook, text: Text) -> Text:
@@ -121,7 +125,7 @@ def to_svg(fonts: FontBook, labels: Sequence[Label], width: float, height: float
 
 
 def is_right_to_left(text: str) -> bool:
-    """The first letter decides, as it does in a browser."""
+    """Return whether the text runs from right to left. The first letter decides, as it does in a browser."""
     for character in text:
         direction = unicodedata.bidirectional(character)
         if direction == "L":
@@ -142,7 +146,7 @@ def han_language(text: str, otherwise: str = "zh") -> str:
 
 @functools.lru_cache(maxsize=4096)
 def _measure(fonts: FontBook, content: str, style: Style, width: float | None) -> _Extent:
-    """The longest word is measured only if there is no width."""
+    """Measure the text at the template's size. The longest word is measured only if there is no width."""
     if not content:
         return _Extent(0, 0, 0)
     item = _text_data(fonts, content, style)

@@ -77,7 +77,7 @@ class Projection:
     def points(self, positions: Sequence[Point]) -> list[Point]:
         """Project pairs of latitude and longitude, on whichever side of the date line the map shows them."""
         latitudes, longitudes = np.array(positions, dtype=float).reshape(-1, 2).T
-        shown_longitudes = _wrapped(longitudes - self.middle) + self.middle
+        shown_longitudes = _wrap_longitudes(longitudes - self.middle) + self.middle
         return [(x, y) for x, y in self.project(latitudes, shown_longitudes).tolist()]
 
     def project(self, latitudes: Any, longitudes: Any) -> Any:
@@ -93,7 +93,7 @@ class Projection:
         return np.degrees(stretched) / self._latitude_factor
 
     def _latitude(self, northing: float) -> float:
-        """This is the inverse of `_northings`."""
+        """Return the latitude of a northing. This is the inverse of `_northings`."""
         stretched = math.radians(northing * self._latitude_factor)
         angle = math.atan(math.sinh(stretched))
         return math.degrees(angle) / self._latitude_factor
@@ -112,12 +112,12 @@ def _longitude_range(longitudes: Any) -> tuple[float, float]:
     ordered = np.sort(longitudes % 360)
     gaps = np.diff(ordered, append=ordered[0] + 360)
     # The band is all that the widest gap leaves.
-    widest = int(np.argmax(gaps))
-    span = 360 - float(gaps[widest])
-    east_edge = float(ordered[widest])
-    return _wrapped(east_edge - span / 2), span
+    widest_index = int(np.argmax(gaps))
+    span = 360 - float(gaps[widest_index])
+    east_edge = float(ordered[widest_index])
+    return _wrap_longitudes(east_edge - span / 2), span
 
 
-def _wrapped(degrees: Any) -> Any:
+def _wrap_longitudes(degrees: Any) -> Any:
     """Return the same angles between -180 and 180."""
     return (degrees + 180) % 360 - 180

@@ -36,37 +36,42 @@ class Board(Block):
     highlights: tuple[Highlight, ...] = Field(default=(), max_length=200)
 
 
-def draw(spec: Board, scene: Scene, box: Rect, size: float) -> Rect:
+def draw(spec: Board, scene: Scene, box: Rect, text_size: float) -> Rect:
     _check(spec)
     rows, columns = _dimensions(spec)
-    row_labels = [scene.text(label, size, width=box.width / 4) for label in spec.row_labels]
-    left_margin = max(text.width for text in row_labels) + 0.6 * size if row_labels else 0
-    bottom_margin = 1.7 * size if spec.column_labels else 0
-    room = box.trim(left=left_margin, bottom=bottom_margin).inset(0.1 * size)
+    row_labels = [scene.text(label, text_size, width=box.width / 4) for label in spec.row_labels]
+    label_padding = 0.6 * text_size
+    left_margin = max(text.width for text in row_labels) + label_padding if row_labels else 0
+    bottom_margin = 1.7 * text_size if spec.column_labels else 0
+    room_for_border = 0.1 * text_size
+    room = box.trim(left=left_margin, bottom=bottom_margin).inset(room_for_border)
 
     # Symbols get square cells, and words get all the room there is.
     has_words = any(len(content) > _LONGEST_SYMBOL for content in _contents(spec))
     frame = room if has_words else room.fit(columns, rows)
     cell_side = min(frame.width / columns, frame.height / rows)
-    least_side = 1.3 * size
+    least_side = 1.3 * text_size
     if cell_side < least_side:
         raise NoRoomError
 
-    content_size = size if has_words else _symbol_size(spec, scene, cell_side)
+    content_size = text_size if has_words else _symbol_size(spec, scene, cell_side)
     _draw_cells(spec, scene, frame, content_size)
+    border_width = text_size / 7
     if spec.style == "chequered":
-        scene.rectangle(frame, stroke=DARK, width=size / 7)
+        scene.rectangle(frame, stroke=DARK, width=border_width)
     else:
         _draw_inner_lines(spec, scene, frame)
-        scene.rectangle(frame, stroke=scene.theme.ink, width=size / 7)
+        scene.rectangle(frame, stroke=scene.theme.ink, width=border_width)
 
+    row_label_gap = 0.5 * text_size
+    column_label_gap = 0.4 * text_size
     for row, text in enumerate(row_labels):
         y = frame.y_at((row + 0.5) / rows)
-        scene.put(text, (frame.left - 0.5 * size, y), RIGHT, colour=scene.theme.muted)
+        scene.put(text, (frame.left - row_label_gap, y), RIGHT, colour=scene.theme.muted)
     for column, label in enumerate(spec.column_labels):
         x = frame.x_at((column + 0.5) / columns)
-        scene.put(scene.text(label, size), (x, frame.bottom + 0.4 * size), TOP, colour=scene.theme.muted)
-    return frame.trim(left=-left_margin, bottom=-bottom_margin)
+        scene.put(scene.text(label, text_size), (x, frame.bottom + column_label_gap), TOP, colour=scene.theme.muted)
+    return Rect(frame.left - left_margin, frame.top, frame.right, frame.bottom + bottom_margin)
 
 
 def _dimensions(spec: Board) -> tuple[int, int]:
@@ -100,7 +105,7 @@ def _symbol_size(spec: Board, scene: Scene, cell_side: float) -> float:
     return _MEASURING_SIZE * filled_share * cell_side / (largest + padding)
 
 
-def _draw_cells(spec: Board, scene: Scene, frame: Rect, size: float) -> None:
+def _draw_cells(spec: Board, scene: Scene, frame: Rect, text_size: float) -> None:
     rows, columns = _dimensions(spec)
     highlights = {(item.row - 1, item.column - 1): scene.colour(item.colour, _HIGHLIGHT) for item in spec.highlights}
     for row, contents in enumerate(spec.cells):
@@ -108,13 +113,13 @@ def _draw_cells(spec: Board, scene: Scene, frame: Rect, size: float) -> None:
             cell = frame.cell(column, row, columns=columns, rows=rows)
             fill = highlights.get((row, column), _default_fill(spec, scene, row, column))
             scene.rectangle(cell, fill=fill, stroke=fill, width=0.5)
-            text = scene.text(content, size, width=0.92 * cell.width)
+            text = scene.text(content, text_size, width=0.92 * cell.width)
             with scene.keeping_to(cell):
                 scene.put(text, cell.centre, colour=contrasting_colour(fill))
 
 
 def _default_fill(spec: Board, scene: Scene, row: int, column: int) -> str:
-    """A chequered board has a dark square at the bottom left."""
+    """Return the colour of a cell without a highlight. A chequered board has a dark square at the bottom left."""
     if spec.style != "chequered":
         return scene.theme.paper
     rows_below = len(spec.cells) - 1 - row
@@ -135,7 +140,7 @@ def _draw_inner_lines(spec: Board, scene: Scene, frame: Rect) -> None:
         lines = between_boxes if column % box_columns == 0 else within_boxes
         lines.append([(x, frame.top), (x, frame.bottom)])
 
-    grey = mix(scene.theme.ink, scene.theme.paper, 0.5)
+    grey = mix(scene.theme.ink, scene.theme.paper, share=0.5)
     for line in within_boxes:
         scene.line(line, colour=grey, width=1.5)
     for line in between_boxes:

@@ -32,78 +32,84 @@ class Chart(Block):
     series: tuple[Series, ...] = Field(min_length=1, max_length=8)
 
 
-def draw(spec: Chart, scene: Scene, box: Rect, size: float) -> Rect:
+def draw(spec: Chart, scene: Scene, box: Rect, text_size: float) -> Rect:
     data = _read_data(spec, scene)
     if spec.style == "pie":
-        return draw_pie(scene, box, size, _shares(spec, data), spec.unit)
+        return draw_pie(scene, box, text_size, _shares(spec, data), spec.unit)
     if spec.style == "seats":
-        return draw_seats(scene, box, size, _shares(spec, data))
+        return draw_seats(scene, box, text_size, _shares(spec, data))
 
     body = box
     if len(spec.series) > 1:
-        body = draw_legend(scene, box, size, _legend_entries(spec, data))
-    body = _write_unit(spec, scene, body, size)
+        body = draw_legend(scene, box, text_size, _legend_entries(spec, data))
+    body = _write_unit(spec, scene, body, text_size)
     if spec.style == "horizontal":
-        draw_horizontal_chart(scene, body, size, data)
+        draw_horizontal_chart(scene, body, text_size, data)
     elif spec.style == "line":
-        draw_line_chart(scene, body, size, data)
+        draw_line_chart(scene, body, text_size, data)
     else:
-        draw_bar_chart(scene, body, size, data, stacked=spec.style == "stacked")
+        draw_bar_chart(scene, body, text_size, data, stacked=spec.style == "stacked")
     return box
 
 
 def _read_data(spec: Chart, scene: Scene) -> ChartData:
     items = []
-    for series_number, series in enumerate(spec.series):
+    for series_index, series in enumerate(spec.series):
         if len(series.values) != len(spec.categories):
             raise LayoutError(f'the series "{series.name}" needs {len(spec.categories)} values, one for each category')
-        for category, text in enumerate(series.values):
+        for category_index, text in enumerate(series.values):
             if not text:  # This is a gap in the data.
                 continue
             value, label = read_value(text)
-            colour = _colour(spec, scene, category, series_number)
-            items.append(Datum(category, series_number, value, label, colour))
+            colour = _colour(spec, scene, category_index, series_index)
+            items.append(Datum(category_index, series_index, value, label, colour))
     if not items:
         raise LayoutError("a chart needs at least one value")
     return ChartData(spec.categories, len(spec.series), items)
 
 
-def _colour(spec: Chart, scene: Scene, category: int, series: int) -> str:
-    """The parts of a whole differ by category, and everything else by series."""
+def _colour(spec: Chart, scene: Scene, category_index: int, series_index: int) -> str:
+    """Return the colour of one value. The parts of a whole differ by category, and everything else by series."""
     if spec.style in ("pie", "seats"):
-        default = scene.theme.series(category)
+        default = scene.theme.series(category_index)
     else:
-        default = scene.colour(spec.series[series].colour, scene.theme.series(series))
+        default = scene.colour(spec.series[series_index].colour, scene.theme.series(series_index))
     takes_category_colours = len(spec.series) == 1 and spec.style != "line"
-    if takes_category_colours and category < len(spec.colours):
-        return scene.colour(spec.colours[category], default)
+    if takes_category_colours and category_index < len(spec.colours):
+        return scene.colour(spec.colours[category_index], default)
     return default
 
 
 def _shares(spec: Chart, data: ChartData) -> list[Share]:
     if len(spec.series) > 1:
         raise LayoutError(f"the style {spec.style} takes one series")
-    return [Share(spec.categories[datum.category], datum.value, datum.label, datum.colour) for datum in data.items]
+    shares = []
+    for datum in data.items:
+        name = spec.categories[datum.category_index]
+        shares.append(Share(name, datum.value, datum.label, datum.colour))
+    return shares
 
 
 def _legend_entries(spec: Chart, data: ChartData) -> list[tuple[str, str]]:
     """Return the name and the colour of each series that has a value."""
     if not all(series.name for series in spec.series):
         raise LayoutError("each of several series needs a name for the legend")
-    colours = {datum.series: datum.colour for datum in data.items}
-    return [(spec.series[number].name, colour) for number, colour in colours.items()]
+    colours = {datum.series_index: datum.colour for datum in data.items}
+    return [(spec.series[series_index].name, colour) for series_index, colour in colours.items()]
 
 
-def _write_unit(spec: Chart, scene: Scene, box: Rect, size: float) -> Rect:
+def _write_unit(spec: Chart, scene: Scene, box: Rect, text_size: float) -> Rect:
     """Write what the values measure at the top of the box, and return the rest of the box."""
     unit = spec.unit
     if not unit and len(spec.series) == 1:
         unit = spec.series[0].name
     if not unit:
         return box
-    text = scene.text(unit, 0.9 * size, width=box.width)
+    unit_size = 0.9 * text_size
+    text = scene.text(unit, unit_size, width=box.width)
     unit_rect = scene.put(text, box.point(*TOP_LEFT), TOP_LEFT, colour=scene.theme.muted, align="start")
-    return box.trim(top=unit_rect.height + 0.3 * size)
+    gap_below = 0.3 * text_size
+    return box.trim(top=unit_rect.height + gap_below)
 
 
 CHART = BlockType(

@@ -8,7 +8,7 @@ from pydantic import Field
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Point, Rect
-from ..numbers import read_number, read_numbers
+from ..numbers import BOX_SCALE, read_number, read_numbers
 from ..page import UserPage
 from ..scene import Scene
 from ..typesetter import Text
@@ -23,6 +23,10 @@ _COLOUR_ON_PAGE = "#c8202f"
 _LARGEST_SIZE_ON_PAGE = 26
 _COMFORTABLE_SIZE = 19  # Above this size, smaller labels are better than labels across lines.
 _MARGIN = 1.9  # This many text sizes are kept free around the figure, for its labels.
+
+# A point or a level line has no height to divide by, so every side gets a least length.
+_LEAST_EXTENT = 1e-9
+_LEAST_SIDE_SHARE = 1e-6  # This is a share of the figure's longer side.
 
 
 class FigurePart(Spec):
@@ -49,19 +53,21 @@ class _FigureShape:
     radius: float
 
 
-def draw(spec: Figure, scene: Scene, box: Rect, size: float) -> Rect:
+def draw(spec: Figure, scene: Scene, box: Rect, text_size: float) -> Rect:
     if spec.on_page:
-        _draw_shapes(spec, _placed_on_page(spec, scene.page), scene, box, min(size, _LARGEST_SIZE_ON_PAGE))
+        _draw_shapes(spec, _place_on_page(spec, scene.page), scene, box, min(text_size, _LARGEST_SIZE_ON_PAGE))
         return box
 
-    margin = _MARGIN * size
-    room_for_label = max(scene.text(part.label, size).width for part in spec.shapes) + 0.6 * size
-    side_margin = min(max(room_for_label, margin), box.width / 7)
-    shapes = _fitted_into(spec, box.inset(side_margin, margin))
-    _draw_shapes(spec, shapes, scene, box, size)
-    if size > _COMFORTABLE_SIZE and any(scene.covered(label.rect) for label in scene.labels):
+    margin = _MARGIN * text_size
+    label_gap = 0.6 * text_size
+    room_for_label = max(scene.text(part.label, text_size).width for part in spec.shapes) + label_gap
+    widest_margin = box.width / 7
+    side_margin = min(max(room_for_label, margin), widest_margin)
+    shapes = _fit_into(spec, box.inset(side_margin, margin))
+    _draw_shapes(spec, shapes, scene, box, text_size)
+    if text_size > _COMFORTABLE_SIZE and any(scene.covered(label.rect) for label in scene.labels):
         raise NoRoomError
-    return extended_to_labels(_extent(shapes).inset(-margin), scene)
+    return extended_to_labels(_extent(shapes).grown(margin), scene)
 
 
 def _read_shape(part: FigurePart) -> _FigureShape:
@@ -95,13 +101,16 @@ def _extent(shapes: list[_FigureShape]) -> Rect:
     return Rect.around(corners)
 
 
-def _fitted_into(spec: Figure, room: Rect) -> list[_FigureShape]:
-    """The figure's y runs upward. Both directions have one scale, so that angles and circles are true."""
+def _fit_into(spec: Figure, room: Rect) -> list[_FigureShape]:
+    """Return the shapes, scaled and moved into the room.
+
+    The figure's y runs upward. Both directions have one scale, so that angles and circles are true.
+    """
     if min(room.width, room.height) <= 0:
         raise NoRoomError
     shapes = [_read_shape(part) for part in spec.shapes]
     extent = _extent(shapes)
-    least_length = max(extent.width, extent.height, 1e-9) * 1e-6  # A point or a level line has no height to divide by.
+    least_length = max(extent.width, extent.height, _LEAST_EXTENT) * _LEAST_SIDE_SHARE
     scale = min(room.width / max(extent.width, least_length), room.height / max(extent.height, least_length))
 
     room_x, room_y = room.centre
@@ -113,20 +122,20 @@ def _fitted_into(spec: Figure, room: Rect) -> list[_FigureShape]:
     return fitted
 
 
-def _placed_on_page(spec: Figure, page: UserPage | None) -> list[_FigureShape]:
+def _place_on_page(spec: Figure, page: UserPage | None) -> list[_FigureShape]:
     if page is None:
         raise LayoutError("on_page needs a page; give the id of the user's picture as page")
     shapes = []
     for part in spec.shapes:
         shape = _read_shape(part)
-        if not all(0 <= x <= 1000 and 0 <= y <= 1000 for x, y in shape.points):
-            raise LayoutError("on the page, points run from 0 to 1000")
-        points = [page.rect.point(x / 1000, y / 1000) for x, y in shape.points]
-        shapes.append(replace(shape, points=points, radius=shape.radius * page.rect.width / 1000))
-    return _snapped_to_corners(shapes, page)
+        if not all(0 <= x <= BOX_SCALE and 0 <= y <= BOX_SCALE for x, y in shape.points):
+            raise LayoutError(f"on the page, points run from 0 to {BOX_SCALE}")
+        points = [page.rect.point(x / BOX_SCALE, y / BOX_SCALE) for x, y in shape.points]
+        shapes.append(replace(shape, points=points, radius=shape.radius * page.rect.width / BOX_SCALE))
+    return _snap_to_corners(shapes, page)
 
 
-def _snapped_to_corners(shapes: list[_FigureShape], page: UserPage) -> list[_FigureShape]:
+def _snap_to_corners(shapes: list[_FigureShape], page: UserPage) -> list[_FigureShape]:
     """Move each angle's vertex to where the page's lines really meet, in every shape that shares it."""
     printed_corners = {}
     for shape in shapes:
@@ -140,18 +149,18 @@ def _snapped_to_corners(shapes: list[_FigureShape], page: UserPage) -> list[_Fig
     return snapped
 
 
-def _draw_shapes(spec: Figure, shapes: list[_FigureShape], scene: Scene, box: Rect, size: float) -> None:
+def _draw_shapes(spec: Figure, shapes: list[_FigureShape], scene: Scene, box: Rect, text_size: float) -> None:
     all_points = []
     for shape in shapes:
         all_points += shape.points
     figure_centre = mean_point(all_points)
-    pens = [Pen(_colour(spec, shape.spec, scene), size, shape.spec.dashed) for shape in shapes]
+    pens = [Pen(_colour(spec, shape.spec, scene), text_size, shape.spec.dashed) for shape in shapes]
     spots = [_draw_shape(scene, shape, pen, figure_centre) for shape, pen in zip(shapes, pens, strict=True)]
 
     # The labels come last, so that they can keep clear of every line.
     for shape, pen, spot in zip(shapes, pens, spots, strict=True):
         if shape.spec.label:
-            text = scene.text(shape.spec.label, size, width=box.width / 2)
+            text = scene.text(shape.spec.label, text_size, width=box.width / 2)
             _write_label(scene, text, spot, colour=pen.colour)
 
 
@@ -166,19 +175,19 @@ def _colour(spec: Figure, part: FigurePart, scene: Scene) -> str:
 
 
 def _draw_shape(scene: Scene, shape: _FigureShape, pen: Pen, figure_centre: Point) -> LabelSpot:
-    kind = shape.spec.type
-    if kind == "text":
+    shape_type = shape.spec.type
+    if shape_type == "text":
         return LabelSpot(shape.points[0])
-    if kind == "point":
+    if shape_type == "point":
         return figure_shapes.draw_point(scene, pen, shape.points[0], figure_centre)
-    if kind == "circle":
+    if shape_type == "circle":
         return figure_shapes.draw_circle(scene, pen, shape.points[0], shape.radius)
-    if kind == "angle":
+    if shape_type == "angle":
         return figure_shapes.draw_angle(scene, pen, shape.points)
-    if kind == "polygon":
+    if shape_type == "polygon":
         fill = pen.colour if shape.spec.colour else scene.theme.accent
         return figure_shapes.draw_polygon(scene, pen, shape.points, fill)
-    return figure_shapes.draw_line(scene, pen, shape.points, figure_centre, has_head=kind == "arrow")
+    return figure_shapes.draw_line(scene, pen, shape.points, figure_centre, has_head=shape_type == "arrow")
 
 
 def _write_label(scene: Scene, text: Text, spot: LabelSpot, colour: str) -> None:

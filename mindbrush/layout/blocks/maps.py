@@ -62,24 +62,27 @@ class _Leg:
     colour: str
 
 
-def draw(spec: Map, scene: Scene, box: Rect, size: float) -> Rect:
+def draw(spec: Map, scene: Scene, box: Rect, text_size: float) -> Rect:
     shorter_side = min(box.width, box.height)
-    least_side = 8 * size
+    least_side = 8 * text_size
     if shorter_side < least_side:
         raise NoRoomError
     legs = _legs(spec)
-    projection = Projection(_positions_to_show(spec, legs), box, margin=min(3.5 * size, 0.15 * shorter_side))
+    usual_margin = 3.5 * text_size
+    widest_margin = 0.15 * shorter_side
+    projection = Projection(_positions_to_show(spec, legs), box, margin=min(usual_margin, widest_margin))
     frame = projection.frame
     outlines = coastlines.outlines(projection)
     uses_miles = any(route.distances == "miles" for route in spec.routes)
 
     draw_land(scene, projection, outlines)
-    with scene.keeping_to(frame.inset(0.3 * size)):
-        draw_scale_bar(scene, projection, size, unit="miles" if uses_miles else "km")
-        _draw_routes_and_places(spec, legs, scene, projection, size)
+    label_margin = 0.3 * text_size
+    with scene.keeping_to(frame.inset(label_margin)):
+        draw_scale_bar(scene, projection, text_size, unit="miles" if uses_miles else "km")
+        _draw_routes_and_places(spec, legs, scene, projection, text_size)
         for country in spec.countries:
             name = country.label or gazetteer.country_name(country.code)
-            write_country_name(scene, projection, outlines, size, country.code, name)
+            write_country_name(scene, projection, outlines, text_size, country.code, name)
     scene.rectangle(frame, stroke=COAST_COLOUR, width=1.5)
     return frame
 
@@ -114,13 +117,13 @@ def _legs(spec: Map) -> list[_Leg]:
 def _shortest_way(start: Point, end: Point) -> tuple[list[Point], float]:
     """Return the latitudes and longitudes along the way, and its length in metres."""
     geodesic = Geodesic.WGS84.InverseLine(*start, *end)
-    length = geodesic.s13
+    length = geodesic.s13  # This is GeographicLib's name for the length.
     samples = [geodesic.Position(metres) for metres in np.linspace(0, length, _POINTS_PER_LEG)]
     return [(sample["lat2"], sample["lon2"]) for sample in samples], length
 
 
 def _position_of_stop(spec: Map, name: str) -> Point:
-    """A stop is a place's label or its name."""
+    """Return the position of the place with this label, or else with this name."""
     places = [place for place in spec.places if place.label == name]
     if not places:
         places = [place for place in spec.places if place.name == name]
@@ -140,30 +143,37 @@ def _written_distance(metres: float, unit: str) -> str:
     return f"{written(round(length, decimals))} {unit}"
 
 
-def _draw_routes_and_places(spec: Map, legs: list[_Leg], scene: Scene, projection: Projection, size: float) -> None:
-    """The names of places are written before the distances, so that they get the best spots."""
+def _draw_routes_and_places(
+    spec: Map, legs: list[_Leg], scene: Scene, projection: Projection, text_size: float
+) -> None:
+    """Draw the routes and the places.
+
+    The names of places are written before the distances, so that they get the best spots.
+    """
     lines = [projection.points(leg.positions) for leg in legs]
     for leg, line in zip(legs, lines, strict=True):
-        scene.line(line, colour=WHITE, width=size / 3.4, clip=projection.frame)
-        scene.line(line, colour=leg.colour, width=size / 6, clip=projection.frame)
+        scene.line(line, colour=WHITE, width=text_size / 3.4, clip=projection.frame)
+        scene.line(line, colour=leg.colour, width=text_size / 6, clip=projection.frame)
         scene.keep_labels_off(line)
-    _draw_places(spec, scene, projection, lines, size)
+    _draw_places(spec, scene, projection, lines, text_size)
     for leg, line in zip(legs, lines, strict=True):
-        _write_distance(scene, leg, line, size)
+        _write_distance(scene, leg, line, text_size)
 
 
-def _draw_places(spec: Map, scene: Scene, projection: Projection, lines: list[list[Point]], size: float) -> None:
+def _draw_places(spec: Map, scene: Scene, projection: Projection, lines: list[list[Point]], text_size: float) -> None:
     labelled_positions = [(place.label or place.name, _position(place)) for place in spec.places]
-    distinct = list(dict.fromkeys(labelled_positions))
-    labels = [label for label, _ in distinct]
-    dots = projection.points([position for _, position in distinct])
+    without_repeats = list(dict.fromkeys(labelled_positions))
+    labels = [label for label, _ in without_repeats]
+    dots = projection.points([position for _, position in without_repeats])
     for dot in dots:
-        scene.circle(dot, radius=0.26 * size, fill=WHITE, stroke=DARK, width=size / 8)
-        scene.keep_labels_off(Rect.at(dot, 0.4 * size, 0.4 * size).corners)
-    label_width = max(9 * size, scene.bounds.width / 4)
+        scene.circle(dot, radius=0.26 * text_size, fill=WHITE, stroke=DARK, width=text_size / 8)
+        clear_side = 0.4 * text_size
+        scene.keep_labels_off(Rect.at(dot, clear_side, clear_side).corners)
+    least_label_width = 9 * text_size
+    label_width = max(least_label_width, scene.bounds.width / 4)
     for label, dot in zip(labels, dots, strict=True):
-        text = scene.text(label, size, bold=True, width=label_width)
-        scene.put_near(text, dot, _away_from_routes(dot, lines), gap=0.45 * size, colour=DARK, halo=LAND_COLOUR)
+        text = scene.text(label, text_size, bold=True, width=label_width)
+        scene.put_near(text, dot, _away_from_routes(dot, lines), gap=0.45 * text_size, colour=DARK, halo=LAND_COLOUR)
 
 
 def _away_from_routes(dot: Point, lines: list[list[Point]]) -> float:
@@ -179,15 +189,16 @@ def _away_from_routes(dot: Point, lines: list[list[Point]]) -> float:
     return math.atan2(down, across)
 
 
-def _write_distance(scene: Scene, leg: _Leg, line: list[Point], size: float) -> None:
-    """The distance is written above the middle of the leg."""
+def _write_distance(scene: Scene, leg: _Leg, line: list[Point], text_size: float) -> None:
+    """Write the distance above the middle of the leg."""
     if not leg.distance:
         return
-    middle = len(line) // 2
-    sideways = direction(line[middle - 1], line[middle + 1]) + math.pi / 2
+    middle_index = len(line) // 2
+    sideways = direction(line[middle_index - 1], line[middle_index + 1]) + math.pi / 2
     upward = sideways if math.sin(sideways) < 0 else sideways + math.pi
-    text = scene.text(leg.distance, 0.88 * size, bold=True)
-    scene.put_near(text, line[middle], upward, gap=0.25 * size, colour=leg.colour, halo=LAND_COLOUR)
+    distance_size = 0.88 * text_size
+    text = scene.text(leg.distance, distance_size, bold=True)
+    scene.put_near(text, line[middle_index], upward, gap=0.25 * text_size, colour=leg.colour, halo=LAND_COLOUR)
 
 
 MAP = BlockType(

@@ -16,6 +16,8 @@ from .base import Block, BlockType
 _MOST_OBJECTS = 200
 _SMALLEST_RADIUS = 6
 _SMALLEST_GAP = 2
+_THICKEST_OUTLINE = 2.5
+_QUARTER_TURN = 0.25  # An angle of 0 points to the right, which is this far past the top.
 _TOLERANCE = 1e-6  # A row that misses the room only by a rounding error still fits.
 
 
@@ -52,21 +54,21 @@ class Objects(Block):
     groups: tuple[Group, ...] = Field(min_length=1, max_length=12)
 
 
-def draw(spec: Objects, scene: Scene, box: Rect, size: float) -> Rect:
+def draw(spec: Objects, scene: Scene, box: Rect, text_size: float) -> Rect:
     counts = _read_counts(spec)
-    rooms = [_room(spec, number, box) for number in range(len(spec.groups))]
+    rooms = [_room(spec, group_index, box) for group_index in range(len(spec.groups))]
     spacings = [_widest_spacing(count, room) for count, room in zip(counts, rooms, strict=True)]
     if not any(group.box for group in spec.groups):  # Groups that are compared have tokens of one size.
         spacings = [min(spacings)] * len(spacings)
 
     drawn: list[_Token] = []
-    for number, group in enumerate(spec.groups):
-        for token in _arrange_tokens(counts[number], rooms[number], spacings[number]):
+    for group_index, group in enumerate(spec.groups):
+        for token in _arrange_tokens(counts[group_index], rooms[group_index], spacings[group_index]):
             if token.radius < _SMALLEST_RADIUS or any(token.touches(other) for other in drawn):
                 raise LayoutError(
                     "objects would touch or be too small to count; give each group a larger box of its own"
                 )
-            _draw_token(scene, token, group.shape, colour=scene.colour(group.colour, scene.theme.series(number)))
+            _draw_token(scene, token, group.shape, colour=scene.colour(group.colour, scene.theme.series(group_index)))
             drawn.append(token)
     return box
 
@@ -79,15 +81,18 @@ def _read_counts(spec: Objects) -> list[int]:
     return [int(count) for count in counts]
 
 
-def _room(spec: Objects, number: int, box: Rect) -> Rect:
-    """A group without a box of its own is placed beside the others, or below them in a tall box."""
-    group = spec.groups[number]
+def _room(spec: Objects, group_index: int, box: Rect) -> Rect:
+    """Return a group's part of the box.
+
+    A group without a box of its own is placed beside the others, or below them in a tall box.
+    """
+    group = spec.groups[group_index]
     if group.box:
         return read_box(group.box, box)
     group_count = len(spec.groups)
-    margin = 0.03 if group_count > 1 else 0
-    start = (number + margin) / group_count
-    end = (number + 1 - margin) / group_count
+    margin_share = 0.03 if group_count > 1 else 0
+    start = (group_index + margin_share) / group_count
+    end = (group_index + 1 - margin_share) / group_count
     if box.width >= box.height:
         return box.part(start, 0, end, 1)
     return box.part(0, start, 1, end)
@@ -103,7 +108,7 @@ def _widest_spacing(count: int, room: Rect) -> float:
 
 
 def _arrange_tokens(count: int, room: Rect, spacing: float) -> list[_Token]:
-    """The rows are as even as possible, and each is centred."""
+    """Place the tokens in rows. The rows are as even as possible, and each is centred."""
     if count == 0:
         return []
     most_columns = int(room.width / spacing + _TOLERANCE)
@@ -121,15 +126,16 @@ def _arrange_tokens(count: int, room: Rect, spacing: float) -> list[_Token]:
 
 
 def _draw_token(scene: Scene, token: _Token, shape: str, colour: str) -> None:
-    style = {"fill": colour, "stroke": mix(colour, DARK, 0.5), "width": min(2.5, token.radius / 10)}
+    outline_width = min(token.radius / 10, _THICKEST_OUTLINE)
+    style = {"fill": colour, "stroke": mix(colour, DARK, share=0.5), "width": outline_width}
     if shape == "circle":
         scene.circle(token.centre, token.radius, **style)
         return
     polygon = _POLYGONS[shape]
     corners = []
-    for number, distance in enumerate(polygon.corner_distances):
-        turns_past_top = polygon.rotation + number / len(polygon.corner_distances)
-        corners.append(step(token.centre, math.tau * (turns_past_top - 0.25), distance * token.radius))
+    for corner_index, distance in enumerate(polygon.corner_distances):
+        turns_past_top = polygon.rotation + corner_index / len(polygon.corner_distances)
+        corners.append(step(token.centre, math.tau * (turns_past_top - _QUARTER_TURN), distance * token.radius))
     scene.polygon(corners, **style)
 
 

@@ -40,9 +40,9 @@ class Panels(Block):
     panels: tuple[Panel, ...] = Field(min_length=1, max_length=12)
 
 
-def draw(spec: Panels, scene: Scene, box: Rect, size: float) -> Rect:
+def draw(spec: Panels, scene: Scene, box: Rect, text_size: float) -> Rect:
     rects = frames(len(spec.panels), box.inset(_FRAME_WIDTH / 2))
-    least_side = 3 * size
+    least_side = 3 * text_size
     if any(min(rect.width, rect.height) < least_side for rect in rects):
         raise NoRoomError
     if scene.painted:
@@ -51,8 +51,9 @@ def draw(spec: Panels, scene: Scene, box: Rect, size: float) -> Rect:
         if not scene.painted:
             _draw_cast(scene, panel, rect)
         with scene.keeping_to(rect):
-            caption_bottom = _draw_caption(scene, panel.caption, rect, size)
-            _draw_balloons(scene, panel.balloons, rect, size, top=caption_bottom + 0.45 * size)
+            caption_bottom = _draw_caption(scene, panel.caption, rect, text_size)
+            gap_below_caption = 0.45 * text_size
+            _draw_balloons(scene, panel.balloons, rect, text_size, top=caption_bottom + gap_below_caption)
         scene.rectangle(rect, stroke=DARK, width=_FRAME_WIDTH)
     return box
 
@@ -67,30 +68,34 @@ def _cover_gutters(scene: Scene, rects: list[Rect]) -> None:
 
 def _draw_cast(scene: Scene, panel: Panel, rect: Rect) -> None:
     scene.rectangle(rect, fill=WHITE)
-    stage = rect.part(0.04, 0.36, 0.96, 0.98)
-    for number, picture_id in enumerate(panel.cast):
-        scene.picture(picture_id, stage.cell(number, 0, columns=len(panel.cast), rows=1), BOTTOM)
+    room_for_cast = rect.part(left=0.04, top=0.36, right=0.96, bottom=0.98)
+    for column, picture_id in enumerate(panel.cast):
+        scene.picture(picture_id, room_for_cast.cell(column, 0, columns=len(panel.cast), rows=1), BOTTOM)
 
 
-def _draw_caption(scene: Scene, caption: str, rect: Rect, size: float) -> float:
+def _draw_caption(scene: Scene, caption: str, rect: Rect, text_size: float) -> float:
     """Draw the caption in the top left corner, and return the y below it."""
     if not caption:
         return rect.top
-    text = scene.text(caption, 0.9 * size, width=rect.width - size)
-    plate = Rect.at(rect.point(*TOP_LEFT), text.width + 0.9 * size, text.height + 0.5 * size, TOP_LEFT)
+    caption_size = 0.9 * text_size
+    extra_width = 0.9 * text_size
+    extra_height = 0.5 * text_size
+    text = scene.text(caption, caption_size, width=rect.width - text_size)
+    plate = Rect.at(rect.point(*TOP_LEFT), text.width + extra_width, text.height + extra_height, TOP_LEFT)
     scene.rectangle(plate, fill=_CAPTION_COLOUR, stroke=DARK, width=_FRAME_WIDTH / 2)
     scene.put(text, plate.centre, colour=DARK, align="start")
     return plate.bottom
 
 
-def _draw_balloons(scene: Scene, balloons: tuple[Balloon, ...], rect: Rect, size: float, top: float) -> None:
-    """Each balloon is below the last, which is the order of reading."""
+def _draw_balloons(scene: Scene, balloons: tuple[Balloon, ...], rect: Rect, text_size: float, top: float) -> None:
+    """Draw each balloon below the one before it, in the order of reading."""
     width_share = _NARROW_SHARE if len(balloons) > 1 else 1
-    tail_length = 1.3 * size
-    gap = 0.2 * size
+    tail_length = 1.3 * text_size
+    side_margin = 0.4 * text_size
+    gap = 0.2 * text_size
     for balloon in balloons:
-        room = Rect(rect.left, top, rect.right, rect.y_at(_WORDS_SHARE)).inset(0.4 * size, 0)
-        text = balloon_text(scene, balloon.text, size, room.part(0, 0, width_share, 1))
+        room = Rect(rect.left, top, rect.right, rect.y_at(_WORDS_SHARE)).inset(side_margin, 0)
+        text = balloon_text(scene, balloon.text, text_size, room.part(0, 0, width_share, 1))
         width, height = balloon_size(text)
         anchor = _BALLOON_ANCHORS[balloon.speaker]
         balloon_rect = Rect.at(room.point(*anchor), width, height, anchor)

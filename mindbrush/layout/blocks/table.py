@@ -37,57 +37,60 @@ class _Column:
     is_right_aligned: bool
 
 
-def draw(spec: Table, scene: Scene, box: Rect, size: float) -> Rect:
+def draw(spec: Table, scene: Scene, box: Rect, text_size: float) -> Rect:
     rows = [spec.header, *spec.rows] if spec.header else list(spec.rows)
     column_count = len(rows[0])
     if any(len(row) != column_count for row in rows):
         raise LayoutError(f"every row must have {column_count} cells, as the first has")
 
-    def measure(row: int, column: int, width: float | None = None) -> Text:
-        return scene.text(rows[row][column], size, bold=_is_heading(spec, row, column), width=width)
+    def measure(row_index: int, column_index: int, width: float | None = None) -> Text:
+        is_bold = _is_heading(spec, row_index, column_index)
+        return scene.text(rows[row_index][column_index], text_size, bold=is_bold, width=width)
 
     unwrapped_columns = []
-    for column in range(column_count):
-        unwrapped_columns.append([measure(row, column) for row in range(len(rows))])
-    side_padding = _SIDE_PADDING * size
+    for column_index in range(column_count):
+        unwrapped_columns.append([measure(row_index, column_index) for row_index in range(len(rows))])
+    side_padding = _SIDE_PADDING * text_size
     room_for_text = box.width - 2 * side_padding * column_count
     widths = _column_widths(unwrapped_columns, room_for_text, has_header=bool(spec.header))
 
     wrapped_rows = []
-    for row in range(len(rows)):
-        wrapped_rows.append([measure(row, column, width) for column, width in enumerate(widths)])
-    heights = [_text_height(texts, size) for texts in wrapped_rows]
-    row_padding = min((box.height - sum(heights)) / len(rows), 2 * _MOST_VERTICAL_PADDING * size)
-    if row_padding < 2 * _LEAST_VERTICAL_PADDING * size:
+    for row_index in range(len(rows)):
+        wrapped_rows.append([measure(row_index, column_index, width) for column_index, width in enumerate(widths)])
+    heights = [_text_height(texts, text_size) for texts in wrapped_rows]
+    row_padding = min((box.height - sum(heights)) / len(rows), 2 * _MOST_VERTICAL_PADDING * text_size)
+    if row_padding < 2 * _LEAST_VERTICAL_PADDING * text_size:
         raise NoRoomError
 
     used = Rect.at(box.centre, box.width, sum(heights) + row_padding * len(rows))
     columns = _place_columns(spec, used, widths, side_padding)
     top = used.top
-    for row, (texts, height) in enumerate(zip(wrapped_rows, heights, strict=True)):
+    for row_index, (texts, height) in enumerate(zip(wrapped_rows, heights, strict=True)):
         band = Rect(used.left, top, used.right, top + height + row_padding)
-        ink = _draw_background(spec, scene, band, size, row)
+        ink = _draw_background(spec, scene, band, text_size, row_index)
         _write_row(scene, texts, columns, band.y_at(0.5), ink)
         top = band.bottom
     if spec.header:
-        scene.line([(used.left, used.bottom), (used.right, used.bottom)], colour=scene.theme.accent, width=size / 14)
+        scene.line(
+            [(used.left, used.bottom), (used.right, used.bottom)], colour=scene.theme.accent, width=text_size / 14
+        )
     return used
 
 
-def _is_heading(spec: Table, row: int, column: int) -> bool:
-    """The header is bold, and so is the first of several columns below it."""
+def _is_heading(spec: Table, row_index: int, column_index: int) -> bool:
+    """Return whether this cell is bold. The header is bold, and so is the first of several columns below it."""
     if not spec.header:
         return False
-    return row == 0 or (column == 0 and len(spec.header) > 1)
+    return row_index == 0 or (column_index == 0 and len(spec.header) > 1)
 
 
-def _text_height(texts: list[Text], size: float) -> float:
-    """An empty row is still as high as a line."""
-    return max(size, *(text.height for text in texts))
+def _text_height(texts: list[Text], text_size: float) -> float:
+    """Return the height of a row's text. An empty row is still as high as a line."""
+    return max(text_size, *(text.height for text in texts))
 
 
 def _column_widths(columns: list[list[Text]], room: float, *, has_header: bool) -> list[float]:
-    """The header is wrapped first, and the other cells only if that is not enough."""
+    """Return widths that fill the room. The header is wrapped first, and the other cells only if that is not enough."""
     all_wrapped = []
     header_wrapped = []
     none_wrapped = []
@@ -116,32 +119,35 @@ def _widths_between(narrow: list[float], wide: list[float], room: float) -> list
 
 
 def _place_columns(spec: Table, table: Rect, widths: list[float], padding: float) -> list[_Column]:
-    """Numbers are aligned to the right. In a script such as Arabic, the columns run from the right."""
+    """Return where each column lies.
+
+    Numbers are aligned to the right. In a script such as Arabic, the columns run from the right.
+    """
     first_row = spec.header or spec.rows[0]
     is_mirrored = is_right_to_left(" ".join(first_row))
     columns = []
     left = table.left + padding
-    for number, width in enumerate(widths):
+    for column_index, width in enumerate(widths):
         if is_mirrored:
             right = table.right - (left - table.left)
             columns.append(_Column(right - width, width, is_right_aligned=True))
         else:
-            is_numeric = all(_NUMERIC_CELL.fullmatch(row[number]) for row in spec.rows)
-            columns.append(_Column(left, width, is_right_aligned=number > 0 and is_numeric))
+            is_numeric = all(_NUMERIC_CELL.fullmatch(row[column_index]) for row in spec.rows)
+            columns.append(_Column(left, width, is_right_aligned=column_index > 0 and is_numeric))
         left += width + 2 * padding
     return columns
 
 
-def _draw_background(spec: Table, scene: Scene, band: Rect, size: float, row: int) -> str:
+def _draw_background(spec: Table, scene: Scene, band: Rect, text_size: float, row_index: int) -> str:
     """Draw a row's background, and return the colour for its text."""
     theme = scene.theme
     if not spec.header:  # It is a plain list, such as a menu.
-        scene.line([(band.left, band.top), (band.right, band.top)], colour=theme.rule, width=size / 22)
+        scene.line([(band.left, band.top), (band.right, band.top)], colour=theme.rule, width=text_size / 22)
         return theme.ink
-    if row == 0:
+    if row_index == 0:
         scene.rectangle(band, fill=theme.accent)
         return contrasting_colour(theme.accent)
-    if row % 2 == 0:
+    if row_index % 2 == 0:
         scene.rectangle(band, fill=theme.tint)
     return theme.ink
 

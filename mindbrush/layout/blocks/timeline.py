@@ -20,6 +20,7 @@ from .parts.moments import read_moments
 _FEWEST_YEARS_WITH_TICKS = 2
 _FIRST_UNNAMED_YEAR = 10_000  # From here on, a year has too many digits to fit on the axis.
 _LONGEST_AXIS_FOR_TICKS = 1400  # A longer axis gets no more ticks than this one.
+_TICK_SPACING = 2.6  # Ticks are at least this many text sizes apart.
 
 
 class Event(Spec):
@@ -56,20 +57,20 @@ class _Tick(NamedTuple):
     name: str
 
 
-def draw(spec: Timeline, scene: Scene, box: Rect, size: float) -> Rect:
+def draw(spec: Timeline, scene: Scene, box: Rect, text_size: float) -> Rect:
     moments = _moments(spec)
     if box.width > box.height:
         cards_per_side = math.ceil(len(spec.events) / 2)
-        widest_card = 11 * size
-        card_width = min(box.width / cards_per_side - size, widest_card)
+        widest_card = 11 * text_size
+        card_width = min(box.width / cards_per_side - text_size, widest_card)
         draw_cards = _draw_across
     else:
-        room_for_axis = 7.5 * size
+        room_for_axis = 7.5 * text_size
         card_width = box.width - room_for_axis
         draw_cards = _draw_downward
-    cards = _cards(spec, moments, scene, size, card_width)
-    most_ticks = min(box.width, _LONGEST_AXIS_FOR_TICKS) / size / 2.6
-    return draw_cards(scene, box, size, cards, _year_ticks(spec, moments, most_ticks))
+    cards = _cards(spec, moments, scene, text_size, card_width)
+    most_ticks = min(box.width, _LONGEST_AXIS_FOR_TICKS) / text_size / _TICK_SPACING
+    return draw_cards(scene, box, text_size, cards, _year_ticks(spec, moments, most_ticks))
 
 
 def _moments(spec: Timeline) -> list[float]:
@@ -87,14 +88,15 @@ def _position(moment: float, moments: list[float]) -> float:
     return (moment - min(moments)) / span
 
 
-def _cards(spec: Timeline, moments: list[float], scene: Scene, size: float, width: float) -> list[_Card]:
+def _cards(spec: Timeline, moments: list[float], scene: Scene, text_size: float, width: float) -> list[_Card]:
     """Return the cards in the order of time."""
     cards = []
     for index in sorted(range(len(moments)), key=lambda index: moments[index]):
         event = spec.events[index]
         with_true_minus = re.sub("^-", "−", event.when)
-        date = scene.text(event.date or with_true_minus, 1.12 * size, bold=True, width=width)
-        label = scene.text(event.label, size, width=width)
+        date_size = 1.12 * text_size
+        date = scene.text(event.date or with_true_minus, date_size, bold=True, width=width)
+        label = scene.text(event.label, text_size, width=width)
         cards.append(_Card(date, label, _position(moments[index], moments)))
     return cards
 
@@ -110,33 +112,36 @@ def _year_ticks(spec: Timeline, moments: list[float], most_parts: float) -> list
     return ticks
 
 
-def _draw_across(scene: Scene, box: Rect, size: float, cards: list[_Card], ticks: list[_Tick]) -> Rect:
-    """The cards are above and below the axis in turn. The years are inside the axis, where no line crosses them."""
+def _draw_across(scene: Scene, box: Rect, text_size: float, cards: list[_Card], ticks: list[_Tick]) -> Rect:
+    """Draw the cards above and below the axis in turn. The years are inside it, where no line crosses them."""
     named_ticks = [tick for tick in ticks if tick.name]
-    thickness = 1.25 * size if named_ticks else 0.3 * size
+    thickness = 1.25 * text_size if named_ticks else 0.3 * text_size
     tallest_card = max(card.height for card in cards)
-    longest_leader = 3.6 * size
-    shortest_leader = 1.4 * size
+    longest_leader = 3.6 * text_size
+    shortest_leader = 1.4 * text_size
     leader_length = min((box.height - thickness) / 2 - tallest_card, longest_leader)
     if leader_length < shortest_leader:
         raise NoRoomError
 
     band = Rect.at(box.centre, box.width, thickness)
     scene.rectangle(band, radius=thickness / 2, fill=scene.theme.rule)
-    widest_end_card = max(cards[0].width, cards[-1].width, 3 * size)
-    axis = band.inset(min(widest_end_card / 2, box.width / 8), 0)
+    room_for_year = 3 * text_size
+    widest_end_card = max(cards[0].width, cards[-1].width, room_for_year)
+    widest_margin = box.width / 8
+    axis = band.inset(min(widest_end_card / 2, widest_margin), 0)
+    year_size = 0.68 * text_size
     for tick in named_ticks:
-        scene.put(scene.text(tick.name, 0.68 * size), axis.point(tick.position, 0.5), colour=scene.theme.muted)
+        scene.put(scene.text(tick.name, year_size), axis.point(tick.position, 0.5), colour=scene.theme.muted)
 
-    _draw_row_of_cards(scene, box, size, axis, cards[::2], leader_length, is_above=True)
-    _draw_row_of_cards(scene, box, size, axis, cards[1::2], leader_length, is_above=False)
+    _draw_row_of_cards(scene, box, text_size, axis, cards[::2], leader_length, is_above=True)
+    _draw_row_of_cards(scene, box, text_size, axis, cards[1::2], leader_length, is_above=False)
     return Rect.at(box.centre, box.width, thickness + 2 * (leader_length + tallest_card))
 
 
 def _draw_row_of_cards(
-    scene: Scene, box: Rect, size: float, axis: Rect, cards: list[_Card], leader_length: float, *, is_above: bool
+    scene: Scene, box: Rect, text_size: float, axis: Rect, cards: list[_Card], leader_length: float, *, is_above: bool
 ) -> None:
-    gap = size
+    gap = text_size
     dot_xs = [axis.x_at(card.position) for card in cards]
     card_xs = spread(dot_xs, [card.width + gap for card in cards], box.left - gap / 2, box.right + gap / 2)
     if card_xs is None:
@@ -146,65 +151,74 @@ def _draw_row_of_cards(
     axis_edge = axis.top if is_above else axis.bottom
     card_edge = axis_edge + outward * leader_length
     straight_part = outward * 0.3 * leader_length
+    gap_before_card = outward * 0.2 * text_size
     for card, dot_x, card_x in zip(cards, dot_xs, card_xs, strict=True):
         leader = [
             (dot_x, axis_edge),
             (dot_x, axis_edge + straight_part),
             (card_x, card_edge - straight_part),
-            (card_x, card_edge - outward * 0.2 * size),
+            (card_x, card_edge - gap_before_card),
         ]
-        _draw_leader(scene, leader, size)
+        _draw_leader(scene, leader, text_size)
         top = card_edge - card.height if is_above else card_edge
         scene.put(card.date, (card_x, top), TOP, colour=scene.theme.accent)
         scene.put(card.label, (card_x, top + card.date.height), TOP)
 
 
-def _draw_downward(scene: Scene, box: Rect, size: float, cards: list[_Card], ticks: list[_Tick]) -> Rect:
-    """The years are left of the axis, and the cards are right of it."""
+def _draw_downward(scene: Scene, box: Rect, text_size: float, cards: list[_Card], ticks: list[_Tick]) -> Rect:
+    """Draw the years left of the axis, and the cards right of it."""
     theme = scene.theme
-    x = box.left + 3 * size
+    room_for_years = 3 * text_size
+    x = box.left + room_for_years
     # The axis runs from the middle of the first date to the middle of the last.
     top = box.top + cards[0].date.height / 2
     bottom = box.bottom - cards[-1].height + cards[-1].date.height / 2
     axis = Rect(x, top, x, bottom)
-    scene.line([(x, top), (x, bottom)], colour=theme.rule, width=0.3 * size)
+    scene.line([(x, top), (x, bottom)], colour=theme.rule, width=0.3 * text_size)
+    tick_length = 0.5 * text_size
+    year_size = 0.7 * text_size
+    year_gap = 0.7 * text_size
     for tick in ticks:
         y = axis.y_at(tick.position)
-        scene.line([(x - 0.5 * size, y), (x, y)], colour=theme.rule, width=size / 12)
-        scene.put(scene.text(tick.name, 0.7 * size), (x - 0.7 * size, y), RIGHT, colour=theme.muted)
-    _draw_column_of_cards(scene, box, size, axis, cards)
+        scene.line([(x - tick_length, y), (x, y)], colour=theme.rule, width=text_size / 12)
+        scene.put(scene.text(tick.name, year_size), (x - year_gap, y), RIGHT, colour=theme.muted)
+    _draw_column_of_cards(scene, box, text_size, axis, cards)
     return box
 
 
-def _draw_column_of_cards(scene: Scene, box: Rect, size: float, axis: Rect, cards: list[_Card]) -> None:
-    """Each card's date is level with its dot, unless the cards would overlap."""
-    gap = 0.5 * size
+def _draw_column_of_cards(scene: Scene, box: Rect, text_size: float, axis: Rect, cards: list[_Card]) -> None:
+    """Draw each card with its date level with its dot, unless the cards would overlap."""
+    gap = 0.5 * text_size
     dot_ys = [axis.y_at(card.position) for card in cards]
     wanted_ys = [y - card.date.height / 2 + card.height / 2 for y, card in zip(dot_ys, cards, strict=True)]
     card_ys = spread(wanted_ys, [card.height + gap for card in cards], box.top - gap / 2, box.bottom + gap / 2)
     if card_ys is None:
         raise NoRoomError
 
-    left = axis.left + 4 * size
+    card_distance = 4 * text_size
+    left = axis.left + card_distance
+    first_bend_x = axis.left + text_size
+    second_bend_x = left - 1.2 * text_size
+    leader_end_x = left - 0.4 * text_size
     for card, dot_y, card_y in zip(cards, dot_ys, card_ys, strict=True):
         top = card_y - card.height / 2
         date_y = top + card.date.height / 2
         leader = [
             (axis.left, dot_y),
-            (axis.left + size, dot_y),
-            (left - 1.2 * size, date_y),
-            (left - 0.4 * size, date_y),
+            (first_bend_x, dot_y),
+            (second_bend_x, date_y),
+            (leader_end_x, date_y),
         ]
-        _draw_leader(scene, leader, size)
+        _draw_leader(scene, leader, text_size)
         scene.put(card.date, (left, top), TOP_LEFT, colour=scene.theme.accent, align="start")
         scene.put(card.label, (left, top + card.date.height), TOP_LEFT, align="start")
 
 
-def _draw_leader(scene: Scene, points: list[Point], size: float) -> None:
+def _draw_leader(scene: Scene, points: list[Point], text_size: float) -> None:
     """Draw a dot on the axis, and the line that leads from it to its card."""
     theme = scene.theme
-    scene.line(points, colour=theme.accent, width=size / 15)
-    scene.circle(points[0], radius=0.25 * size, fill=theme.accent, stroke=theme.paper, width=size / 14)
+    scene.line(points, colour=theme.accent, width=text_size / 15)
+    scene.circle(points[0], radius=0.25 * text_size, fill=theme.accent, stroke=theme.paper, width=text_size / 14)
 
 
 TIMELINE = BlockType(

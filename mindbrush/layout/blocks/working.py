@@ -15,15 +15,15 @@ class Working(Block):
     lines: tuple[Words, ...] = Field(min_length=1, max_length=20)
 
 
-def draw(spec: Working, scene: Scene, box: Rect, size: float) -> Rect:
-    wrap_at = box.width if size <= _COMFORTABLE_SIZE else None
-    lines = [scene.text(line, size, width=wrap_at) for line in spec.lines]
+def draw(spec: Working, scene: Scene, box: Rect, text_size: float) -> Rect:
+    wrap_width = box.width if text_size <= _COMFORTABLE_SIZE else None
+    lines = [scene.text(line, text_size, width=wrap_width) for line in spec.lines]
     text_width = max(line.width for line in lines)
     text_height = sum(line.height for line in lines)
 
     gap_count = len(lines) - 1
-    widest_gap = 0.7 * size
-    least_gap = 0.3 * size
+    widest_gap = 0.7 * text_size
+    least_gap = 0.3 * text_size
     gap = min((box.height - text_height) / max(gap_count, 1), widest_gap)
     if gap < least_gap:
         raise NoRoomError

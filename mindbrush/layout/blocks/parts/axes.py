@@ -24,7 +24,7 @@ def round_ticks(low: float, high: float, most_parts: float, *, whole: bool = Fal
 
 def covering_ticks(low: float, high: float, most_parts: float, *, whole: bool = False) -> list[float]:
     """Return at least two round numbers. The first and the last enclose the range."""
-    span = (high - low) or 1
+    span = high - low if high != low else 1
     step = round_step(span, most_parts, whole=whole)
     first = math.floor(low / step + _TOLERANCE)
     last = max(math.ceil(high / step - _TOLERANCE), first + 1)

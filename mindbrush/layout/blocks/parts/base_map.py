@@ -49,22 +49,27 @@ def _path_of(lines: list[Any]) -> str:
 
 
 def write_country_name(
-    scene: Scene, projection: Projection, outlines: Outlines, size: float, code: str, name: str
+    scene: Scene, projection: Projection, outlines: Outlines, text_size: float, country_code: str, name: str
 ) -> None:
-    """The name is centred on the country's own town that has the most free land around it.
+    """Write the name centred on the country's own town that has the most free land around it.
 
     A country that is out of sight is not named.
     """
-    text = scene.text(name.upper(), 0.78 * size, width=max(8 * size, projection.frame.width / 5))
-    towns = _thinned(projection.points(gazetteer.towns_of(code)), _MOST_TOWNS)
+    name_size = 0.78 * text_size
+    least_width = 8 * text_size
+    name_width = max(least_width, projection.frame.width / 5)
+    text = scene.text(name.upper(), name_size, width=name_width)
+    towns = _thin_out(projection.points(gazetteer.towns_of(country_code)), _MOST_TOWNS)
     visible_towns = [town for town in towns if projection.frame.nearest(town) == town]
     if not visible_towns:
         return
     edge_points = np.vstack([np.empty((0, 2)), *outlines.land, *outlines.borders])
-    obstacles = np.vstack([_thinned(edge_points, _MOST_EDGE_POINTS), *scene.obstacles])
+    obstacles = np.vstack([_thin_out(edge_points, _MOST_EDGE_POINTS), *scene.obstacles])
 
     def free_distance(town: Point) -> float:
-        with_margin = Rect.at(town, text.width, text.height).inset(-size / 3)
+        """Return the distance to the nearest obstacle, or -1 if the name has no room here."""
+        margin = text_size / 3
+        with_margin = Rect.at(town, text.width, text.height).grown(margin)
         if not scene.is_free(with_margin):
             return -1
         across, down = (obstacles - town).T
@@ -72,35 +77,43 @@ def write_country_name(
 
     x, y = max(visible_towns, key=free_distance)
     below_name = (x, y + text.height / 2)
-    scene.put_near(text, below_name, _UPWARD, gap=0, colour=_COUNTRY_NAME_COLOUR, halo=LAND_COLOUR, tied=False)
+    scene.put_near(text, below_name, _UPWARD, gap=0, colour=_COUNTRY_NAME_COLOUR, halo=LAND_COLOUR, with_leader=False)
 
 
-def _thinned(points: Any, most: int) -> Any:
+def _thin_out(points: Any, most: int) -> Any:
     """Return every second, third or later point, so that there are no more than this many."""
     stride = len(points) // most + 1
     return points[::stride]
 
 
-def draw_scale_bar(scene: Scene, projection: Projection, size: float, unit: str) -> None:
-    """Only the map of a region has a bar. Where the scale is uneven, the bar says at which latitude it is true."""
+def draw_scale_bar(scene: Scene, projection: Projection, text_size: float, unit: str) -> None:
+    """Draw a scale bar at the bottom left.
+
+    Only the map of a region has a bar. Where the scale is uneven, the bar says at which latitude it is true.
+    """
     degrees = projection.north - projection.south
     if degrees > _MOST_DEGREES_WITH_SCALE_BAR:
         return
     frame = projection.frame
     latitude = round(projection.latitude_at(frame.y_at(0.5)))
     units_across = projection.metres_across(latitude) / METRES_PER_UNIT[unit]
-    length = round_step(units_across / 10, most_parts=1)
+    least_length = units_across / 10
+    length = round_step(least_length, most_parts=1)
 
-    left = frame.left + size
+    left = frame.left + text_size
     right = left + length / units_across * frame.width
-    bottom = frame.bottom - 0.9 * size
-    top = bottom - 0.2 * size
+    gap_below = 0.9 * text_size
+    bottom = frame.bottom - gap_below
+    tick_height = 0.2 * text_size
+    top = bottom - tick_height
     bar = [(left, top), (left, bottom), (right, bottom), (right, top)]
-    scene.line(bar, colour=DARK, width=size / 16)
+    scene.line(bar, colour=DARK, width=text_size / 16)
     scene.keep_labels_off(bar)
 
     label = f"{written(length)} {unit}"
     if degrees > _MOST_DEGREES_WITH_EVEN_SCALE:
         hemisphere = "N" if latitude >= 0 else "S"
         label += f" ({abs(latitude)}°{hemisphere})"
-    scene.put(scene.text(label, 0.7 * size), (left, bottom - 0.25 * size), BOTTOM_LEFT, colour=DARK)
+    label_size = 0.7 * text_size
+    label_gap = 0.25 * text_size
+    scene.put(scene.text(label, label_size), (left, bottom - label_gap), BOTTOM_LEFT, colour=DARK)

@@ -16,10 +16,10 @@ _PLAIN_VALUE = re.compile(r"[$€£¥]?(?P<number>[-−]?(?:[1-9]\d{0,2}(?:,\d{3
 
 @dataclass(frozen=True)
 class Datum:
-    """One value of a chart. Its category and its series are counted from 0."""
+    """One value of a chart."""
 
-    category: int
-    series: int
+    category_index: int
+    series_index: int
     value: float
     label: str
     """The value as it is written."""
@@ -60,7 +60,8 @@ def read_value(text: str) -> tuple[float, str]:
 
 
 def _read_expression(text: str) -> tuple[float, str]:
-    """The label of a fraction is rounded to six digits."""
+    """Calculate the value, and return it with its label. The label of a fraction is rounded to six digits."""
     value = read_number(text)
-    rounded = float(f"{value:.6g}") if value % 1 else value
+    has_fraction = value % 1 != 0
+    rounded = float(f"{value:.6g}") if has_fraction else value
     return value, written(rounded)

@@ -44,14 +44,16 @@ def fitting_range(curves: list[Samples], marked_ys: list[float]) -> tuple[float,
     low, high = _range_without_poles(curves)
     low = min(low, 0, *marked_ys)
     high = max(high, 0, *marked_ys)
-    margin = (_MARGIN_SHARE * (high - low)) or 1
+    margin = _MARGIN_SHARE * (high - low)
+    if margin == 0:  # Every value is zero.
+        margin = 1
     if low == 0:
         return 0, high + margin
     return low - margin, high + margin
 
 
 def _range_without_poles(curves: list[Samples]) -> tuple[float, float]:
-    """The values near a pole are left out, because they would flatten the rest."""
+    """Return the lowest and the highest y. The values near a pole are left out, because they would flatten the rest."""
     if not curves:
         return 0.0, 0.0
     percents = (0, _OUTLIER_PERCENT, 100 - _OUTLIER_PERCENT, 100)

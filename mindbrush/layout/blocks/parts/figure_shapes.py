@@ -17,11 +17,13 @@ _NARROW_ANGLE = 1
 _WIDE_ANGLE = 1.6
 _RIGHT_ANGLE_TOLERANCE = 0.005
 
+_WIDE_ARC_SHARE = 0.7  # The arc of a wide angle has this share of the usual radius.
+
 
 @dataclass(frozen=True)
 class Pen:
     colour: str
-    size: float
+    text_size: float
     """The size of the figure's text, to which lines and marks are scaled."""
     dashed: bool
 
@@ -41,14 +43,14 @@ def mean_point(points: list[Point]) -> Point:
 
 
 def draw_point(scene: Scene, pen: Pen, point: Point, figure_centre: Point) -> LabelSpot:
-    scene.circle(point, radius=0.17 * pen.size, fill=pen.colour)
-    return LabelSpot(point, direction(figure_centre, point), gap=0.3 * pen.size)
+    scene.circle(point, radius=0.17 * pen.text_size, fill=pen.colour)
+    return LabelSpot(point, direction(figure_centre, point), gap=0.3 * pen.text_size)
 
 
 def draw_circle(scene: Scene, pen: Pen, centre: Point, radius: float) -> LabelSpot:
     outline = [step(centre, angle, radius) for angle in np.linspace(0, math.tau, _POINTS_ON_CIRCLE)]
     _draw_outline(scene, pen, outline)
-    return LabelSpot(step(centre, _UP_AND_RIGHT, radius), _UP_AND_RIGHT, gap=0.2 * pen.size)
+    return LabelSpot(step(centre, _UP_AND_RIGHT, radius), _UP_AND_RIGHT, gap=0.2 * pen.text_size)
 
 
 def draw_polygon(scene: Scene, pen: Pen, corners: list[Point], fill: str) -> LabelSpot:
@@ -58,12 +60,13 @@ def draw_polygon(scene: Scene, pen: Pen, corners: list[Point], fill: str) -> Lab
 
 
 def draw_line(scene: Scene, pen: Pen, points: list[Point], figure_centre: Point, *, has_head: bool) -> LabelSpot:
-    """The label belongs beside the longest segment, on the outside of the figure."""
+    """Draw a line or an arrow. The label belongs beside the longest segment, on the outside of the figure."""
     _draw_outline(scene, pen, points)
     if has_head:
         before_last, last = points[-2:]
-        tip = step(last, direction(before_last, last), pen.size / 8)
-        scene.arrowhead(before_last, tip, length=0.7 * pen.size, colour=pen.colour)
+        overshoot = pen.text_size / 8
+        tip = step(last, direction(before_last, last), overshoot)
+        scene.arrowhead(before_last, tip, length=0.7 * pen.text_size, colour=pen.colour)
 
     start, end = max(itertools.pairwise(points), key=lambda segment: math.dist(*segment))
     middle = midpoint(start, end)
@@ -71,7 +74,7 @@ def draw_line(scene: Scene, pen: Pen, points: list[Point], figure_centre: Point,
     points_inward = math.cos(sideways - direction(figure_centre, middle)) < 0
     if points_inward:
         sideways += math.pi
-    return LabelSpot(middle, sideways, gap=0.25 * pen.size)
+    return LabelSpot(middle, sideways, gap=0.25 * pen.text_size)
 
 
 def draw_angle(scene: Scene, pen: Pen, points: list[Point]) -> LabelSpot:
@@ -82,23 +85,24 @@ def draw_angle(scene: Scene, pen: Pen, points: list[Point]) -> LabelSpot:
     bisector = start + sweep / 2
     end = start + sweep
 
-    usual_radius = 1.5 * pen.size if abs(sweep) > _NARROW_ANGLE else 2.2 * pen.size
+    usual_radius = 1.5 * pen.text_size if abs(sweep) > _NARROW_ANGLE else 2.2 * pen.text_size
     shorter_arm = min(math.dist(vertex, first), math.dist(vertex, last))
-    radius = min(usual_radius, 0.45 * shorter_arm)
+    largest_radius = 0.45 * shorter_arm
+    radius = min(usual_radius, largest_radius)
     if abs(math.cos(sweep)) < _RIGHT_ANGLE_TOLERANCE:
         side = 0.6 * radius
         mark = [step(vertex, start, side), step(vertex, bisector, side * math.sqrt(2)), step(vertex, end, side)]
     else:
         if abs(sweep) > _WIDE_ANGLE:
-            radius *= 0.7
+            radius *= _WIDE_ARC_SHARE
         mark = [step(vertex, angle, radius) for angle in np.linspace(start, end, _POINTS_ON_ARC)]
 
     scene.polygon([vertex, *mark], fill=pen.colour, opacity=0.16)
-    scene.line(mark, colour=pen.colour, width=pen.size / 11)
+    scene.line(mark, colour=pen.colour, width=pen.text_size / 11)
     scene.keep_labels_off(mark)
-    return LabelSpot(mark[len(mark) // 2], bisector, gap=0.25 * pen.size)
+    return LabelSpot(mark[len(mark) // 2], bisector, gap=0.25 * pen.text_size)
 
 
 def _draw_outline(scene: Scene, pen: Pen, points: list[Point]) -> None:
-    scene.line(points, colour=pen.colour, width=pen.size / 10, dashed=pen.dashed)
+    scene.line(points, colour=pen.colour, width=pen.text_size / 10, dashed=pen.dashed)
     scene.keep_labels_off(points)

@@ -32,10 +32,10 @@ class NodeToPlace:
 
 @dataclass(frozen=True)
 class EdgeToPlace:
-    """Its start and its end are indexes of nodes. Without a label, the label's width and height are 0."""
+    """An edge between two nodes. Without a label, the label's width and height are 0."""
 
-    start: int
-    end: int
+    start_index: int
+    end_index: int
     label_width: float = 0
     label_height: float = 0
 
@@ -59,23 +59,26 @@ class GraphPlacement:
 def place_graph(
     nodes: tuple[NodeToPlace, ...], edges: tuple[EdgeToPlace, ...], method: str, *, has_arrows: bool
 ) -> GraphPlacement:
-    """The method is "TB" or "LR" for ranks that run downward or to the right, or else a program such as "circo"."""
+    """Return where the nodes and the edges lie.
+
+    The method is "TB" or "LR" for ranks that run downward or to the right, or else a program such as "circo".
+    """
     is_ranked = method in _RANK_DIRECTIONS
     has_labels = any(edge.label_width or edge.label_height for edge in edges)
     graph = _empty_graph(method if is_ranked else "TB", has_labels=has_labels, has_arrows=has_arrows)
-    for number, node in enumerate(nodes):
+    for index, node in enumerate(nodes):
         width = node.width / _POINTS_PER_INCH
         height = node.height / _POINTS_PER_INCH
-        graph.add_node(number, label="", shape=node.shape, fixedsize=True, width=width, height=height)
-    for number, edge in enumerate(edges):
+        graph.add_node(index, label="", shape=node.shape, fixedsize=True, width=width, height=height)
+    for index, edge in enumerate(edges):
         options = {"label": _blank_label(edge)} if edge.label_width and is_ranked else {}
-        graph.add_edge(edge.start, edge.end, key=str(number), **options)
+        graph.add_edge(edge.start_index, edge.end_index, key=str(index), **options)
     graph.layout("dot" if is_ranked else method)
 
-    bounds = Rect(*map(float, graph.graph_attr["bb"].split(",")))
-    node_centres = [_read_point(graph.get_node(number).attr["pos"]) for number in range(len(nodes))]
-    graph_edges = [graph.get_edge(edge.start, edge.end, str(number)) for number, edge in enumerate(edges)]
-    return GraphPlacement(bounds.inset(-_MARGIN), node_centres, [_read_edge(edge.attr) for edge in graph_edges])
+    bounds = Rect(*map(float, graph.graph_attr["bb"].split(",")))  # "bb" is the bounding box.
+    node_centres = [_read_point(graph.get_node(index).attr["pos"]) for index in range(len(nodes))]
+    graph_edges = [graph.get_edge(edge.start_index, edge.end_index, str(index)) for index, edge in enumerate(edges)]
+    return GraphPlacement(bounds.grown(_MARGIN), node_centres, [_read_edge(edge.attr) for edge in graph_edges])
 
 
 def _empty_graph(rank_direction: str, *, has_labels: bool, has_arrows: bool) -> Any:
@@ -102,13 +105,18 @@ def _read_point(text: str) -> Point:
 
 
 def _read_edge(attributes: Any) -> PlacedEdge:
-    """A position such as "e,27,36 27,71 27,63 27,54 27,46" is an optional arrow tip and then control points."""
+    """Read an edge that Graphviz has placed.
+
+    A position such as "e,27,36 27,71 27,63 27,54 27,46" is an optional arrow tip and then control points.
+    """
     parts = attributes["pos"].split()
     arrow_tip = None
     if parts[0].startswith(_TIP_PREFIX):
-        arrow_tip = _read_point(parts.pop(0).removeprefix(_TIP_PREFIX))
+        arrow_tip = _read_point(parts[0].removeprefix(_TIP_PREFIX))
+        parts = parts[1:]
     curve = _sample_curves([_read_point(part) for part in parts])
-    label_centre = _read_point(attributes["lp"]) if attributes.get("lp") else None
+    label_position = attributes.get("lp")
+    label_centre = _read_point(label_position) if label_position else None
     return PlacedEdge(curve, arrow_tip, label_centre)
 
 

@@ -17,8 +17,9 @@ _NUMBER = re.compile(r"[-−]?\d+(\.\d+)?(e\d+)?")
 
 
 def read_moments(texts: list[str]) -> list[float]:
-    """A time of day that is earlier than the one before it is on the next day."""
-    longest_step_back = _HOURS_IN_DAY * len(texts)  # Anything further back follows a year, and not another hour.
+    """Return a number for each text. A time of day that is earlier than the one before it is on the next day."""
+    # Each event adds at most a day. If the moment before is further ahead than that, it is a year and not an hour.
+    longest_step_back = _HOURS_IN_DAY * len(texts)
     moments: list[float] = []
     for text in texts:
         moment = _read_moment(text)

@@ -25,21 +25,22 @@ class _Seat(NamedTuple):
     """The radius of its row, as a share of the outermost row's."""
 
 
-def draw_seats(scene: Scene, box: Rect, size: float, parties: list[Share]) -> Rect:
-    """The parties sit from left to right, and a legend is below them."""
+def draw_seats(scene: Scene, box: Rect, text_size: float, parties: list[Share]) -> Rect:
+    """Draw the parties from left to right, and a legend below them."""
     total = int(sum(party.value for party in parties))
     are_whole = all(party.value >= 0 and party.value % 1 == 0 for party in parties)
     if not are_whole or not 0 < total <= _MOST_SEATS:
         raise LayoutError(f"seats must be whole numbers, 1 to {_MOST_SEATS} in all")
-    names = [scene.text(party.name, size, width=box.width - 5 * size) for party in parties]
-    legend_height = sum(_line_height(name, size) for name in names) + size
-    least_hall_height = 5 * size
+    room_for_dot_and_value = 5 * text_size
+    names = [scene.text(party.name, text_size, width=box.width - room_for_dot_and_value) for party in parties]
+    legend_height = sum(_line_height(name, text_size) for name in names) + text_size
+    least_hall_height = 5 * text_size
     if box.height - legend_height < least_hall_height:
         raise NoRoomError
 
     hall = _draw_hall(scene, box.trim(bottom=legend_height), parties)
-    below_hall = Rect(box.left, hall.bottom + size, box.right, box.bottom)
-    bottom = _draw_legend(scene, below_hall, size, parties, names)
+    below_hall = Rect(box.left, hall.bottom + text_size, box.right, box.bottom)
+    bottom = _draw_legend(scene, below_hall, text_size, parties, names)
     return Rect(box.left, hall.top, box.right, bottom)
 
 
@@ -75,24 +76,29 @@ def _arrange_seats(total: int) -> tuple[list[_Seat], float]:
         seats += [_Seat(float(angle), float(distance)) for angle in np.linspace(0, math.pi, count)]
         spacing_in_row = math.pi * distance / max(count - 1, 1)
         spacing = min(spacing, spacing_in_row)
-    return sorted(seats), 0.42 * spacing
+    dot_share = 0.42 * spacing
+    return sorted(seats), dot_share
 
 
-def _draw_legend(scene: Scene, box: Rect, size: float, parties: list[Share], names: list[Text]) -> float:
+def _draw_legend(scene: Scene, box: Rect, text_size: float, parties: list[Share], names: list[Text]) -> float:
     """Draw a line for each party, with its colour, its name and its seats. Return the y below the last line."""
-    values = [scene.text(party.label, size, bold=True) for party in parties]
-    width = max(name.width for name in names) + max(value.width for value in values) + 2.6 * size
+    values = [scene.text(party.label, text_size, bold=True) for party in parties]
+    room_for_dot_and_gaps = 2.6 * text_size
+    width = max(name.width for name in names) + max(value.width for value in values) + room_for_dot_and_gaps
     left = box.x_at(0.5) - width / 2
-    dot_radius = 0.4 * size
-    name_indent = 1.3 * size
+    middle_of_line = 0.6 * text_size
+    dot_radius = 0.4 * text_size
+    name_indent = 1.3 * text_size
     top = box.top
     for party, name, value in zip(parties, names, values, strict=True):
-        scene.circle((left + dot_radius, top + 0.6 * size), dot_radius, fill=party.colour)
+        scene.circle((left + dot_radius, top + middle_of_line), dot_radius, fill=party.colour)
         scene.put(name, (left + name_indent, top), TOP_LEFT, align="start")
         scene.put(value, (left + width, top), TOP_RIGHT)
-        top += _line_height(name, size)
+        top += _line_height(name, text_size)
     return top
 
 
-def _line_height(name: Text, size: float) -> float:
-    return max(name.height, 1.2 * size) + 0.15 * size
+def _line_height(name: Text, text_size: float) -> float:
+    least_height = 1.2 * text_size
+    gap = 0.15 * text_size
+    return max(name.height, least_height) + gap

@@ -17,7 +17,12 @@ _MOST_AXIS_PARTS = 7
 _MOST_LABELLED_POINTS = 16  # With more points than this, only the last of each line gets its value.
 _MOST_NAMED_POINTS = 12  # A line with more categories than this may skip some of their names.
 _SMALLEST_VALUE_TEXT = SMALLEST_TEXT - 2
+_VALUE_WIDTH_SHARE = 0.88  # A value may fill this share of the width that its bar has.
 _UPWARD = -math.pi / 2
+
+# These are multiples of the text's size.
+_SMALL_TEXT_SIZE = 0.85
+_TICK_SPACING = 3
 
 
 @dataclass(frozen=True)
@@ -29,8 +34,8 @@ class _ChartAxes:
     slot_width: float
     """The width that each category has."""
 
-    def x_of(self, category: int) -> float:
-        return self.frame.left + (category + 0.5) * self.slot_width
+    def x_of(self, category_index: int) -> float:
+        return self.frame.left + (category_index + 0.5) * self.slot_width
 
     def y_of(self, value: float) -> float:
         share = (value - self.ticks[0]) / (self.ticks[-1] - self.ticks[0])
@@ -41,27 +46,28 @@ class _ChartAxes:
         return [(self.frame.left, y), (self.frame.right, y)]
 
 
-def draw_bar_chart(scene: Scene, box: Rect, size: float, data: ChartData, *, stacked: bool) -> None:
+def draw_bar_chart(scene: Scene, box: Rect, text_size: float, data: ChartData, *, stacked: bool) -> None:
     if stacked:
         spans = _stacked_spans(data.items)
     else:
         spans = [(0.0, datum.value) for datum in data.items]
-    axes = _draw_axes(scene, box, size, data.categories, [end for _, end in spans], is_line_chart=False)
+    axes = _draw_axes(scene, box, text_size, data.categories, [end for _, end in spans], is_line_chart=False)
 
     bars_in_slot = 1 if stacked else data.series_count
-    widest_bar = 6 * size
+    widest_bar = 6 * text_size
     bar_width = min(BARS_SHARE * axes.slot_width / bars_in_slot, widest_bar)
     bars = []
     for datum, (start, end) in zip(data.items, spans, strict=True):
-        place_in_slot = 0 if stacked else datum.series
-        left = axes.x_of(datum.category) + (place_in_slot - bars_in_slot / 2) * bar_width
+        place_in_slot = 0 if stacked else datum.series_index
+        left = axes.x_of(datum.category_index) + (place_in_slot - bars_in_slot / 2) * bar_width
         bar = Rect.around([(left, axes.y_of(start)), (left + bar_width, axes.y_of(end))])
-        scene.rectangle(bar.inset(0.03 * bar_width, 0), fill=datum.colour)
+        bar_margin = 0.03 * bar_width
+        scene.rectangle(bar.inset(bar_margin, 0), fill=datum.colour)
         bars.append(bar)
-    scene.line(axes.line_at(0), colour=scene.theme.ink, width=size / 14)
+    scene.line(axes.line_at(0), colour=scene.theme.ink, width=text_size / 14)
 
     room_for_value = bars[0].width if stacked else axes.slot_width / bars_in_slot
-    value_size = _value_size(scene, size, data.items, room_for_value)
+    value_size = _value_size(scene, text_size, data.items, room_for_value)
     if value_size < _SMALLEST_VALUE_TEXT:  # The values can still be read off the axis.
         return
     for datum, bar in zip(data.items, bars, strict=True):
@@ -72,29 +78,31 @@ def draw_bar_chart(scene: Scene, box: Rect, size: float, data: ChartData, *, sta
             scene.put(text, bar.centre, colour=contrasting_colour(datum.colour))
 
 
-def draw_line_chart(scene: Scene, box: Rect, size: float, data: ChartData) -> None:
+def draw_line_chart(scene: Scene, box: Rect, text_size: float, data: ChartData) -> None:
     values = [datum.value for datum in data.items]
-    axes = _draw_axes(scene, box, size, data.categories, values, is_line_chart=True)
+    axes = _draw_axes(scene, box, text_size, data.categories, values, is_line_chart=True)
 
     def point_of(datum: Datum) -> Point:
-        return axes.x_of(datum.category), axes.y_of(datum.value)
+        return axes.x_of(datum.category_index), axes.y_of(datum.value)
 
     for before, after in itertools.pairwise(data.items):
-        if before.series == after.series and after.category == before.category + 1:
+        if before.series_index == after.series_index and after.category_index == before.category_index + 1:
             segment = [point_of(before), point_of(after)]
-            scene.line(segment, colour=before.colour, width=size / 6)
+            scene.line(segment, colour=before.colour, width=text_size / 6)
             scene.keep_labels_off(segment)
     for datum in data.items:
-        scene.circle(point_of(datum), radius=0.22 * size, fill=datum.colour, stroke=scene.theme.paper, width=size / 16)
+        scene.circle(
+            point_of(datum), radius=0.22 * text_size, fill=datum.colour, stroke=scene.theme.paper, width=text_size / 16
+        )
     for datum in _labelled_points(data.items):
-        text = scene.text(datum.label, 0.85 * size, bold=True)
-        scene.put_near(text, point_of(datum), _UPWARD, gap=0.3 * size)
+        text = scene.text(datum.label, _SMALL_TEXT_SIZE * text_size, bold=True)
+        scene.put_near(text, point_of(datum), _UPWARD, gap=0.3 * text_size)
 
 
 def _labelled_points(items: list[Datum]) -> list[Datum]:
     if len(items) <= _MOST_LABELLED_POINTS:
         return items
-    last_of_series = {datum.series: datum for datum in items}
+    last_of_series = {datum.series_index: datum for datum in items}
     return list(last_of_series.values())
 
 
@@ -104,18 +112,18 @@ def _stacked_spans(items: list[Datum]) -> list[tuple[float, float]]:
     spans = []
     for datum in items:
         is_negative = datum.value < 0
-        start = totals.get((datum.category, is_negative), 0.0)
+        start = totals.get((datum.category_index, is_negative), 0.0)
         end = start + datum.value
-        totals[datum.category, is_negative] = end
+        totals[datum.category_index, is_negative] = end
         spans.append((start, end))
     return spans
 
 
-def _value_size(scene: Scene, size: float, items: list[Datum], room: float) -> float:
+def _value_size(scene: Scene, text_size: float, items: list[Datum], room: float) -> float:
     """Return the size of text at which the widest value fits into the room."""
-    widest = max(scene.text(datum.label, size, bold=True).width for datum in items)
-    usual_size = 0.92 * size
-    fitting_size = size * 0.88 * room / widest
+    widest = max(scene.text(datum.label, text_size, bold=True).width for datum in items)
+    usual_size = 0.92 * text_size
+    fitting_size = text_size * _VALUE_WIDTH_SHARE * room / widest
     return min(usual_size, fitting_size)
 
 
@@ -129,36 +137,39 @@ def _write_at_end_of_bar(scene: Scene, text: Text, bar: Rect, value: float) -> N
 
 
 def _draw_axes(
-    scene: Scene, box: Rect, size: float, categories: tuple[str, ...], values: list[float], *, is_line_chart: bool
+    scene: Scene, box: Rect, text_size: float, categories: tuple[str, ...], values: list[float], *, is_line_chart: bool
 ) -> _ChartAxes:
     """Draw the grid lines with their numbers, and the names of the categories."""
-    most_parts = min(box.height / size / 3, _MOST_AXIS_PARTS)
+    most_parts = min(box.height / text_size / _TICK_SPACING, _MOST_AXIS_PARTS)
     ticks = _value_ticks(values, most_parts, from_zero=not is_line_chart)
-    tick_texts = [scene.text(written(tick), 0.85 * size) for tick in ticks]
-    room_for_ticks = max(text.width for text in tick_texts) + 0.5 * size
-    room_for_value = 1.3 * size
+    tick_texts = [scene.text(written(tick), _SMALL_TEXT_SIZE * text_size) for tick in ticks]
+    tick_padding = 0.5 * text_size
+    room_for_ticks = max(text.width for text in tick_texts) + tick_padding
+    room_for_value = 1.3 * text_size
     frame = box.trim(left=room_for_ticks, top=room_for_value)
 
     slot_width = frame.width / len(categories)
-    names = _category_names(scene, size, categories, slot_width, is_line_chart=is_line_chart)
+    names = _category_names(scene, text_size, categories, slot_width, is_line_chart=is_line_chart)
     tallest_name = max(text.height for text in names.values())
-    name_gap = 0.35 * size
+    name_gap = 0.35 * text_size
     room_for_negative_value = room_for_value if min(values) < 0 else 0
     frame = frame.trim(bottom=tallest_name + name_gap + room_for_negative_value)
-    least_height = 4 * size
+    least_height = 4 * text_size
     if frame.height < least_height:
         raise NoRoomError
 
     axes = _ChartAxes(frame, ticks, slot_width)
+    tick_gap = 0.4 * text_size
     for tick, text in zip(ticks, tick_texts, strict=True):
-        scene.line(axes.line_at(tick), colour=scene.theme.rule, width=size / 22)
-        scene.put(text, (frame.left - 0.4 * size, axes.y_of(tick)), RIGHT, colour=scene.theme.muted)
+        scene.line(axes.line_at(tick), colour=scene.theme.rule, width=text_size / 22)
+        scene.put(text, (frame.left - tick_gap, axes.y_of(tick)), RIGHT, colour=scene.theme.muted)
 
     names_top = frame.bottom + name_gap + room_for_negative_value
     may_skip_names = len(names) < len(categories)
-    for category, text in names.items():
-        x = min(axes.x_of(category), box.right - text.width / 2)
-        with_margin = Rect.at((x, names_top), text.width, text.height, TOP).inset(-size / 4, 0)
+    name_margin = text_size / 4
+    for category_index, text in names.items():
+        x = min(axes.x_of(category_index), box.right - text.width / 2)
+        with_margin = Rect.at((x, names_top), text.width, text.height, TOP).grown(name_margin, 0)
         if may_skip_names and not scene.is_free(with_margin):
             continue
         scene.put(text, (x, names_top), TOP)
@@ -176,13 +187,15 @@ def _value_ticks(values: list[float], most_parts: float, *, from_zero: bool) -> 
 
 
 def _category_names(
-    scene: Scene, size: float, categories: tuple[str, ...], slot_width: float, *, is_line_chart: bool
+    scene: Scene, text_size: float, categories: tuple[str, ...], slot_width: float, *, is_line_chart: bool
 ) -> dict[int, Text]:
-    """Return the wrapped names by their category. Along a line of many points, every second or third is enough."""
-    widest = max(scene.text(name, size).width for name in categories)
+    """Return the wrapped names by their index. Along a line of many points, every second or third is enough."""
+    widest = max(scene.text(name, text_size).width for name in categories)
     slots_per_name = 1
     if is_line_chart and len(categories) > _MOST_NAMED_POINTS:
-        slots_per_name = math.ceil((widest + 0.8 * size) / slot_width)
-    name_width = slots_per_name * slot_width - 0.35 * size
-    named = range(0, len(categories), slots_per_name)
-    return {category: scene.text(categories[category], size, width=name_width) for category in named}
+        gap_between_names = 0.8 * text_size
+        slots_per_name = math.ceil((widest + gap_between_names) / slot_width)
+    name_padding = 0.35 * text_size
+    name_width = slots_per_name * slot_width - name_padding
+    named_indexes = range(0, len(categories), slots_per_name)
+    return {index: scene.text(categories[index], text_size, width=name_width) for index in named_indexes}
