@@ -74,8 +74,8 @@ class Picture(Frozen):
         check_size(image.width, image.height, "The picture")
         if keep_alpha and image.mode == "RGBA":
             return cls._of(_encode(image.copy(), lossless=True), *image.size)
-        image = _normalised(image)
-        picture = cls._of(_encode(_flattened(image), lossless), *image.size)
+        image = _to_rgb_or_rgba(image)
+        picture = cls._of(_encode(_flatten(image), lossless), *image.size)
         if image.mode == "RGBA":
             return picture.replace(original=_encode(image, lossless=True))
         return picture
@@ -173,7 +173,7 @@ def _too_many_pixels(name: str) -> InputError:
 
 def decode(data: bytes, name: str, side: int | None = None) -> Image.Image:
     """Open a picture as upright RGB, no longer than `side`. Of an animation, the first frame."""
-    return _flattened(decode_with_alpha(data, name, side))
+    return _flatten(decode_with_alpha(data, name, side))
 
 
 def decode_with_alpha(data: bytes, name: str, side: int | None = None) -> Image.Image:
@@ -191,7 +191,7 @@ def decode_with_alpha(data: bytes, name: str, side: int | None = None) -> Image.
         is_huge = image.width * image.height > _HUGE_PIXELS
         with _one_huge_picture if is_huge else contextlib.nullcontext():
             ImageOps.exif_transpose(image, in_place=True)
-            image = _normalised(image)
+            image = _to_rgb_or_rgba(image)
             image.thumbnail((side, side), Image.Resampling.LANCZOS)
         return image
     except Image.DecompressionBombError:
@@ -208,7 +208,7 @@ def _open(data: bytes) -> Image.Image:
         return Image.open(io.BytesIO(data), formats=formats)
 
 
-def _normalised(image: Image.Image) -> Image.Image:
+def _to_rgb_or_rgba(image: Image.Image) -> Image.Image:
     """Return a copy in RGBA if any part is transparent, and otherwise in RGB."""
     if image.mode.startswith("I"):  # This is 16-bit grey, which convert() would clip to white.
         image = image.convert("I").point(lambda value: value * (1 / 257)).convert("L")
@@ -220,7 +220,7 @@ def _normalised(image: Image.Image) -> Image.Image:
     return image.convert("RGB")
 
 
-def _flattened(image: Image.Image) -> Image.Image:
+def _flatten(image: Image.Image) -> Image.Image:
     """Put a cut-out on white, or on grey if it is so pale that it would vanish."""
     if image.mode != "RGBA":
         return image

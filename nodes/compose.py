@@ -8,7 +8,7 @@ import torch
 from comfy_api.latest import io
 
 from ..mindbrush.errors import InputError
-from ..mindbrush.layout.shape import fitted
+from ..mindbrush.layout.shape import scale_and_crop
 from ..mindbrush.output import summary
 from ..mindbrush.settings import Settings
 from ..mindbrush.sources import library_index
@@ -71,7 +71,7 @@ class Compose(io.ComfyNode):
                     "This request needs a painting. Connect a generator to Compose, or set Concept Review's layout "
                     "to exact to draw from lettering and pictures alone."
                 )
-            return _passed_through(state, image, own_size)
+            return _pass_through(state, image, own_size)
 
         paintings = [] if image is None or brief.is_exact else to_images(image)
         work = functools.partial(compose, state, paintings=paintings, own_size=own_size)
@@ -91,12 +91,12 @@ class Compose(io.ComfyNode):
         )
 
 
-def _passed_through(state: State, batch: torch.Tensor, own_size: tuple[int, int]) -> io.NodeOutput:
+def _pass_through(state: State, batch: torch.Tensor, own_size: tuple[int, int]) -> io.NodeOutput:
     """Without a layout, only the size may have to change."""
     painted = batch.shape[2], batch.shape[1]
     size = size_to_deliver(state.require_brief(), painted, own_size)
     if size != painted:
-        batch = torch.cat([to_tensor(fitted(image, size)) for image in to_images(batch)])
+        batch = torch.cat([to_tensor(scale_and_crop(image, size)) for image in to_images(batch)])
     width, height = size
     blank = torch.zeros((1, height, width, 3)).expand(len(batch), -1, -1, -1)
     drawings = _drawings([_EMPTY_SVG.format(width, height)] * len(batch))

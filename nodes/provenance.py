@@ -16,7 +16,7 @@ from ..mindbrush.state import State
 from . import graph
 from .inputs import input_file
 from .panels import panel
-from .review import checked_for_compose, review_outputs, review_values
+from .review import review_outputs, review_values, warn_if_compose_is_missing
 from .sockets import CATEGORY, state_input
 
 
@@ -88,5 +88,5 @@ class LoadState(io.ComfyNode):
         if edited_attempt is not None:  # The state was saved in the middle of a repair.
             state = state.replace(brief=state.full_brief(edited_attempt))
         state = state.replace(attempts=(), paintings=(), is_composed=False, chosen=None)
-        state = checked_for_compose(state)
+        state = warn_if_compose_is_missing(state)
         return io.NodeOutput(*review_values(state), ui=panel(summary.brief_text(state), state, state.warnings))

@@ -96,7 +96,7 @@ class ConceptReview(io.ComfyNode):
     async def execute(cls, state: State, llm: ModelChoice | None = None, **options: Any) -> io.NodeOutput:
         after = await run_stage("review", review, with_review_options(state, llm=llm, **options), release=True)
         if after.choices.review_options.layout != "any":
-            after = checked_for_compose(after)
+            after = warn_if_compose_is_missing(after)
         return io.NodeOutput(*review_values(after), ui=stage_panel(summary.brief_text(after), state, after))
 
 
@@ -136,7 +136,7 @@ def with_review_options(
     return state.choose(review_options=options)
 
 
-def checked_for_compose(state: State) -> State:
+def warn_if_compose_is_missing(state: State) -> State:
     """Return the state, with a warning if the layout needs a Compose node that the graph lacks."""
     if state.require_brief().is_composed and not graph.compose_follows():
         return state.warn(

@@ -73,7 +73,7 @@ def _refusal(request: web.Request) -> str:
     return ""
 
 
-def _guarded(work: Callable[[Any], Awaitable[object]]) -> Callable[[web.Request], Awaitable[web.Response]]:
+def _with_guard(work: Callable[[Any], Awaitable[object]]) -> Callable[[web.Request], Awaitable[web.Response]]:
     async def handle(request: web.Request) -> web.Response:
         try:
             if refusal := _refusal(request):
@@ -92,7 +92,7 @@ def _guarded(work: Callable[[Any], Awaitable[object]]) -> Callable[[web.Request]
 def register() -> None:
     routes = {"settings": _settings, "save": _save, "models": _models, "test": _test, "clear-cache": _clear_cache}
     for name, work in routes.items():
-        PromptServer.instance.routes.post(f"/mindbrush/{name}")(_guarded(work))
+        PromptServer.instance.routes.post(f"/mindbrush/{name}")(_with_guard(work))
     # ComfyUI would serve the templates from examples/, the first folder of a name that it knows, and find none.
     pack = Path(__file__).parents[1]
     PromptServer.instance.app.router.add_static(f"/api/workflow_templates/{pack.name}", pack / "workflows")

@@ -13,7 +13,7 @@ import torch
 from PIL import Image
 
 from ..mindbrush.generators.policy import DrawPlan
-from ..mindbrush.layout.shape import Size, Sizing, fitted
+from ..mindbrush.layout.shape import Size, Sizing, scale_and_crop
 from ..mindbrush.pictures import Picture
 from ..mindbrush.profiles.base import MULTIPLE, Preset
 from ..mindbrush.profiles.qwen import QWEN
@@ -76,9 +76,9 @@ def edit(
     inputs: SamplerInputs, preset: Preset, plan: DrawPlan, mask: torch.Tensor | None, reference_method: str | None
 ) -> torch.Tensor:
     area = math.prod(plan.sizing.drawn)
-    pictures = [_scaled(reference, min(area, _REFERENCE_AREA)) for reference in plan.references]
+    pictures = [_scale_to_area(reference, min(area, _REFERENCE_AREA)) for reference in plan.references]
     if plan.canvas:
-        pictures.insert(0, _scaled(plan.canvas, area))
+        pictures.insert(0, _scale_to_area(plan.canvas, area))
     texts = (plan.prompt, inputs.negative_prompt)
 
     def encode() -> list[Any]:
@@ -128,7 +128,7 @@ def _at_final_size(images: torch.Tensor, sizing: Sizing) -> torch.Tensor:
     size = sizing.final_size(painted)
     if size == painted:
         return images
-    return torch.cat([to_tensor(fitted(image, size)) for image in to_images(images)])
+    return torch.cat([to_tensor(scale_and_crop(image, size)) for image in to_images(images)])
 
 
 def _sample(inputs: SamplerInputs, preset: Preset, model: Any, conditioning: list[Any], latent: Any) -> torch.Tensor:
@@ -156,7 +156,7 @@ def _nearest_multiple(side: float) -> int:
     return max(round(side / MULTIPLE), 1) * MULTIPLE
 
 
-def _scaled(picture: Picture, area: int) -> torch.Tensor:
+def _scale_to_area(picture: Picture, area: int) -> torch.Tensor:
     """Return the whole picture at about this area, in the multiples of 16 that the model works in."""
     scale = math.sqrt(area / (picture.width * picture.height))
     width = _nearest_multiple(picture.width * scale)
@@ -166,18 +166,18 @@ def _scaled(picture: Picture, area: int) -> torch.Tensor:
 
 def _onto_canvas(images: torch.Tensor, canvas: Picture, mask: torch.Tensor | None, size: Size) -> torch.Tensor:
     """Return the edits in the canvas's shape. Outside the mask they get the canvas's own pixels."""
-    images = _resized(images, size, "lanczos")
+    images = _resize_batch(images, size, "lanczos")
     if mask is None:
         return images
     height, width = mask.shape[-2:]
     weights = mask.reshape(-1, height, width, 1).to(images)
-    weights = _resized(weights, size, "bilinear")
+    weights = _resize_batch(weights, size, "bilinear")
     weights = comfy.utils.repeat_to_batch_size(weights, len(images))
-    original = to_tensor(fitted(canvas.image(), size)).to(images)
+    original = to_tensor(scale_and_crop(canvas.image(), size)).to(images)
     return torch.lerp(original, images, weights)
 
 
-def _resized(batch: torch.Tensor, size: Size, method: str) -> torch.Tensor:
+def _resize_batch(batch: torch.Tensor, size: Size, method: str) -> torch.Tensor:
     channels_first = batch.movedim(-1, 1)
     resized: torch.Tensor = comfy.utils.common_upscale(channels_first, *size, method, "disabled")
     return resized.movedim(1, -1)

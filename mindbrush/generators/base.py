@@ -12,7 +12,7 @@ from pydantic import Field
 
 from .. import limits
 from ..host import Journal
-from ..layout.shape import fitted
+from ..layout.shape import scale_and_crop
 from ..pictures import Picture
 from ..profiles.base import Profile
 from ..services import Services
@@ -129,4 +129,4 @@ def _scale_to_final_size(picture: Picture, plan: DrawPlan) -> Picture:
         return picture
     if plan.canvas:  # The canvas was stretched to the model's multiples, so it is stretched back.
         return Picture.from_image(picture.image().resize(size, Image.Resampling.LANCZOS))
-    return Picture.from_image(fitted(picture.image(), size))
+    return Picture.from_image(scale_and_crop(picture.image(), size))

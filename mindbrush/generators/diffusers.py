@@ -70,7 +70,7 @@ class Diffusers(Generator):
     async def profile_for(self, brief: Brief) -> Profile:
         """Return the profile with the size that the pipeline's own files give. This downloads them if need be."""
         profile = await self.profile()
-        with_pictures = bool(brief.references) and profile.edits
+        with_pictures = bool(brief.references) and profile.can_edit
         side = await in_thread(self._usual_side, with_pictures)
         return dataclasses.replace(profile, usual_side=side, usual_side_with_pictures=side)
 

@@ -98,7 +98,7 @@ class PictureMaker:
             attempts = tuple(Attempt(picture=picture, brief=state.require_brief()) for picture in pictures)
             return state.replace(attempts=attempts, paintings=(), is_composed=False, chosen=0)
         profile = await self.generator.profile()
-        repair_limits = RepairLimits(repairs_left, can_edit=profile.edits)
+        repair_limits = RepairLimits(repairs_left, can_edit=profile.can_edit)
         async with self.gpu.thinking(self.generator, self._shares_gpu(state)):
             return await verify(state, self.generator.services, pictures, repair_limits)
 

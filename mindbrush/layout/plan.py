@@ -145,7 +145,7 @@ class Layout(Frozen):
         return {item.picture for item in self.placed} - self.painted_pictures - {self.page}
 
     @property
-    def picture_names(self) -> set[str]:
+    def picture_ids(self) -> set[str]:
         picture_ids = {item.picture for item in self.placed} | self.painted_pictures | {self.page}
         return {picture_id for picture_id in picture_ids if picture_id}
 

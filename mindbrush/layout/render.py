@@ -12,7 +12,7 @@ from . import svg
 from .arrange import Arrangement, arrange
 from .fonts import font_book
 from .plan import Layout
-from .shape import Size, fitted
+from .shape import Size, scale_and_crop
 
 _drawing_lock = threading.Lock()  # Graphviz and Matplotlib's formula parser are not thread-safe.
 
@@ -52,7 +52,7 @@ def render(
     if base is None and layout.page in layout.pictures:
         base = layout.pictures[layout.page].image()
     if base is not None:
-        base = fitted(base, size)
+        base = scale_and_crop(base, size)
     with _drawing_lock:
         shown = layout.without_words() if wordless else layout
         arranged = arrange(shown, size, font_book(font_files), base, painted=painting is not None)

@@ -195,6 +195,6 @@ def same_shape(first: tuple[float, float], second: tuple[float, float]) -> bool:
     return abs(ratio_of_ratios - 1) <= _SHAPE_TOLERANCE
 
 
-def fitted(image: Image.Image, size: Size) -> Image.Image:
+def scale_and_crop(image: Image.Image, size: Size) -> Image.Image:
     """Return the image at exactly this size. It is never stretched: what overhangs is cut from both sides."""
     return image if image.size == size else ImageOps.fit(image, size, Image.Resampling.LANCZOS)

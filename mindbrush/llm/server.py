@@ -111,7 +111,7 @@ class ServerModel(ModelBackend):
 
         try:
             body = await transport.send(self.endpoint, request, self.settings.model_timeout)
-            models = _validated(body, _ModelList).data or []
+            models = _validate(body, _ModelList).data or []
         except ServerRejectedError as rejection:
             raise explain_rejection(rejection, self.endpoint, self.name) from None
         return [model.id for model in models if "embed" not in model.id]
@@ -151,7 +151,7 @@ class ServerModel(ModelBackend):
         return completions.create(model=self.name, messages=messages, extra_body=extra_body)
 
     def _to_completion(self, body: dict[str, Any]) -> Completion:
-        reply = _validated(body, _ChatReply)
+        reply = _validate(body, _ChatReply)
         choice = reply.choices[0]
         if choice.error:
             raise ServerRejectedError.in_body(json.dumps(body["choices"][0]))
@@ -213,7 +213,7 @@ def _response_format(kind: str, call: Call) -> dict[str, Any]:
     return {"type": "json_object"}
 
 
-def _validated(body: dict[str, Any], schema: type[Schema]) -> Schema:
+def _validate(body: dict[str, Any], schema: type[Schema]) -> Schema:
     try:
         return schema.model_validate(body)
     except ValidationError:

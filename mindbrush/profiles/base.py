@@ -82,7 +82,7 @@ class Profile:
             )
 
     @property
-    def edits(self) -> bool:
+    def can_edit(self) -> bool:
         """Whether the model can edit a picture."""
         return self.slots > 0
 

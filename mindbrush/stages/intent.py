@@ -41,7 +41,7 @@ async def intent(state: State, services: Services) -> State:
 
 def _with_gaps(state: State, proposed: Sequence[NewGap]) -> State:
     """Add the model's gaps up to the limit, and then those that the user's switches force."""
-    gaps = _numbered(proposed[:_MOST_GAPS_TO_ORDER])
+    gaps = _order_and_number(proposed[:_MOST_GAPS_TO_ORDER])
     forced = _forced_gaps(state, gaps)
     room = limits.GAPS - len(forced)
     if len(gaps) > room:
@@ -53,7 +53,7 @@ def _with_gaps(state: State, proposed: Sequence[NewGap]) -> State:
     return state.replace(gaps=tuple(gaps))
 
 
-def _numbered(proposed: Sequence[NewGap]) -> list[Gap]:
+def _order_and_number(proposed: Sequence[NewGap]) -> list[Gap]:
     """Number the gaps from G1, each after those that it depends on. Cycles and unknown ids are cut."""
     waiting = [gap for gap in proposed if gap.question]
     our_ids: dict[str, str] = {}

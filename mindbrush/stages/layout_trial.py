@@ -35,7 +35,7 @@ def try_layout(state: State, layout: Layout, fonts: Sequence[Path]) -> Trial:
     """
     from ..layout.render import render
 
-    used_pictures = {name: picture for name, picture in layout.pictures.items() if name in layout.picture_names}
+    used_pictures = {name: picture for name, picture in layout.pictures.items() if name in layout.picture_ids}
     trial = Trial(layout.replace(pictures=used_pictures))
     _locate_places(trial)
     layout = trial.layout

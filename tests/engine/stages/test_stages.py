@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from mindbrush.pictures import Picture
-from mindbrush.stages.intent import _numbered
+from mindbrush.stages.intent import _order_and_number
 from mindbrush.stages.replies import NewGap
 from mindbrush.stages.small_model.cues import names_in
 from mindbrush.state import State, UserPicture
@@ -43,14 +43,14 @@ def test_the_request_reaches_the_model_as_typed_with_todays_date(chat):
     )
 )
 def test_whatever_the_model_proposes_gaps_depend_only_on_earlier_ones(proposed):
-    gaps = _numbered(proposed)
+    gaps = _order_and_number(proposed)
     assert len({item.id for item in gaps}) == len(proposed)
     for index, item in enumerate(gaps):
         assert set(item.depends_on) <= {earlier.id for earlier in gaps[:index]}
 
 
 def test_a_gap_listed_before_its_dependency_keeps_it():
-    first, second = _numbered([NewGap(**gap(1, "fact", "later", 2)), NewGap(**gap(2, "reasoning", "sooner"))])
+    first, second = _order_and_number([NewGap(**gap(1, "fact", "later", 2)), NewGap(**gap(2, "reasoning", "sooner"))])
     assert first.question == "sooner"
     assert second.depends_on == (first.id,)
 
