@@ -41,7 +41,7 @@ async def compose(
     fitted_paintings = []
     for painting in paintings:
         size = size_to_deliver(brief, painting.size, own_size)
-        fitted_paintings.append(await in_thread(fitted, painting, size))
+        fitted_paintings.append(await in_thread(scale_and_crop, painting, size))
     if fitted_paintings:
         renderings = [await in_thread(_render, brief, font_paths, painting, own_size) for painting in fitted_paintings]
     else:
