@@ -10,7 +10,7 @@ from PIL import Image
 
 from ..errors import InputError
 from ..host import Journal
-from ..layout.shape import LAYOUT_SIDE, Size, same_shape
+from ..layout.shape import LAYOUT_SIDE, Size, same_shape, scale_and_crop
 from ..pictures import Picture
 from ..services import Services
 from ..sources.library_index import font_files
