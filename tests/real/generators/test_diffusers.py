@@ -80,7 +80,7 @@ def test_an_edit_follows_the_canvas_not_the_last_reference_and_one_pipeline_is_r
     earlier = weakref.ref(IMAGE_MODEL.model.pipe)
     drawn = []
     monkeypatch.setattr(
-        "mindbrush.generators.base._at_final_size", lambda picture, plan: drawn.append(picture) or picture
+        "mindbrush.generators.base._scale_to_final_size", lambda picture, plan: drawn.append(picture) or picture
     )
     draw(
         tiny,
