@@ -63,7 +63,10 @@ class Profile:
     name: str
     """The value of Concept Review's `target`. Workflows and states store it, so it must never change."""
     slots: int
-    """How many pictures the model takes, the canvas included. A model that takes none cannot edit."""
+    """How many pictures the model takes, the canvas included.
+
+    With 0 it gets no references and no edit repairs. The user's canvas is still passed on, for image-to-image.
+    """
     picture_name: str = ""
     """What a prompt calls a picture. The {} stands for its slot, counted from 1."""
     prompt_words: int = 200

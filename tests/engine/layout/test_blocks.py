@@ -493,9 +493,13 @@ def test_any_figure_is_drawn_or_refused(shapes):
     ],
 )
 def test_a_bad_colour_or_formula_is_named_and_costs_nothing_else(spec, message):
-    rendering = draw(blocks=[spec])
-    assert message in rendering.faults[0]
-    assert rendering.overlay.getbbox() is not None
+    arranged = scene_of(blocks=[{**spec, "title": "Kept"}])
+    (fault,) = arranged.faults
+    assert message in fault
+    labels = labels_of(arranged)
+    assert "Kept" in labels
+    for line in spec.get("lines", ()):
+        assert line.strip("$") in labels
 
 
 def test_values_keep_their_digits_and_signs():
