@@ -8,7 +8,6 @@ import torch
 from comfy_api.latest import io
 
 from ..mindbrush.errors import InputError
-from ..mindbrush.layout.shape import scale_and_crop
 from ..mindbrush.output import summary
 from ..mindbrush.settings import Settings
 from ..mindbrush.sources import library_index
@@ -16,7 +15,7 @@ from ..mindbrush.stages.compose import compose, size_to_deliver
 from ..mindbrush.state import State
 from . import graph
 from .host import run_work
-from .images import to_images, to_tensor
+from .images import scale_and_crop_batch, size_of, to_images, to_tensor
 from .panels import stage_panel
 from .select import missing_branch_warnings
 from .sockets import CATEGORY, state_input, state_output
@@ -93,10 +92,8 @@ class Compose(io.ComfyNode):
 
 def _pass_through(state: State, batch: torch.Tensor, own_size: tuple[int, int]) -> io.NodeOutput:
     """Without a layout, only the size may have to change."""
-    painted = batch.shape[2], batch.shape[1]
-    size = size_to_deliver(state.require_brief(), painted, own_size)
-    if size != painted:
-        batch = torch.cat([to_tensor(scale_and_crop(image, size)) for image in to_images(batch)])
+    size = size_to_deliver(state.require_brief(), size_of(batch), own_size)
+    batch = scale_and_crop_batch(batch, size)
     width, height = size
     blank = torch.zeros((1, height, width, 3)).expand(len(batch), -1, -1, -1)
     drawings = _drawings([_EMPTY_SVG.format(width, height)] * len(batch))

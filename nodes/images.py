@@ -11,6 +11,7 @@ from PIL import Image
 
 from ..mindbrush import limits
 from ..mindbrush.errors import InputError
+from ..mindbrush.layout.shape import Size, scale_and_crop
 from ..mindbrush.pictures import Picture, check_size
 from .graph import loaded_file
 
@@ -28,7 +29,7 @@ def to_pictures(
 
 
 def to_images(batch: torch.Tensor) -> list[Image.Image]:
-    check_size(batch.shape[2], batch.shape[1], "The picture")
+    check_size(*size_of(batch), "The picture")
     return [_to_image(frame) for frame in batch]
 
 
@@ -55,6 +56,18 @@ def user_pictures(socket: str, batch: torch.Tensor | None, most: int = limits.US
 def to_tensor(image: Image.Image) -> torch.Tensor:
     """Return the image as a batch of one."""
     return torch.from_numpy(np.asarray(image, dtype=np.float32) / 255)[None]
+
+
+def size_of(batch: torch.Tensor) -> Size:
+    _, height, width, *_ = batch.shape
+    return width, height
+
+
+def scale_and_crop_batch(batch: torch.Tensor, size: Size) -> torch.Tensor:
+    """Return the batch at exactly this size. One that has it already is left untouched."""
+    if size_of(batch) == size:
+        return batch
+    return torch.cat([to_tensor(scale_and_crop(image, size)) for image in to_images(batch)])
 
 
 def stored_tensor(picture: Picture) -> torch.Tensor:

@@ -17,7 +17,7 @@ from ..mindbrush.layout.shape import Size, Sizing, scale_and_crop
 from ..mindbrush.pictures import Picture
 from ..mindbrush.profiles.base import MULTIPLE, Preset
 from ..mindbrush.profiles.qwen import QWEN
-from .images import to_images, to_tensor
+from .images import scale_and_crop_batch, size_of, to_tensor
 
 REFERENCE_METHOD_2511 = "index_timestep_zero"
 """ComfyUI's name for the way in which Edit-2511 is given its reference pictures."""
@@ -124,11 +124,7 @@ def _empty_latent(inputs: SamplerInputs, sizing: Sizing) -> Any:
 
 
 def _at_final_size(images: torch.Tensor, sizing: Sizing) -> torch.Tensor:
-    painted = images.shape[2], images.shape[1]
-    size = sizing.final_size(painted)
-    if size == painted:
-        return images
-    return torch.cat([to_tensor(scale_and_crop(image, size)) for image in to_images(images)])
+    return scale_and_crop_batch(images, sizing.final_size(size_of(images)))
 
 
 def _sample(inputs: SamplerInputs, preset: Preset, model: Any, conditioning: list[Any], latent: Any) -> torch.Tensor:

@@ -64,7 +64,6 @@ class Drawing:
     """The pictures at their final size, with the step and the warnings that belong in the state."""
 
     pictures: list[Picture]
-    model: str
     journal: Journal
 
 
@@ -120,7 +119,7 @@ class Generator(ABC):
         journal = Journal("draw", warnings=[*plan.warnings, *painted.warnings])
         journal.record(started, kind="draw", name=f"{self.name}: {painted.model}, seed {options.seed}")
         pictures = [await in_thread(_scale_to_final_size, picture, plan) for picture in painted.pictures]
-        return Drawing(pictures, painted.model, journal)
+        return Drawing(pictures, journal)
 
 
 def _scale_to_final_size(picture: Picture, plan: DrawPlan) -> Picture:

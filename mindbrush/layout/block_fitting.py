@@ -2,10 +2,11 @@
 
 import math
 
+from ..support.arithmetic import clamp
 from .blocks import BLOCKS
 from .blocks.base import Block
 from .errors import NoRoomError
-from .geometry import BOTTOM, BOTTOM_LEFT, BOTTOM_RIGHT, TOP, TOP_LEFT, TOP_RIGHT, Rect, clamp
+from .geometry import BOTTOM, BOTTOM_LEFT, BOTTOM_RIGHT, TOP, TOP_LEFT, TOP_RIGHT, Rect
 from .scene import SMALLEST_TEXT, Scene, shrinking
 from .typesetter import is_right_to_left
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from ..support.frozen import Frozen, tidy_reply
+from ..support.text import tidy_id
 
 LONGEST_PARAGRAPH = 2000
 
@@ -28,17 +29,12 @@ def _remove_unprintable(text: str) -> str:
     return _UNPRINTABLE.sub("", text)
 
 
-def _tidy_id(text: str) -> str:
-    """Turn a spelling such as "[u1]" into "U1"."""
-    return text.strip("[]<>() ").upper()
-
-
 Numbers = Annotated[str, BeforeValidator(_join_numbers), Field(max_length=200)]
 """A text with numbers or expressions between commas, such as "3, sqrt(2)". numbers.py reads it."""
 Words = Annotated[str, Field(max_length=300), AfterValidator(_remove_unprintable)]
 Paragraph = Annotated[str, Field(max_length=LONGEST_PARAGRAPH), AfterValidator(_remove_unprintable)]
 Name = Annotated[str, Field(max_length=80)]
-PictureId = Annotated[Name, AfterValidator(_tidy_id)]
+PictureId = Annotated[Name, AfterValidator(tidy_id)]
 """The id by which the model was shown a picture, such as U1 or C2."""
 
 

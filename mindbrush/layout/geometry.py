@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ..support.arithmetic import clamp
+
 Point = tuple[float, float]
 
 # Anchors: the fractions of a rectangle's width and height at which each of these points lies.
@@ -131,11 +133,6 @@ class Rect:
             Rect(self.left, other.bottom, self.right, self.bottom),
         ]
         return max(parts, key=lambda part: part.area)
-
-
-def clamp(value: float, low: float, high: float) -> float:
-    """Return the value, kept between the limits. If they cross, the high one wins."""
-    return min(max(value, low), high)
 
 
 def direction(start: Point, end: Point) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from ..pictures import outline_pixels
+from ..support.arithmetic import clamp
 from .colours import DARK, LEGIBLE_CONTRAST, WHITE, pixel_contrast, to_hex
 from .geometry import Rect
 from .scene import PlacedPicture
@@ -62,8 +63,8 @@ class Ground:
     def _pixels(self, rect: Rect) -> Any:
         """Return the RGB values under the rectangle, one in each row. There is always at least one."""
         scale = self.image.width / self.bounds.width
-        left = min(max(int(rect.left * scale), 0), self.image.width - 1)
-        top = min(max(int(rect.top * scale), 0), self.image.height - 1)
+        left = clamp(int(rect.left * scale), 0, self.image.width - 1)
+        top = clamp(int(rect.top * scale), 0, self.image.height - 1)
         right = max(int(rect.right * scale), left + 1)
         bottom = max(int(rect.bottom * scale), top + 1)
         return np.asarray(self.image)[top:bottom, left:right].reshape(-1, 3)

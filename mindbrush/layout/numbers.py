@@ -4,7 +4,7 @@ import datetime
 
 from ..exact.calculator import Calculator
 from .errors import LayoutError
-from .geometry import Rect
+from .geometry import Point, Rect
 
 BOX_SCALE = 1000
 """Boxes and points are given in thousandths of the canvas's width and height."""
@@ -25,6 +25,14 @@ def read_numbers(text: str, count: int) -> list[float]:
 
 def read_number(text: str) -> float:
     return read_numbers(text, 1)[0]
+
+
+def read_position(text: str) -> Point:
+    """Read a latitude and a longitude."""
+    latitude, longitude = read_numbers(text, 2)
+    if abs(latitude) > 90 or abs(longitude) > 180:
+        raise LayoutError(f'"{text}" is no latitude and longitude')
+    return latitude, longitude
 
 
 def read_box(text: str, canvas: Rect) -> Rect:

@@ -8,7 +8,7 @@ from ..exact.errors import ExactError
 from .atlas import gazetteer
 from .blocks.maps import Map, Place, Route
 from .geometry import Point
-from .numbers import read_numbers
+from .numbers import read_position
 
 
 @dataclass
@@ -69,9 +69,6 @@ def _names(places: Sequence[Place]) -> set[str]:
 
 def _estimate(text: str) -> Point | None:
     try:
-        latitude, longitude = read_numbers(text, 2)
+        return read_position(text)
     except ExactError:
         return None
-    if abs(latitude) <= 90 and abs(longitude) <= 180:
-        return latitude, longitude
-    return None

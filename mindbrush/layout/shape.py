@@ -8,6 +8,7 @@ from PIL import Image, ImageOps
 from pydantic import Field
 
 from .. import limits
+from ..support.arithmetic import clamp
 from ..support.frozen import Frozen
 
 Size = tuple[int, int]
@@ -178,7 +179,7 @@ def _fill_open_side(given: Size, ratio: float | None, usual_side: int) -> Size:
         width = round(height * ratio)
     if height == 0:
         height = round(width / ratio)
-    return min(max(width, 1), limits.SIDE), min(max(height, 1), limits.SIDE)
+    return clamp(width, 1, limits.SIDE), clamp(height, 1, limits.SIDE)
 
 
 def with_area(ratio: float, area: float) -> Size:

@@ -5,6 +5,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ..support.arithmetic import clamp
+
 MULTIPLE = 16
 """Every model that we know draws sides that are multiples of this."""
 _MULTIPLES_TRIED_EACH_WAY = 3
@@ -21,10 +23,10 @@ class SizeLimits:
 
     def nearest(self, width: float, height: float) -> tuple[int, int]:
         """Return the accepted size that is closest to this one, keeping its shape as far as that is allowed."""
-        ratio = _clamp(width / height, 1 / self.most_ratio, self.most_ratio)
+        ratio = clamp(width / height, 1 / self.most_ratio, self.most_ratio)
         elongation = max(ratio, 1 / ratio)
         largest_area = min(self.most_area, self.most_side**2 / elongation)
-        area = _clamp(width * height, self.least_area, largest_area)
+        area = clamp(width * height, self.least_area, largest_area)
         ideal_width = math.sqrt(area * ratio)
         ideal_height = math.sqrt(area / ratio)
         candidates = itertools.product(_multiples_near(ideal_width), _multiples_near(ideal_height))
@@ -36,10 +38,6 @@ class SizeLimits:
         if longer > self.most_side or longer > self.most_ratio * shorter:
             return False
         return self.least_area <= width * height <= self.most_area
-
-
-def _clamp(value: float, low: float, high: float) -> float:
-    return min(max(value, low), high)
 
 
 def _multiples_near(side: float) -> list[int]:

@@ -7,6 +7,7 @@ from ..host import Journal
 from ..llm import LanguageModel
 from ..services import Services
 from ..state import Candidate, Gap, ModelChoice, State, UserPicture
+from ..support.text import tidy_id
 from .prompts import Attachment, Evidence
 from .replies import NewQueries
 
@@ -42,11 +43,6 @@ def pinned_labels(state: State) -> list[str]:
     label_by_id = {found.picture.id: label for label, found in candidates(state).items()}
     pinned_ids = state.choices.review_options.pinned
     return [label_by_id[picture_id] for picture_id in pinned_ids if picture_id in label_by_id]
-
-
-def tidy_id(text: str) -> str:
-    """Return an id as we wrote it, from forms such as "[c1]"."""
-    return text.strip("[]<>() ").upper()
 
 
 def common_values(state: State) -> dict[str, Any]:

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from .. import limits
 from ..layout.plan import Layout
 from ..state import Claim, Reference, State
-from ..support.text import contains, fold, shorten
+from ..support.text import contains, fold, shorten, tidy_id
 from . import layout_words
-from .briefing import tidy_id
 from .replies import NewClaim, Review
 
 

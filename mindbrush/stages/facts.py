@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from ..research.texts import Excerpt
 from ..sources.base import Document
 from ..state import Fact, Gap, State
-from ..support.text import contains, digest, fold, shorten, terms
-from .briefing import tidy_id
+from ..support.text import contains, digest, fold, shorten, terms, tidy_id
 from .replies import Finding
 
 _TERMS_OF_A_LONG_QUOTE = 4

@@ -9,7 +9,7 @@ from ..layout.plan import LayoutWish
 from ..layout.shape import Shape, paper_size, read_pair
 from ..services import Services
 from ..state import SEARCH_KINDS, Gap, Reading, State, UserPicture
-from ..support.text import contains, fold, shorten
+from ..support.text import contains, fold, shorten, tidy_id
 from . import briefing, small_model
 from .prompts import Prompt
 from .replies import AskedShape, Intent, NewGap, PictureRole, ProposedLayout
@@ -144,7 +144,7 @@ def _with_roles(state: State, proposed: Sequence[PictureRole]) -> tuple[UserPict
 
     A role that the user gave is kept, and there is at most one canvas.
     """
-    proposals = {briefing.tidy_id(item.id): item for item in proposed}
+    proposals = {tidy_id(item.id): item for item in proposed}
     has_canvas = any(picture.role == "canvas" for picture in state.pictures)
     pictures = []
     for label, picture in briefing.user_pictures(state).items():

@@ -15,7 +15,7 @@ from ..services import Services
 from ..sources.library_index import font_files
 from ..state import State
 from ..support.concurrency import in_thread
-from ..support.text import shorten
+from ..support.text import shorten, tidy_id
 from . import briefing, small_model
 from .layout_reply import LayoutReply, read_layout, reply_type
 from .layout_trial import Trial, try_layout
@@ -66,7 +66,7 @@ async def plan_layout(state: State, services: Services) -> PlannedLayout:
     if trial.sketch is None:
         return PlannedLayout(state)
     state = _with_admissions(state, answer.reply).replace(sketch=trial.sketch)
-    fact_ids = tuple(briefing.tidy_id(fact_id) for fact_id in answer.reply.facts)
+    fact_ids = tuple(tidy_id(fact_id) for fact_id in answer.reply.facts)
     return PlannedLayout(state, trial.layout, fact_ids)
 
 
@@ -150,7 +150,7 @@ async def _ask(
 
 def _with_admissions(state: State, reply: LayoutReply) -> State:
     """Warn of what the model answered from memory, and of what the layout cannot show."""
-    admitted_ids = {briefing.tidy_id(gap_id) for gap_id in reply.from_memory}
+    admitted_ids = {tidy_id(gap_id) for gap_id in reply.from_memory}
     remembered = [gap for gap in state.open_gaps() if gap.id in admitted_ids]
     for gap in remembered:
         state = state.warn(f"From the model's memory, and unverified: {shorten(gap.question, 200)}")

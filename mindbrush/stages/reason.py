@@ -10,6 +10,7 @@ from ..llm import LanguageModel
 from ..services import Services
 from ..state import SEARCH_KINDS, Conclusion, Gap, ModelChoice, State, When
 from ..support.concurrency import in_thread
+from ..support.text import tidy_id
 from . import briefing, small_model
 from .prompts import Prompt
 from .replies import Deduction, ExactReasoning, NewQueries, Reasoning
@@ -101,7 +102,7 @@ def _work_out(state: State, gaps: Sequence[Gap], reply: Reasoning | ExactReasoni
         except ExactError as error:
             worked.faults.append(f'The calculation "{calculation.expression[:300]}" failed: {error}.')
 
-    deductions = {briefing.tidy_id(item.gap): item for item in reply.deductions if item.conclusion}
+    deductions = {tidy_id(item.gap): item for item in reply.deductions if item.conclusion}
     for gap in gaps:
         if gap.id not in deductions:
             continue

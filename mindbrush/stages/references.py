@@ -8,7 +8,8 @@ from ..layout.plan import Layout
 from ..pictures import Picture
 from ..profiles.base import Profile
 from ..state import Reference, State
-from ..support.text import interleave
+from ..support.arithmetic import clamp
+from ..support.text import interleave, tidy_id
 from . import briefing
 from .replies import Pick
 
@@ -83,7 +84,7 @@ def _found_references(state: State, picks: Sequence[Pick]) -> dict[str, Referenc
     labels_by_subject = defaultdict(list)
     pinned_picks = [Pick(id=label) for label in pinned_labels]
     for pick in [*pinned_picks, *picks]:
-        label = briefing.tidy_id(pick.id)
+        label = tidy_id(pick.id)
         found = candidates.get(label)
         if found is None or any(other.id == found.picture.id for other in references.values()):
             continue
@@ -121,5 +122,5 @@ def _crop(picture: Picture, box: Sequence[float]) -> Picture:
 
 
 def _to_pixels(thousandths: float, side: int) -> int:
-    within_picture = min(max(thousandths, 0), _WHOLE_SIDE)
+    within_picture = clamp(thousandths, 0, _WHOLE_SIDE)
     return round(within_picture * side / _WHOLE_SIDE)

@@ -10,7 +10,7 @@ from ..llm import LanguageModel
 from ..profiles.text_only import TEXT_ONLY
 from ..services import Services
 from ..state import Attempt, Brief, State
-from ..support.text import shorten
+from ..support.text import shorten, tidy_id
 from . import briefing, checklist, layout_words, small_model
 from .layout import plan_layout
 from .master_prompt import write_prompt
@@ -56,7 +56,7 @@ async def review(state: State, services: Services, failed: Attempt | None = None
     )
     state = _with_picture_warnings(state, slots)
     state = state.replace(checklist=checklist.extend(state, reply, slots.filled, layout))
-    kept_fact_ids = {*layout_fact_ids, *(briefing.tidy_id(fact_id) for fact_id in reply.facts)}
+    kept_fact_ids = {*layout_fact_ids, *(tidy_id(fact_id) for fact_id in reply.facts)}
     return journal.added_to(_with_brief(state, brief, layout, kept_fact_ids))
 
 

@@ -11,7 +11,7 @@ from ..pictures import Picture
 from ..services import Services
 from ..state import Attempt, Claim, ModelChoice, State, Verdict
 from ..support.log import log_traceback
-from ..support.text import shorten
+from ..support.text import shorten, tidy_id
 from . import briefing, small_model
 from .prompts import Attachment, Prompt
 from .repair import RepairLimits, repair
@@ -146,7 +146,7 @@ async def _with_verdicts(state: State, index: int, llm: LanguageModel) -> State:
     """Judge the attempt at this index."""
     attempt = state.attempts[index]
     reply = await _ask_judge(state, attempt.picture, llm)
-    given = {briefing.tidy_id(item.claim): item for item in reply.verdicts}
+    given = {tidy_id(item.claim): item for item in reply.verdicts}
     verdicts = [_to_verdict(claim.id, given.get(claim.id), attempt) for claim in state.checklist]
     attempts = list(state.attempts)
     attempts[index] = attempt.replace(verdicts=tuple(verdicts))
@@ -155,7 +155,7 @@ async def _with_verdicts(state: State, index: int, llm: LanguageModel) -> State:
 
 async def _ask_judge(state: State, picture: Picture, llm: LanguageModel) -> Judgement:
     def check_has_verdicts(reply: Judgement) -> None:
-        judged_ids = {briefing.tidy_id(item.claim) for item in reply.verdicts}
+        judged_ids = {tidy_id(item.claim) for item in reply.verdicts}
         if not any(claim.id in judged_ids for claim in state.checklist):
             raise InvalidReplyError("It has no verdict on any claim.")
 

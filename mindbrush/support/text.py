@@ -128,3 +128,8 @@ def interleave(groups: Iterable[Sequence[T]]) -> list[T]:
 def without_control_characters(text: str) -> str:
     """Remove the characters by which a page could steer a terminal. Tabs and line breaks stay."""
     return _CONTROL_CHARACTER.sub("", text)
+
+
+def tidy_id(text: str) -> str:
+    """Return an id as we wrote it, from a model's spelling such as "[c1]"."""
+    return text.strip("[]<>() ").upper()

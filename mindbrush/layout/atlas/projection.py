@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..geometry import Point, Rect, clamp
+from ...support.arithmetic import clamp
+from ..geometry import Point, Rect
 
 # A map with nothing marked on it shows these positions, and is centred on this longitude.
 _WORLD = ((-56.0, -168.0), (75.0, -60.0), (0.0, 60.0), (0.0, 180.0))

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from ...support.arithmetic import clamp
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Point, Rect
@@ -62,7 +63,7 @@ def draw(spec: Figure, scene: Scene, box: Rect, text_size: float) -> Rect:
     label_gap = 0.6 * text_size
     room_for_label = max(scene.text(part.label, text_size).width for part in spec.shapes) + label_gap
     widest_margin = box.width / 7
-    side_margin = min(max(room_for_label, margin), widest_margin)
+    side_margin = clamp(room_for_label, margin, widest_margin)
     shapes = _fit_into(spec, box.inset(side_margin, margin))
     _draw_shapes(spec, shapes, scene, box, text_size)
     if text_size > _COMFORTABLE_SIZE and any(scene.covered(label.rect) for label in scene.labels):

@@ -15,7 +15,7 @@ from ..colours import DARK, WHITE
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Numbers, Spec, Words
 from ..geometry import Point, Rect, direction
-from ..numbers import read_numbers, written
+from ..numbers import read_position, written
 from ..scene import Scene
 from .base import Block, BlockType
 from .parts.base_map import COAST_COLOUR, LAND_COLOUR, METRES_PER_UNIT, draw_land, draw_scale_bar, write_country_name
@@ -88,20 +88,13 @@ def draw(spec: Map, scene: Scene, box: Rect, text_size: float) -> Rect:
 
 
 def _positions_to_show(spec: Map, legs: list[_Leg]) -> list[Point]:
-    positions = [_position(place) for place in spec.places]
+    positions = [read_position(place.at) for place in spec.places]
     for leg in legs:
         positions += leg.positions
     if len(spec.places) < 2:  # The countries are then what the map is about.
         for country in spec.countries:
             positions += gazetteer.towns_of(country.code)
     return positions
-
-
-def _position(place: Place) -> Point:
-    latitude, longitude = read_numbers(place.at, 2)
-    if abs(latitude) > 90 or abs(longitude) > 180:
-        raise LayoutError(f'"{place.at}" is no latitude and longitude')
-    return latitude, longitude
 
 
 def _legs(spec: Map) -> list[_Leg]:
@@ -127,7 +120,7 @@ def _position_of_stop(spec: Map, name: str) -> Point:
     places = [place for place in spec.places if place.label == name]
     if not places:
         places = [place for place in spec.places if place.name == name]
-    positions = {_position(place) for place in places}
+    positions = {read_position(place.at) for place in places}
     if not positions:
         raise LayoutError(f'the route stops at "{name}", which is not the name of one of the places')
     if len(positions) > 1:
@@ -161,7 +154,7 @@ def _draw_routes_and_places(
 
 
 def _draw_places(spec: Map, scene: Scene, projection: Projection, lines: list[list[Point]], text_size: float) -> None:
-    labelled_positions = [(place.label or place.name, _position(place)) for place in spec.places]
+    labelled_positions = [(place.label or place.name, read_position(place.at)) for place in spec.places]
     without_repeats = list(dict.fromkeys(labelled_positions))
     labels = [label for label, _ in without_repeats]
     dots = projection.points([position for _, position in without_repeats])

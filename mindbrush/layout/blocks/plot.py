@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pydantic import Field
 
+from ...support.arithmetic import clamp
 from ..errors import LayoutError, NoRoomError
 from ..fields import Name, Numbers, Spec, Words
 from ..geometry import BOTTOM_RIGHT, RIGHT, TOP, TOP_LEFT, Point, Rect
@@ -66,7 +67,7 @@ class _Range(NamedTuple):
         return self.low <= value <= self.high
 
     def nearest(self, value: float) -> float:
-        return min(max(value, self.low), self.high)
+        return clamp(value, self.low, self.high)
 
 
 @dataclass(frozen=True)
